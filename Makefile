@@ -2,9 +2,13 @@
 #
 #   make               the libraries and tools, in build/
 #   make demo          decode and profile the example capture
-#   make test          the tests: as built, under ASan and UBSan, and for AArch64
+#   make test          the tests that need only the native toolchain
+#   make test-all      those, and each of the following
+#   make test-sanitize under ASan and UBSan
 #   make test-threads  those that use threads, under ThreadSanitizer
-#   make test-peers    with real compilers, viewers, Arm NN and QEMU targets; a large install
+#   make test-valgrind those of call stacks, under Valgrind, which sees uninitialised memory
+#   make test-aarch64  those of the core, built for AArch64 and run under QEMU
+#   make test-peers    with cross compilers, QEMU, a browser and Arm NN; a large install
 #   make test-release  installing, packaging and the ABI
 #   make lint          format check and static analysis
 #   make bench         a comparison with the system's OpenCSD
@@ -17,8 +21,8 @@ FUZZ_SECONDS ?= 300
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all demo test tests-built test-native test-sanitize test-aarch64 test-threads test-peers \
-	test-release lint bench fuzz package clean
+.PHONY: all demo test test-all tests-built test-sanitize test-threads test-valgrind test-aarch64 \
+	test-peers test-release lint bench fuzz package clean
 
 # $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS)
 configure = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $(2) $(CMAKE_FLAGS)
@@ -31,13 +35,13 @@ all:
 demo: all
 	@scripts/demo build
 
-test: test-native test-sanitize test-aarch64
+test-all: test test-sanitize test-threads test-valgrind test-aarch64 test-peers test-release
 
 tests-built:
 	@scripts/install-packages build test
 	$(call build,build,-DTRACELOOM_TESTS=ON)
 
-test-native: tests-built
+test: tests-built
 	@scripts/run-tests build --parallel $(JOBS) --label-exclude 'peers|release'
 
 test-sanitize:
@@ -45,8 +49,13 @@ test-sanitize:
 	$(call build,build/sanitize,-C cmake/Sanitize.cmake)
 	@scripts/run-tests build/sanitize --parallel $(JOBS) --label-exclude 'corpus|peers|release'
 
+test-valgrind: tests-built
+	@scripts/install-packages valgrind
+	@TRACELOOM_CHECKER='valgrind --quiet --error-exitcode=66' \
+		scripts/run-tests build --parallel $(JOBS) --tests-regex 'cli/test_stacks'
+
 test-aarch64:
-	@scripts/install-packages build test
+	@scripts/install-packages build test cross
 	$(call build,build/aarch64,-C cmake/AArch64.cmake)
 	@scripts/run-tests build/aarch64 --parallel $(JOBS)
 
@@ -56,7 +65,7 @@ test-threads:
 	@scripts/run-tests build/threads --parallel $(JOBS) --tests-regex threads
 
 test-peers test-release: test-%: tests-built
-	@scripts/install-packages $*
+	@scripts/install-packages cross $*
 	@scripts/run-tests build --parallel $(JOBS) --label-regex $*
 
 lint:

@@ -18,6 +18,9 @@ CORPUS = ROOT.parent / "shared"
 EMULATOR = os.environ.get("TRACELOOM_EMULATOR", "").split()
 SANITIZED = bool(os.environ.get("TRACELOOM_SANITIZE"))
 
+# Under `make test-valgrind`, this is the command that the program runs under.
+CHECKER = os.environ.get("TRACELOOM_CHECKER", "").split()
+
 SKIPPED = 77  # the exit status that ctest reports as a skipped test
 
 # Decorates a test or a class that reads the corpus.
@@ -38,7 +41,7 @@ def run(*command, status=0, text=True, timeout=300, **options):
 
 def traceloom(*arguments, **options):
     """As run(), for the traceloom program."""
-    return run(TRACELOOM, *arguments, **options)
+    return run(*CHECKER, TRACELOOM, *arguments, **options)
 
 
 def json_object(*arguments, **options):

@@ -82,6 +82,14 @@ class ByHand(TestCase):
                 "start;work;leaf;handler;leaf": 3, "other": 1, "other;leaf": 2,
                 "other;leaf;handler": 2, "other;leaf;handler;leaf": 3})
 
+    def test_a_second_task_in_a_function_of_the_first(self):
+        second = INTERRUPT.replace("1204", "1100")
+        self.check(
+            BEGIN + INTERRUPT + "address 1000; atoms E;" + second + "address 1204; atoms E", {
+                "start": 2, "start;work": 1, "start;work;leaf": 3, "start;work;leaf;handler": 2,
+                "start;work;leaf;handler;leaf": 3, "start;work;handler": 2,
+                "start;work;handler;leaf": 3})
+
     def test_each_thread_has_its_stack(self):
         self.check(
             BEGIN + "on; address 1400 a64 el=1 id=2; atoms E;"

@@ -73,15 +73,21 @@ static inline bool return_to(tl_stacks *self, uint64_t address, tl_routine *rout
     return false;
 }
 
+/* Returns the depth at which the function is on top, or 0. */
+static size_t find_frame(const tl_stacks *self, const tl_routine *routine)
+{
+    size_t depth = self->now.depth;
+    while (depth && routine_at(self, depth - 1) != routine)
+        depth--;
+    return depth;
+}
+
 static bool unwind_to(tl_stacks *self, const tl_routine *routine)
 {
-    for (size_t i = self->now.depth; i-- > 0;) {
-        if (routine_at(self, i) == routine) {
-            pop_to(self, i + 1);
-            return true;
-        }
-    }
-    return false;
+    size_t depth = find_frame(self, routine);
+    if (depth)
+        pop_to(self, depth);
+    return depth;
 }
 
 static void copy_stack(tl_stack *to, const tl_stack *from)
@@ -146,8 +152,10 @@ static void resume(tl_stacks *self, uint64_t address, tl_routine *routine, bool 
     for (size_t i = self->now.depth; i-- > 1 && !called;) {
         if (!self->now.frames[i].is_handler)
             continue;
-        if (unwind_to(self, routine) && self->now.depth > i)
+        if (find_frame(self, routine) > i) {
+            unwind_to(self, routine);
             return;
+        }
         park(self, i, self->now.frames[i].resumes_at);
         break;
     }
