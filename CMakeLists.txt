@@ -19,7 +19,7 @@ include(cmake/Conventions.cmake)
 
 add_subdirectory(src/core)
 if(NOT TRACELOOM_CORE_ONLY)
-    add_subdirectory(src/capture)
+    add_subdirectory(src/lib)
 endif()
 if(TRACELOOM_PROGRAMS AND NOT TRACELOOM_CORE_ONLY)
     add_subdirectory(src/cli)

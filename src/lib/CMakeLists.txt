@@ -1,0 +1,37 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CAPTURE REQUIRED IMPORTED_TARGET inih libelf libdw libzstd expat)
+pkg_check_modules(CAPSTONE REQUIRED capstone)
+string(REGEX MATCH "^[0-9]+" capstone_major ${CAPSTONE_VERSION})
+set(TRACELOOM_CAPSTONE_PACKAGE libcapstone${capstone_major} PARENT_SCOPE)
+set_source_files_properties(code/disassembler.c PROPERTIES COMPILE_DEFINITIONS
+    TL_CAPSTONE_LIBRARY="${CAPSTONE_LIBDIR}/libcapstone.so.${capstone_major}")
+find_library(DEMANGLER NAMES iberty_pic iberty REQUIRED)
+find_path(DEMANGLER_HEADERS libiberty/demangle.h REQUIRED)
+
+# The page's files become arrays of bytes.
+set(page_source ${CMAKE_CURRENT_BINARY_DIR}/page_files.c)
+set(page_files export/page/page.html export/page/page.js
+    ${PROJECT_SOURCE_DIR}/third_party/d3-flame-graph/d3-flamegraph.min.js
+    ${PROJECT_SOURCE_DIR}/third_party/d3-flame-graph/d3-selection.min.js)
+set(arrays "")
+foreach(file ${page_files})
+    get_filename_component(name ${file} NAME)
+    string(MAKE_C_IDENTIFIER tl_${name} name)
+    file(READ ${file} digits HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," digits "${digits}")
+    string(APPEND arrays "const unsigned char ${name}[] = {${digits}0};\n")
+endforeach()
+file(GENERATE OUTPUT ${page_source} CONTENT "${arrays}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+traceloom_library(traceloom traceloom ${sources} ${page_source})
+target_include_directories(traceloom_objects SYSTEM PRIVATE ${DEMANGLER_HEADERS} ${CAPSTONE_INCLUDE_DIRS})
+target_compile_definitions(traceloom_objects PRIVATE ${TRACELOOM_POSIX} _XOPEN_SOURCE=700)
+target_link_libraries(traceloom_objects PRIVATE PkgConfig::CAPTURE)
+foreach(kind static shared)
+    target_link_libraries(traceloom_${kind}
+        PUBLIC traceloom_core_${kind}
+        PRIVATE PkgConfig::CAPTURE Threads::Threads ${DEMANGLER} ${CMAKE_DL_LIBS})
+endforeach()

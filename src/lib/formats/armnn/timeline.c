@@ -1,0 +1,246 @@
+#include "formats/armnn/timeline.h"
+
+#include "formats/armnn/wire.h"
+#include "notes.h"
+
+enum { LABEL, ENTITY, EVENT_CLASS, RELATIONSHIP, EVENT, MEANINGS };
+enum { RETENTION_LINK = 0, EXECUTION_LINK = 1, LABEL_LINK = 3 };
+
+/* What `passing` knows of a GUID. */
+enum { FACT_TIME = 1, FACT_THREAD, FACT_WHAT };
+enum { WHAT_INFERENCE = 1, WHAT_EXECUTION, WHAT_FIRST_LAYER };
+
+static const tl_armnn_declaration standard[] = {{0, LABEL, "ps"},
+                                                {1, ENTITY, "p"},
+                                                {2, EVENT_CLASS, "pp"},
+                                                {3, RELATIONSHIP, "Ipppp"},
+                                                {4, EVENT, "@tp"}};
+
+typedef struct layer {
+    const char *name;
+    uint32_t index;
+    uint32_t position;  /* among the layers, when it was last declared */
+    uint32_t workloads; /* that it has claimed since then */
+    bool inferred;
+} layer;
+
+/* A workload's entry: the index of its layer, and when and by which layer it was first claimed. */
+enum { CLAIM_BITS = 24, CLAIM_MASK = (1 << CLAIM_BITS) - 1 };
+
+typedef struct message {
+    uint64_t numbers[TL_ARMNN_ARGUMENTS];
+    tl_fields text;
+    uint64_t offset;
+} message;
+
+void tl_armnn_timeline_release(tl_armnn_timeline *self)
+{
+    tl_table_release(&self->labels);
+    tl_table_release(&self->layers);
+    tl_table_release(&self->workloads);
+    tl_recent_release(&self->passing);
+    tl_pool_release(&self->pool);
+    *self = (tl_armnn_timeline){0};
+}
+
+static bool is_text(tl_fields string, const char *wanted)
+{
+    size_t length = (size_t)tl_string_length(string);
+    return length == strlen(wanted) && !memcmp(string.next, wanted, length);
+}
+
+bool tl_armnn_timeline_declare(tl_armnn_timeline *self, tl_fields body)
+{
+    static const char *const names[] = {"declareLabel", "declareEntity", "declareEventClass",
+                                        "declareRelationship", "declareEvent"};
+    tl_take(&body, 1);
+    size_t guid_size = tl_take_number(&body, 1);
+    size_t thread_size = tl_take_number(&body, 1);
+    uint32_t count = tl_take32(&body);
+    tl_armnn_declaration read[TL_ARMNN_DECLARATIONS] = {0};
+    if (guid_size - 1 >= 8 || thread_size - 1 >= 8 || count > TL_COUNT(read))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        read[i].id = tl_take32(&body);
+        tl_fields name = tl_armnn_take_string(&body);
+        tl_armnn_take_string(&body);
+        tl_fields types = tl_armnn_take_string(&body);
+        if (body.ran_out || tl_string_length(types) > TL_ARMNN_ARGUMENTS)
+            return false;
+        tl_armnn_take_string(&body);
+        snprintf(read[i].types, sizeof read[i].types, "%.*s", TL_STRING_IN(types));
+        while (read[i].meaning < MEANINGS && !is_text(name, names[read[i].meaning]))
+            read[i].meaning++;
+        /* Before release 20.08 links had no attribute, and so cannot be told apart. */
+        if (read[i].meaning < MEANINGS &&
+            strcmp(read[i].types, standard[read[i].meaning].types) != 0)
+            return false;
+    }
+    memcpy(self->declarations, read, sizeof read);
+    self->declaration_count = count;
+    self->guid_size = guid_size;
+    self->thread_size = thread_size;
+    self->directories++;
+    return true;
+}
+
+static const char *label_of(const tl_armnn_timeline *self, uint64_t guid)
+{
+    const char *text = tl_table_get(&self->labels, guid);
+    return text ? text : "";
+}
+
+static void add_label(tl_armnn_timeline *self, uint64_t guid, tl_fields text)
+{
+    if (!tl_table_get(&self->labels, guid))
+        self->pool.failed |= !tl_table_put(
+            &self->labels, guid, (void *)tl_pool_format(&self->pool, "%.*s", TL_STRING_IN(text)));
+}
+
+static layer *layer_of(tl_armnn_timeline *self, uint64_t guid)
+{
+    layer *found = tl_table_get(&self->layers, guid);
+    if (found || self->all_layers.count == CLAIM_MASK ||
+        !(found = tl_list_add_new(&self->all_layers, &self->pool, sizeof *found)))
+        return found;
+    *found = (layer){"layer", .index = (uint32_t)self->all_layers.count - 1};
+    self->pool.failed |= !tl_table_put(&self->layers, guid, found);
+    return found;
+}
+
+static void take_label_link(tl_armnn_timeline *self, uint64_t head, const char *attribute,
+                            const char *text)
+{
+    bool is_type = !strcmp(attribute, "type");
+    layer *named = !strcmp(attribute, "name") || (is_type && !strcmp(text, "layer"))
+                       ? layer_of(self, head)
+                       : NULL;
+    if (named && is_type) {
+        named->position = self->declared_layers++;
+        named->workloads = 0;
+    } else if (named) {
+        named->name = text;
+    } else if (is_type && !strcmp(text, "inference")) {
+        tl_recent_put(&self->passing, tl_hash(FACT_WHAT, head), WHAT_INFERENCE);
+    } else if (is_type && !strcmp(text, "workload_execution")) {
+        tl_recent_put(&self->passing, tl_hash(FACT_WHAT, head), WHAT_EXECUTION);
+    }
+}
+
+/* Where the timeline is activated late, every inner layer claims every inner workload. Both are
+ * listed in the order that they run, so the n-th claimant is taken to own the n-th workload. */
+static void take_claim(tl_armnn_timeline *self, layer *claimant, uint64_t workload)
+{
+    tl_table_slot *slot = tl_table_slot_for(&self->workloads, workload);
+    self->pool.failed |= !slot;
+    if (!slot)
+        return;
+    uint32_t number = claimant->workloads++;
+    uint64_t directory = (uint16_t)self->directories;
+    uint32_t rank = (claimant->position - (uint32_t)(slot->number >> CLAIM_BITS)) & CLAIM_MASK;
+    if (!slot->number) {
+        slot->number = (directory << CLAIM_BITS | (claimant->position & CLAIM_MASK)) << CLAIM_BITS |
+                       (claimant->index + 1);
+    } else if (rank && slot->number >> 2 * CLAIM_BITS == directory) {
+        ((layer *)self->all_layers.items[(slot->number & CLAIM_MASK) - 1])->inferred =
+            claimant->inferred = true;
+        if (rank == number)
+            slot->number = (slot->number & ~(uint64_t)CLAIM_MASK) | (claimant->index + 1);
+    }
+}
+
+static void take_retention(tl_armnn_timeline *self, uint64_t head, const char *attribute,
+                           uint64_t tail)
+{
+    layer *parent = tl_table_get(&self->layers, head);
+    uint64_t owner = tl_table_number(&self->workloads, head) & CLAIM_MASK;
+    if (parent && !strcmp(attribute, "child"))
+        take_claim(self, parent, tail);
+    else if (owner && !strcmp(attribute, "execution_of"))
+        tl_recent_put(&self->passing, tl_hash(FACT_WHAT, tail), WHAT_FIRST_LAYER + owner - 1);
+}
+
+static void take_execution(tl_armnn_timeline *self, tl_log_stream *stream, const message *link,
+                           const char *class)
+{
+    uint64_t entity = link->numbers[2];
+    uint64_t event = link->numbers[3];
+    uint64_t what = tl_recent_get(&self->passing, tl_hash(FACT_WHAT, entity));
+    uint64_t thread = tl_recent_get(&self->passing, tl_hash(FACT_THREAD, event));
+    bool begins = !strcmp(class, "start_of_life");
+    if (!what || !thread || (!begins && strcmp(class, "end_of_life") != 0))
+        return;
+    const layer *own =
+        what >= WHAT_FIRST_LAYER ? tl_list_at(&self->all_layers, what - WHAT_FIRST_LAYER) : NULL;
+    tl_element note =
+        tl_blank_element(begins ? TL_ELEMENT_SPAN_BEGIN : TL_ELEMENT_SPAN_END, link->offset);
+    note.note.flags = TL_NOTE_HAS_TIME | (own && own->inferred ? TL_NOTE_INFERRED : 0);
+    note.note.track = (uint32_t)(thread - 1);
+    note.note.time = stream->time = tl_recent_get(&self->passing, tl_hash(FACT_TIME, event));
+    note.note.key = entity;
+    tl_log_add(stream, note, own ? own->name : what == WHAT_INFERENCE ? "inference" : "workload");
+}
+
+static void take_message(tl_armnn_timeline *self, tl_log_stream *stream, unsigned meaning,
+                         const message *read)
+{
+    const uint64_t *numbers = read->numbers;
+    if (meaning == LABEL) {
+        add_label(self, numbers[0], read->text);
+    } else if (meaning == EVENT_CLASS) {
+        self->pool.failed |=
+            !tl_table_put(&self->labels, numbers[0], (void *)label_of(self, numbers[1]));
+    } else if (meaning == EVENT) {
+        tl_recent_put(&self->passing, tl_hash(FACT_TIME, numbers[2]), numbers[0]);
+        tl_recent_put(&self->passing, tl_hash(FACT_THREAD, numbers[2]),
+                      (numbers[1] & UINT32_MAX) + 1);
+    } else if (meaning == RELATIONSHIP && numbers[0] == LABEL_LINK) {
+        take_label_link(self, numbers[2], label_of(self, numbers[4]), label_of(self, numbers[3]));
+    } else if (meaning == RELATIONSHIP && numbers[0] == RETENTION_LINK) {
+        take_retention(self, numbers[2], label_of(self, numbers[4]), numbers[3]);
+    } else if (meaning == RELATIONSHIP && numbers[0] == EXECUTION_LINK) {
+        take_execution(self, stream, read, label_of(self, numbers[4]));
+    }
+}
+
+/* Returns the declaration, or NULL if the message cannot be read. */
+static const tl_armnn_declaration *read_message(const tl_armnn_timeline *self, tl_fields *body,
+                                                message *read)
+{
+    bool declared = self->declaration_count;
+    const tl_armnn_declaration *found = declared ? self->declarations : standard;
+    const tl_armnn_declaration *end =
+        found + (declared ? self->declaration_count : TL_COUNT(standard));
+    for (uint32_t id = tl_take32(body); found < end && found->id != id;)
+        found++;
+    for (size_t i = 0; found < end && found->types[i]; i++) {
+        char type = found->types[i];
+        size_t size = type == '@'   ? 8
+                      : type == 'I' ? 4
+                      : type == 'p' ? (declared ? self->guid_size : 8)
+                      : type == 't' ? (declared ? self->thread_size : 4)
+                                    : 0;
+        if (type == 's')
+            read->text = tl_armnn_take_string(body);
+        else if (size)
+            read->numbers[i] = tl_take_number(body, size);
+        else
+            return NULL;
+    }
+    return found < end && !body->ran_out ? found : NULL;
+}
+
+void tl_armnn_timeline_read(tl_armnn_timeline *self, tl_log_stream *stream, tl_fields body,
+                            uint64_t offset)
+{
+    for (uint64_t end = offset + body.left; body.left;) {
+        message read = {.offset = end - body.left};
+        const tl_armnn_declaration *declaration = read_message(self, &body, &read);
+        if (!declaration) {
+            tl_log_add_damage(stream, read.offset, end - read.offset);
+            break;
+        }
+        take_message(self, stream, declaration->meaning, &read);
+    }
+    stream->failed |= self->pool.failed || self->passing.failed;
+}

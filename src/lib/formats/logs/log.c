@@ -1,0 +1,88 @@
+#include "formats/logs/log.h"
+
+#include "error.h"
+
+#include <inttypes.h>
+
+void tl_log_close(void *thing)
+{
+    tl_log *log = thing;
+    tl_table_release(&log->sizes);
+    tl_table_release(&log->by_id);
+}
+
+void *tl_log_writer(tl_log *log, const char *noun, uint32_t id, size_t size)
+{
+    tl_capture *capture = log->capture;
+    tl_writer_entry *writer = tl_table_get(&log->by_id, id);
+    if (writer || log->writers.count == TL_LOG_MOST_WRITERS ||
+        !(writer = tl_list_add_new(&log->writers, &capture->pool, size)))
+        return writer;
+    capture->pool.failed |= !tl_table_put(&log->by_id, id, writer);
+    writer->setting = (tl_log_setting){log->dialect, &log->sizes, true, log->live};
+
+    const char *name = tl_pool_format(&capture->pool, "%s_%" PRIu32, noun, id);
+    tl_buffer_entry *buffer = tl_capture_add_buffer(capture, name, TL_FRAMING_NONE);
+    tl_decoder_options options = {.protocol = log->protocol, .protocol_data = writer};
+    if (buffer) {
+        buffer->buffer.path = capture->path;
+        writer->source = tl_capture_add_source(capture, buffer, name, id, &options, capture->path);
+    }
+    return writer;
+}
+
+void tl_log_resize(tl_log *log, uint64_t offset, uint64_t size)
+{
+    tl_table_slot *slot = tl_table_slot_for(&log->sizes, offset);
+    log->capture->pool.failed |= !slot;
+    if (slot)
+        slot->number = size;
+}
+
+void tl_log_damage(tl_log *log, uint64_t offset, uint64_t size)
+{
+    log->first_damage = log->damaged ? log->first_damage : offset;
+    log->damaged += size;
+}
+
+void tl_log_assign(tl_log *log, const tl_writer_entry *writer, tl_extent extent)
+{
+    if (!writer->source)
+        return;
+    tl_buffer_entry *buffer = (tl_buffer_entry *)writer->source->source.buffer;
+    tl_extent *last = buffer->extent_count ? &buffer->extents[buffer->extent_count - 1] : NULL;
+    if (last && !last->last && last->position + last->length == extent.position) {
+        last->length += extent.length;
+        last->last = extent.last;
+        buffer->buffer.length += extent.length;
+        return;
+    }
+    tl_buffer_add_extent(log->capture, buffer, extent);
+    if (!log->capture->pool.failed)
+        buffer->extents[buffer->extent_count - 1].offset = extent.position;
+}
+
+void tl_log_settle(tl_log *log)
+{
+    tl_capture *capture = log->capture;
+    if (log->damaged)
+        tl_capture_lose(capture, "damaged_log",
+                        "%s: %" PRIu64 " bytes lie in no packet%s, the first at offset %" PRIu64,
+                        capture->path, log->damaged,
+                        log->writers.count == TL_LOG_MOST_WRITERS ? " of its first 1024 writers"
+                                                                  : "",
+                        log->first_damage);
+    tl_buffer *first = tl_list_at(&capture->buffers, 0);
+    if (first) {
+        first->outside_padding = log->padding;
+        first->outside_lost = log->damaged;
+    }
+}
+
+tl_file *tl_log_open(tl_capture *capture, tl_file *file, tl_error *error)
+{
+    int problem = (file = tl_capture_make_seekable(capture, file, error)) ? tl_file_view(file) : 0;
+    if (problem)
+        tl_fail(error, TL_ERROR_IO, "%s: %s", file->path, strerror(problem));
+    return problem ? NULL : file;
+}

@@ -1,0 +1,187 @@
+#include "formats/logs/stream.h"
+
+#include "notes.h"
+
+enum { MOST_WAITING = 1 << 17 };
+
+typedef struct waiting {
+    uint64_t time;
+    uint64_t serial;
+    tl_element element;
+    char *text;
+} waiting;
+
+int tl_log_init(void *state, const uint64_t *registers, const tl_decoder_options *options,
+                bool decoding, tl_error *error)
+{
+    (void)registers;
+    (void)error;
+    tl_log_stream *self = state;
+    self->setting = options->protocol_data;
+    self->decoding = decoding;
+    return self->setting ? TL_OK : TL_ERROR_ARGUMENT;
+}
+
+static size_t waiting_count(const tl_log_stream *self)
+{
+    return self->decoding ? self->waiting.size / sizeof(waiting) : 0;
+}
+
+void tl_log_reset(void *state)
+{
+    tl_log_stream *self = state;
+    for (size_t i = 0; i < waiting_count(self); i++)
+        free(((waiting *)self->waiting.bytes)[i].text);
+    self->waiting.size = self->packet.size = 0;
+    self->serial = self->settled = self->time = 0;
+}
+
+void tl_log_release(void *state)
+{
+    tl_log_stream *self = state;
+    tl_log_reset(self);
+    tl_text_release(&self->packet);
+    tl_text_release(&self->waiting);
+}
+
+uint64_t tl_log_skipped(const void *state, tl_skip_reason reason)
+{
+    return reason == TL_SKIP_LOST ? ((const tl_log_stream *)state)->lost : 0;
+}
+
+static bool is_before(const waiting *one, const waiting *other)
+{
+    return one->time != other->time ? one->time < other->time : one->serial < other->serial;
+}
+
+void tl_log_add(tl_log_stream *self, tl_element element, const char *text)
+{
+    waiting added = {self->setting->live ? 0 : self->time, self->serial++, element,
+                     text ? strndup(text, TL_TEXT_MOST) : NULL};
+    size_t at = waiting_count(self);
+    tl_text_add_bytes(&self->waiting, &added, sizeof added);
+    self->failed |= text && !added.text;
+    if (at == waiting_count(self)) {
+        free(added.text);
+        return;
+    }
+    waiting *heap = (waiting *)self->waiting.bytes;
+    for (; at && is_before(&added, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = added;
+}
+
+static waiting take_first(tl_log_stream *self)
+{
+    waiting *heap = (waiting *)self->waiting.bytes;
+    waiting first = *heap;
+    self->waiting.size -= sizeof first;
+    size_t count = waiting_count(self);
+    size_t at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
+        if (!is_before(&heap[child], &heap[count]))
+            break;
+        heap[at] = heap[child];
+    }
+    memmove(&heap[at], &heap[count], sizeof first);
+    return first;
+}
+
+void tl_log_add_damage(tl_log_stream *self, uint64_t offset, uint64_t size)
+{
+    tl_element gap = tl_blank_element(TL_ELEMENT_GAP, offset);
+    gap.gap.reason = TL_GAP_BAD_PACKET;
+    self->lost += size;
+    tl_log_add(self, gap, NULL);
+}
+
+void tl_log_add_packet(tl_log_stream *self, tl_packet packet, tl_fields bytes)
+{
+    packet.size = (uint8_t)(bytes.left < TL_PACKET_BYTES ? bytes.left : TL_PACKET_BYTES);
+    memcpy(packet.bytes, bytes.next, packet.size);
+    tl_text_add_bytes(&self->waiting, &packet, sizeof packet);
+}
+
+static tl_fields gathered(const tl_log_stream *self)
+{
+    return (tl_fields){(const uint8_t *)self->packet.bytes, self->packet.size,
+                       self->setting->big_endian, false};
+}
+
+static size_t wanted_size(const tl_log_stream *self)
+{
+    if (self->packet.size < TL_LOG_HEADER)
+        return TL_LOG_HEADER;
+    uint64_t size = tl_table_number(self->setting->sizes, self->offset);
+    size = size ? size : self->setting->dialect->size_of(gathered(self));
+    return size < TL_LOG_HEADER           ? TL_LOG_HEADER
+           : size < TL_LOG_LARGEST_PACKET ? (size_t)size
+                                          : TL_LOG_LARGEST_PACKET;
+}
+
+/* Returns whether it got to the end of a packet, and passed that on. */
+static bool take_packet(tl_log_stream *self, tl_input *input)
+{
+    const tl_log_dialect *dialect = self->setting->dialect;
+    if (!self->packet.size && input->left)
+        self->offset = tl_input_offset(input, 0);
+    for (size_t size; input->left && (size = wanted_size(self) - self->packet.size);) {
+        size = size < input->left ? size : input->left;
+        tl_text_add_bytes(&self->packet, input->next, size);
+        tl_input_skip(input, size);
+    }
+    self->failed |= self->packet.failed;
+    if (self->failed || !self->packet.size ||
+        (self->packet.size < wanted_size(self) && !input->last))
+        return false;
+    (self->decoding ? dialect->decode : dialect->list)(self, gathered(self), self->offset);
+    self->packet.size = 0;
+    return true;
+}
+
+static bool is_ready(const tl_log_stream *self)
+{
+    return waiting_count(self) > MOST_WAITING ||
+           (waiting_count(self) && ((const waiting *)self->waiting.bytes)->time <= self->settled);
+}
+
+ptrdiff_t tl_log_elements(void *state, tl_input *input, tl_element *elements, size_t capacity)
+{
+    tl_log_stream *self = state;
+    size_t count = 0;
+    while (count + TL_NOTE_ROOM <= capacity && !self->failed && !self->waiting.failed) {
+        if (is_ready(self)) {
+            waiting first = take_first(self);
+            if (first.text)
+                count +=
+                    tl_put_note(elements + count, &first.element, first.text, strlen(first.text));
+            else
+                elements[count++] = first.element;
+            free(first.text);
+        } else if (!take_packet(self, input)) {
+            if (!input->last || self->settled == UINT64_MAX)
+                return self->failed ? TL_ERROR_MEMORY : (ptrdiff_t)count;
+            if (self->setting->dialect->finish)
+                self->setting->dialect->finish(self);
+            self->settled = UINT64_MAX;
+        }
+    }
+    return self->failed || self->waiting.failed ? TL_ERROR_MEMORY : (ptrdiff_t)count;
+}
+
+ptrdiff_t tl_log_packets(void *state, tl_input *input, tl_packet *packets, size_t capacity)
+{
+    tl_log_stream *self = state;
+    size_t count = 0;
+    while (count < capacity) {
+        if (self->serial < self->waiting.size / sizeof *packets) {
+            packets[count++] = ((const tl_packet *)self->waiting.bytes)[self->serial++];
+            continue;
+        }
+        self->serial = self->waiting.size = 0;
+        if (!take_packet(self, input))
+            break;
+    }
+    return self->failed || self->waiting.failed ? TL_ERROR_MEMORY : (ptrdiff_t)count;
+}

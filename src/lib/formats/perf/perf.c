@@ -1,0 +1,131 @@
+#include "formats/perf/perf.h"
+
+#include "array.h"
+#include "error.h"
+#include "model/tasks.h"
+#include "formats/perf/rings.h"
+#include "formats/perf/samples.h"
+#include "formats/perf/sideband.h"
+
+#include <inttypes.h>
+
+enum { FEATURE_EVENT_DESC = 12, FEATURE_CLOCK_DATA = 29 };
+
+typedef struct loader {
+    tl_capture *capture;
+    tl_perf_events events;
+    tl_sideband sideband;
+    tl_perf_rings rings;
+    tl_perf_samples samples;
+    uint64_t records;
+    uint64_t latest_time;
+    uint64_t lost;
+    int64_t unix_offset;
+} loader;
+
+bool tl_perf_recognise(const uint8_t *head, size_t size)
+{
+    return size >= 8 && (!memcmp(head, "PERFILE2", 8) || !memcmp(head, "2ELIFREP", 8));
+}
+
+static void take_record(void *user, const tl_perf_record *record)
+{
+    loader *self = user;
+    tl_fields body = record->body;
+    tl_perf_stamp stamp =
+        record->type < TL_PERF_ATTR ? tl_perf_stamp_of(&self->events, record) : (tl_perf_stamp){0};
+    self->latest_time = stamp.time > self->latest_time ? stamp.time : self->latest_time;
+    uint64_t time = self->events.untimed ? ++self->records
+                    : stamp.has_time     ? stamp.time
+                                         : self->latest_time;
+
+    if (record->type == TL_PERF_ATTR)
+        tl_perf_events_add(&self->events, record);
+    else if (record->type == TL_PERF_EVENT_UPDATE)
+        tl_perf_events_update(&self->events, body);
+    else if (record->type == TL_PERF_SAMPLE)
+        tl_perf_samples_add(&self->samples, &self->events, record, &stamp, time);
+    if (record->type == TL_PERF_LOST)
+        tl_take64(&body);
+    if (record->type == TL_PERF_LOST || record->type == TL_PERF_LOST_SAMPLES)
+        self->lost += tl_take64(&body);
+    tl_sideband_add(&self->sideband, record, &stamp, time);
+    tl_perf_rings_add(&self->rings, record, &stamp, time);
+}
+
+static void take_feature(void *user, unsigned number, tl_fields content)
+{
+    loader *self = user;
+    if (number == FEATURE_EVENT_DESC)
+        tl_perf_events_describe(&self->events, content);
+    if (number == FEATURE_CLOCK_DATA) {
+        tl_take(&content, 8);
+        uint64_t unix_time = tl_take64(&content);
+        self->unix_offset = (int64_t)(unix_time - tl_take64(&content));
+    }
+}
+
+static tl_clock clock_of(const loader *self)
+{
+    static const char *const names[] = {
+        "CLOCK_REALTIME", "CLOCK_MONOTONIC", NULL, NULL, "CLOCK_MONOTONIC_RAW", NULL, NULL,
+        "CLOCK_BOOTTIME"};
+    const tl_perf_event *event = tl_list_at(&self->events.all, 0);
+    const char *name = event && event->has_clock && (size_t)event->clock < TL_COUNT(names)
+                           ? names[event->clock]
+                           : NULL;
+    return (tl_clock){
+        name ? name
+             : tl_pool_format(&self->capture->pool, "the perf clock of %s", self->capture->path),
+        TL_SECOND, .unix_offset = self->unix_offset};
+}
+
+static int build(loader *self, tl_error *error)
+{
+    tl_capture *capture = self->capture;
+    if (!self->rings.pieces.count && !self->samples.lanes.count)
+        return tl_fail(error, TL_ERROR_FORMAT,
+                       "%s: the recording has no trace data and no samples%s", capture->path,
+                       self->rings.cut ? " before the place where it is cut off or damaged"
+                       : self->rings.stretches.count
+                           ? "; its AUX records announce trace that was never saved"
+                           : "");
+    if (self->lost)
+        tl_capture_lose(capture, "lost_records",
+                        "%s: the kernel lost %" PRIu64 " records or samples while recording",
+                        capture->path, self->lost);
+    self->sideband.binaries.needs_arm = self->rings.pieces.count;
+    self->rings.untimed = self->events.untimed;
+    tl_clock clock = clock_of(self);
+    tl_sideband_apply(&self->sideband);
+    tl_perf_rings_add_buffers(&self->rings, &clock);
+    tl_perf_samples_add_buffers(&self->samples, &self->events, &clock);
+    if (self->samples.problem)
+        return tl_fail(error, TL_ERROR_IO, "%s: copying its samples to a temporary file: %s",
+                       capture->path, strerror(self->samples.problem));
+    return TL_OK;
+}
+
+int tl_perf_load(tl_capture *capture, tl_file *file, const tl_list *given, tl_error *error)
+{
+    if (!(file = tl_capture_make_seekable(capture, file, error)))
+        return TL_ERROR_IO;
+    if (!(capture->tasks = tl_pool_new(&capture->pool, sizeof *capture->tasks)))
+        return tl_fail_memory(error);
+    capture->tasks->pool = &capture->pool;
+
+    loader self = {.capture = capture,
+                   .events.pool = &capture->pool,
+                   .sideband.binaries = {.capture = capture, .given = given},
+                   .rings.units.capture = capture,
+                   .samples.capture = capture};
+    int status = tl_perf_scan(capture, file, &(tl_perf_client){&self, take_record, take_feature},
+                              &self.rings.cut, error);
+    if (status == TL_OK)
+        status = build(&self, error);
+    tl_table_release(&self.events.by_id);
+    tl_sideband_release(&self.sideband);
+    tl_perf_rings_release(&self.rings);
+    tl_perf_samples_release(&self.samples);
+    return status;
+}

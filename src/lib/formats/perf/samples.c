@@ -1,0 +1,154 @@
+#include "formats/perf/samples.h"
+
+#include "bytes.h"
+#include "formats/perf/sample_protocol.h"
+#include "text.h"
+
+#include <inttypes.h>
+
+enum { BLOCK = 48 << 10, MOST_CPUS = 4096, MISC_MODE = 7, MODE_KERNEL = 1 };
+/* Bits of read_format. */
+enum { TIME_ENABLED, TIME_RUNNING, HAS_ID, GROUP, HAS_LOST };
+
+typedef struct lane {
+    uint32_t cpu;
+    tl_text block;
+    tl_buffer_entry copied; /* only for its extents */
+} lane;
+
+void tl_perf_samples_release(tl_perf_samples *self)
+{
+    for (size_t i = 0; i < self->lanes.count; i++) {
+        lane *each = self->lanes.items[i];
+        tl_text_release(&each->block);
+        free(each->copied.extents);
+    }
+    tl_table_release(&self->by_cpu);
+    tl_table_release(&self->totals);
+}
+
+static void flush(tl_perf_samples *self, lane *from)
+{
+    self->capture->pool.failed |= from->block.failed;
+    if (!self->file && !self->problem)
+        self->file = tl_capture_open_scratch(self->capture, &self->problem);
+    if (self->file && !self->problem && from->block.size) {
+        tl_buffer_add_extent(self->capture, &from->copied,
+                             (tl_extent){.file = self->file,
+                                         .position = self->file->size,
+                                         .length = from->block.size});
+        self->problem = tl_file_append(self->file, from->block.bytes, from->block.size);
+    }
+    from->block.size = 0;
+}
+
+static void copy(tl_perf_samples *self, uint32_t cpu, const tl_copied_sample *sample)
+{
+    cpu = cpu < MOST_CPUS ? cpu : TL_PERF_NO_CPU;
+    lane *to = tl_table_get(&self->by_cpu, cpu);
+    if (!to && (to = tl_list_add_new(&self->lanes, &self->capture->pool, sizeof *to))) {
+        to->cpu = cpu;
+        self->capture->pool.failed |= !tl_table_put(&self->by_cpu, cpu, to);
+    }
+    if (!to)
+        return;
+    tl_text_add_bytes(&to->block, sample, sizeof *sample);
+    if (to->block.size >= BLOCK)
+        flush(self, to);
+}
+
+/* A sample that reads running totals stands for one sample of each counter that has moved. */
+static void copy_counts(tl_perf_samples *self, const tl_perf_events *events,
+                        const tl_perf_stamp *stamp, tl_copied_sample *sample)
+{
+    uint64_t format = stamp->event->read_format;
+    tl_fields from = stamp->counts;
+    size_t times = 8U * (unsigned)(tl_bit(format, TIME_ENABLED) + tl_bit(format, TIME_RUNNING));
+    uint64_t count = tl_bit(format, GROUP) ? tl_take64(&from) : 1;
+    tl_take(&from, tl_bit(format, GROUP) ? times : 0);
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t total = tl_take64(&from);
+        tl_take(&from, tl_bit(format, GROUP) ? 0 : times);
+        uint64_t id = tl_bit(format, HAS_ID)
+                          ? tl_take64(&from)
+                          : (uint64_t)stamp->cpu << 32 | (stamp->event->index + i);
+        tl_take(&from, 8U * tl_bit(format, HAS_LOST));
+        if (from.ran_out)
+            return;
+        const tl_perf_event *event = tl_bit(format, HAS_ID)
+                                         ? tl_table_get(&events->by_id, id)
+                                         : tl_list_at(&events->all, (uint32_t)id);
+        tl_table_slot *latest = event ? tl_table_slot_for(&self->totals, id) : NULL;
+        self->capture->pool.failed |= event && !latest;
+        if (!latest)
+            continue;
+        sample->event = (uint16_t)event->index;
+        sample->period = total - latest->number;
+        latest->number = total;
+        if (sample->period)
+            copy(self, stamp->cpu, sample);
+    }
+}
+
+void tl_perf_samples_add(tl_perf_samples *self, const tl_perf_events *events,
+                         const tl_perf_record *record, const tl_perf_stamp *stamp, uint64_t time)
+{
+    if (!stamp->event)
+        return;
+    tl_copied_sample sample = {record->position,
+                               stamp->time,
+                               time,
+                               stamp->address,
+                               stamp->period,
+                               stamp->thread,
+                               (uint16_t)stamp->event->index,
+                               stamp->has_time,
+                               (record->misc & MISC_MODE) == MODE_KERNEL};
+    if (stamp->counts.left)
+        copy_counts(self, events, stamp, &sample);
+    else
+        copy(self, stamp->cpu, &sample);
+}
+
+static int by_cpu(const void *one, const void *other)
+{
+    return TL_COMPARE((*(lane *const *)one)->cpu, (*(lane *const *)other)->cpu);
+}
+
+static void add_buffer(tl_capture *capture, const lane *from, const tl_sample_setting *setting,
+                       const tl_clock *clock)
+{
+    bool known = from->cpu != TL_PERF_NO_CPU;
+    const char *name =
+        tl_pool_format(&capture->pool, known ? "samples_cpu%" PRIu32 : "samples", from->cpu);
+    tl_buffer_entry *buffer = tl_capture_add_buffer(capture, name, TL_FRAMING_NONE);
+    if (!buffer)
+        return;
+    for (size_t i = 0; i < from->copied.extent_count; i++)
+        tl_buffer_add_extent(capture, buffer, from->copied.extents[i]);
+    tl_decoder_options options = {.protocol = &tl_sample_protocol, .protocol_data = setting};
+    tl_source_entry *source = tl_capture_add_source(capture, buffer, name, known ? from->cpu : 0,
+                                                    &options, capture->path);
+    if (source) {
+        source->clock.clock = *clock;
+        source->tells_task_time = true;
+    }
+}
+
+void tl_perf_samples_add_buffers(tl_perf_samples *self, const tl_perf_events *events,
+                                 const tl_clock *clock)
+{
+    tl_pool *pool = &self->capture->pool;
+    tl_sample_setting *setting = tl_pool_new(pool, sizeof *setting);
+    const char **names = tl_pool_new(pool, events->all.count * sizeof *names);
+    if (!setting || !names)
+        return;
+    for (size_t i = 0; i < events->all.count; i++)
+        names[i] = tl_perf_event_name(pool, events->all.items[i]);
+    *setting = (tl_sample_setting){self->capture->tasks, names, events->all.count};
+    tl_sort(self->lanes.items, self->lanes.count, sizeof *self->lanes.items, by_cpu);
+    for (size_t i = 0; i < self->lanes.count; i++) {
+        flush(self, self->lanes.items[i]);
+        add_buffer(self->capture, self->lanes.items[i], setting, clock);
+    }
+}

@@ -1,0 +1,27 @@
+/* A recording's counter samples. They lie scattered among other records, perhaps compressed, so
+ * they are copied in a fixed form to a temporary file, as one buffer for each CPU. */
+#ifndef TRACELOOM_PERF_SAMPLES_H
+#define TRACELOOM_PERF_SAMPLES_H
+
+#include "formats/perf/events.h"
+
+/* It starts zeroed, but for the capture. */
+typedef struct tl_perf_samples {
+    tl_capture *capture;
+    tl_file *file;
+    int problem;   /* an errno value */
+    tl_list lanes; /* one for each CPU */
+    tl_table by_cpu;
+    tl_table totals; /* the latest of each counter that samples read */
+} tl_perf_samples;
+
+void tl_perf_samples_release(tl_perf_samples *samples);
+
+/* `time` is on the clock of the capture's tasks. */
+void tl_perf_samples_add(tl_perf_samples *samples, const tl_perf_events *events,
+                         const tl_perf_record *record, const tl_perf_stamp *stamp, uint64_t time);
+
+void tl_perf_samples_add_buffers(tl_perf_samples *samples, const tl_perf_events *events,
+                                 const tl_clock *clock);
+
+#endif

@@ -1,0 +1,123 @@
+#include "formats/uia/build.h"
+
+#include "../target/traceloom_log_ids.h"
+#include "array.h"
+#include "formats/uia/meta.h"
+
+enum { LONGEST_STRING = 4096 };
+
+/* The events of this project's own logger, which need no metadata. */
+static const struct {
+    const char *name;
+    const char *format;
+} own_events[] = {
+    [TL_LOG_START - TL_LOG_FIRST_EVENT] = {"UIABenchmark.start", "Start: %$S "},
+    {"UIABenchmark.stop", "Stop: %$S "},
+    {"UIABenchmark.startInstance", "StartInstance: %$S "},
+    {"UIABenchmark.stopInstance", "StopInstance: %$S "},
+    {"traceloom.count", "VALUE=%u Key:%$S"},
+    {"UIASync.syncPoint", "Sync Point %u: local 0x%x 0x%x, global 0x%x 0x%x%_, %u Hz"},
+    {"UIASync.syncPointAfterHalt",
+     "Sync Point After Halt %u: local 0x%x 0x%x, global 0x%x 0x%x%_, %u Hz"},
+    {"UIASync.globalTimerFreq", "Sync Point %u: the global timer has %_%u Hz"},
+};
+
+typedef struct program {
+    tl_uia_build *build;
+    tl_pool *pool;
+    bool big_endian;
+} program;
+
+static bool is_big_endian(const tl_module *module)
+{
+    return module->elf && module->bytes[EI_DATA] == ELFDATA2MSB;
+}
+
+/* A TI build has a constant for each event, with its ID in the upper half. */
+static void take_symbol(void *user, const char *name, uint64_t address)
+{
+    program *self = user;
+    size_t length = strlen(name);
+    if (!strcmp(name, "xdc_runtime_Text_charTab__A"))
+        self->build->format_table = address;
+    const tl_uia_meaning *meaning =
+        length > 3 && !strcmp(name + length - 3, "__C") ? tl_uia_meaning_of(name, length - 3) : NULL;
+    tl_fields bytes;
+    if (!meaning || !tl_uia_memory(self->build, self->big_endian, address, &bytes))
+        return;
+    uint32_t id = tl_take32(&bytes) >> 16;
+    tl_table *events = &self->build->events[self->big_endian];
+    tl_uia_event *event =
+        id && !tl_table_get(events, id) ? tl_pool_new(self->pool, sizeof *event) : NULL;
+    if (event) {
+        event->meaning = meaning;
+        self->pool->failed |= !tl_table_put(events, id, event);
+    }
+}
+
+int tl_uia_build_load(tl_uia_build *build, tl_capture *capture, const tl_list *given,
+                      tl_error *error)
+{
+    int status = TL_OK;
+    for (const char *const *path = capture->options.meta_files; path && *path && status == TL_OK;
+         path++)
+        status = tl_uia_meta_read(build, capture, *path, error);
+    for (size_t i = 0; i < given->count; i++) {
+        const tl_module *module = ((const tl_user_file *)given->items[i])->module;
+        tl_user_file_place(capture, given->items[i], &build->mappings);
+        tl_module_symbols(module, take_symbol,
+                          &(program){build, &capture->pool, is_big_endian(module)});
+    }
+    return status;
+}
+
+void tl_uia_build_release(tl_uia_build *build)
+{
+    tl_table_release(&build->events[0]);
+    tl_table_release(&build->events[1]);
+}
+
+tl_uia_event tl_uia_event_of(const tl_uia_build *build, const tl_uia_packet *packet, uint16_t id)
+{
+    bool big_endian = packet->records.big_endian;
+    unsigned own = (unsigned)id - TL_LOG_FIRST_EVENT;
+    if (!id)
+        return (tl_uia_event){"%$S", NULL};
+    if (packet->module == TL_LOG_MODULE && own < TL_COUNT(own_events))
+        return (tl_uia_event){own_events[own].format,
+                              tl_uia_meaning_of(own_events[own].name, strlen(own_events[own].name))};
+    const tl_uia_event *known = tl_table_get(&build->events[big_endian], id);
+    known = known || build->events[big_endian].count
+                ? known
+                : tl_table_get(&build->events[!big_endian], id);
+    tl_uia_event event = known ? *known : (tl_uia_event){0};
+    if (!event.format && build->format_table)
+        event.format = tl_uia_string(build, big_endian, build->format_table + id);
+    return event;
+}
+
+const tl_mapping *tl_uia_memory(const tl_uia_build *build, bool big_endian, uint64_t address,
+                                tl_fields *bytes)
+{
+    const tl_mapping *found = NULL;
+    for (size_t i = 0; i < build->mappings.count; i++) {
+        const tl_mapping *mapping = build->mappings.items[i];
+        if (tl_mapping_covers(mapping, address) &&
+            (!found || is_big_endian(mapping->module) == big_endian))
+            found = mapping;
+    }
+    if (found)
+        *bytes = (tl_fields){found->module->bytes + tl_mapping_offset(found, address),
+                             (size_t)(found->part.length - (address - found->part.address)),
+                             big_endian, false};
+    return found;
+}
+
+const char *tl_uia_string(const tl_uia_build *build, bool big_endian, uint64_t address)
+{
+    tl_fields bytes;
+    return address && tl_uia_memory(build, big_endian, address, &bytes) &&
+                   memchr(bytes.next, 0, bytes.left < LONGEST_STRING ? bytes.left : LONGEST_STRING)
+               ? (const char *)bytes.next
+               : NULL;
+}

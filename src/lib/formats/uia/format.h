@@ -1,0 +1,12 @@
+/* Turning a record's arguments into text. Formats are input, so none of them reaches printf. */
+#ifndef TRACELOOM_UIA_FORMAT_H
+#define TRACELOOM_UIA_FORMAT_H
+
+#include "text.h"
+#include "formats/uia/build.h"
+
+/* Appends about TL_TEXT_MOST bytes at most. Returns false if a string was not in the programs. */
+bool tl_uia_format(tl_text *text, const tl_uia_build *build, const char *format,
+                   tl_fields arguments);
+
+#endif

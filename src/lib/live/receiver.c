@@ -1,0 +1,109 @@
+#include "live/receiver.h"
+
+#include "error.h"
+#include "read/source_decoder.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <unistd.h>
+
+enum { BATCH = 256, WANTED_QUEUE = 8 << 20 };
+
+void tl_receiver_remark(tl_receiver *self, const char *format, ...)
+{
+    tl_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    tl_text_format_list(&text, format, arguments);
+    va_end(arguments);
+    if (self->options.remark)
+        self->options.remark(self->options.user, tl_text_string(&text));
+    tl_text_release(&text);
+}
+
+void tl_receiver_fail(tl_receiver *self)
+{
+    tl_fail(&self->error, TL_ERROR_IO, "%s: %s", self->options.address, strerror(errno));
+}
+
+static int open_one(const struct addrinfo *address)
+{
+    int opened = socket(address->ai_family, address->ai_socktype | SOCK_CLOEXEC, 0);
+    if (opened < 0)
+        return opened;
+    if (address->ai_socktype == SOCK_DGRAM)
+        setsockopt(opened, SOL_SOCKET, SO_RCVBUF, &(int){WANTED_QUEUE}, sizeof(int));
+    if (!(address->ai_socktype == SOCK_DGRAM
+              ? bind(opened, address->ai_addr, address->ai_addrlen)
+              : connect(opened, address->ai_addr, address->ai_addrlen)))
+        return opened;
+    int problem = errno;
+    close(opened);
+    errno = problem;
+    return -1;
+}
+
+bool tl_receiver_open_socket(tl_receiver *self, const char *place, int type)
+{
+    const char *colon = strrchr(place, ':');
+    const char *port = colon ? colon + 1 : place;
+    int brackets = colon && *place == '[' && colon[-1] == ']';
+    const char *host = colon && colon > place
+                           ? tl_pool_format(&self->capture->pool, "%.*s",
+                                            (int)(colon - place) - 2 * brackets, place + brackets)
+                           : "127.0.0.1";
+    if (!*port || port[strspn(port, "0123456789")] || strtoul(port, NULL, 10) > UINT16_MAX) {
+        tl_fail(&self->error, TL_ERROR_ARGUMENT, "%s: a port is a number up to 65535",
+                self->options.address);
+        return false;
+    }
+    struct addrinfo *all;
+    int problem = getaddrinfo(
+        host, port, &(struct addrinfo){.ai_flags = AI_NUMERICSERV, .ai_socktype = type}, &all);
+    if (problem) {
+        tl_fail(&self->error, TL_ERROR_IO, "%s: %s", self->options.address, gai_strerror(problem));
+        return false;
+    }
+    for (const struct addrinfo *each = all; each && self->sockets->fd < 0; each = each->ai_next)
+        self->sockets->fd = open_one(each);
+    if (self->sockets->fd < 0)
+        tl_receiver_fail(self);
+    freeaddrinfo(all);
+    return self->sockets->fd >= 0;
+}
+
+uint64_t tl_receiver_save(tl_receiver *self, const uint8_t *bytes, size_t size)
+{
+    tl_text_add_bytes(&self->output.text, bytes, size);
+    tl_output_publish(&self->output);
+    if (self->output.problem)
+        tl_fail(&self->error, TL_ERROR_IO, "%s: %s", self->options.path,
+                strerror(self->output.problem));
+    self->saved += size;
+    return self->saved - size;
+}
+
+static tl_source_decoder *follower_of(tl_receiver *self, const tl_source_entry *source)
+{
+    tl_source_decoder *follower = tl_table_get(&self->by_source, (uintptr_t)source);
+    if (follower || !(follower = tl_source_decoder_new(self->capture, source)))
+        return follower;
+    if (!tl_list_add(&self->followers, &self->capture->pool, follower)) {
+        tl_source_decoder_free(follower);
+        return NULL;
+    }
+    return tl_table_put(&self->by_source, (uintptr_t)source, follower) ? follower : NULL;
+}
+
+void tl_receiver_decode(tl_receiver *self, const tl_source_entry *source, tl_input input)
+{
+    if (!source || !source->decodes)
+        return;
+    tl_source_decoder *follower = follower_of(self, source);
+    tl_element batch[BATCH];
+    ptrdiff_t count = TL_ERROR_MEMORY;
+    while (follower && (count = tl_source_decoder_read(follower, &input, batch, BATCH)) > 0)
+        self->options.visit(self->options.user, &follower->view.origin, batch, (size_t)count);
+    if (count < 0)
+        tl_fail(&self->error, (int)count, "%s", tl_status_text(count));
+}

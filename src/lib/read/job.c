@@ -1,0 +1,295 @@
+#include "read/job.h"
+
+#include "array.h"
+#include "error.h"
+
+#include <string.h>
+
+enum {
+    BATCH = 2048,
+    FINGERPRINT_SIZE = 2048,
+    SETTLING_STEP = 128,        /* bytes between looks at a cold decoder */
+    STRETCH_BUDGET = 256 << 10, /* for a state that grows */
+    TRIAL_BUDGET = 24 << 20,    /* for all the states that a job holds */
+};
+
+typedef struct stretch {
+    struct stretch *next;
+    max_align_t state[];
+} stretch;
+
+typedef struct tl_trial {
+    tl_source_decoder *follower; /* NULL if there was no trial */
+    tl_feed start;         /* where the fingerprint was taken */
+    tl_feed end;
+    stretch *stretches;
+    size_t fingerprint_size;
+    uint8_t fingerprint[FINGERPRINT_SIZE];
+} trial;
+
+/* Takes one source's elements from a decoder to the visitor. */
+typedef struct runner {
+    tl_visit *visit;
+    const tl_chunk *chunk;
+    const tl_source_entry *source;
+    tl_source_decoder *follower;
+    tl_feed feed;
+    stretch *open;
+    size_t cost;    /* of the open stretch */
+    stretch **kept; /* where a trial links finished stretches; NULL merges them at once */
+    size_t *budget; /* what a trial may still keep */
+} runner;
+
+static void free_stretches(const tl_visitor *visitor, stretch *list)
+{
+    while (list) {
+        stretch *next = list->next;
+        if (visitor->release)
+            visitor->release(visitor->user, list->state);
+        free(list);
+        list = next;
+    }
+}
+
+/* Also frees them. */
+static int merge_stretches(const runner *self, stretch *list)
+{
+    const tl_visitor *visitor = &self->visit->visitor;
+    int status = 0;
+    for (stretch *at = list; at && !status; at = at->next)
+        status = visitor->merge(visitor->user, at->state, &self->source->source);
+    free_stretches(visitor, list);
+    return status;
+}
+
+static int end_stretch(runner *self)
+{
+    stretch *ended = self->open;
+    self->open = NULL;
+    if (!ended || !self->kept)
+        return merge_stretches(self, ended);
+    *self->kept = ended;
+    self->kept = &ended->next;
+    *self->budget -= self->cost < *self->budget ? self->cost : *self->budget;
+    return 0;
+}
+
+static int visit_batch(runner *self, const tl_element *elements, size_t count)
+{
+    const tl_visitor *visitor = &self->visit->visitor;
+    if (!self->open) {
+        self->open = calloc(1, sizeof *self->open + visitor->state_size);
+        self->cost = 0;
+    }
+    if (!self->open)
+        return TL_ERROR_MEMORY;
+    self->cost += count * visitor->element_cost;
+    int status = visitor->visit(visitor->user, self->open->state, &self->follower->view.origin,
+                                elements, count);
+    return status || self->cost < STRETCH_BUDGET ? status : end_stretch(self);
+}
+
+static bool is_spent(const runner *self)
+{
+    return self->kept && !*self->budget;
+}
+
+/* Decodes the current piece until `left` bytes of it remain. */
+static int run_piece(runner *self, size_t left, bool visiting)
+{
+    _Alignas(64) tl_element batch[BATCH];
+    tl_input *input = &self->feed.input;
+    bool last = input->last;
+    ptrdiff_t count = 0;
+    int status = 0;
+    input->left -= left;
+    input->last = last && !left;
+    while (!status && !is_spent(self) &&
+           (count = tl_source_decoder_read(self->follower, input, batch, BATCH)) > 0)
+        status = visiting ? visit_batch(self, batch, (size_t)count) : 0;
+    input->left += left;
+    input->last = last;
+    return count < 0 ? (int)count : status;
+}
+
+static bool next_piece(runner *self)
+{
+    return tl_feed_advance(&self->feed, self->chunk, self->source->source.id);
+}
+
+/* Visits up to `stop`, or with NULL to the end of the chunk. */
+static int run(runner *self, const tl_feed *stop)
+{
+    int status;
+    bool arrived;
+    do {
+        arrived = stop && self->feed.next_piece == stop->next_piece;
+        status = run_piece(self, arrived ? stop->input.left : 0, true);
+    } while (!status && !arrived && !is_spent(self) && next_piece(self));
+    if (status) {
+        free_stretches(&self->visit->visitor, self->open);
+        return status;
+    }
+    return end_stretch(self);
+}
+
+static bool has_bytes(const tl_chunk *chunk, const tl_source_entry *source)
+{
+    for (tl_feed feed = {0}; tl_feed_advance(&feed, chunk, source->source.id);)
+        if (feed.input.left)
+            return true;
+    return false;
+}
+
+static tl_source_decoder *take_spare(tl_visit *visit, const tl_source_entry *source)
+{
+    tl_team *team = &visit->teams[source->source.index];
+    pthread_mutex_lock(&visit->spares_lock);
+    tl_source_decoder *follower = team->spares;
+    if (follower)
+        team->spares = follower->spare;
+    pthread_mutex_unlock(&visit->spares_lock);
+    if (!follower)
+        return tl_source_decoder_new(visit->capture, source);
+    tl_decoder_reset(follower->decoder);
+    return follower;
+}
+
+static void put_spare(tl_visit *visit, tl_source_decoder *follower)
+{
+    if (!follower)
+        return;
+    tl_team *team = &visit->teams[follower->source->source.index];
+    pthread_mutex_lock(&visit->spares_lock);
+    follower->spare = team->spares;
+    team->spares = follower;
+    pthread_mutex_unlock(&visit->spares_lock);
+}
+
+/* Runs a cold decoder until one step after it has found sync, by when the packets that follow a
+ * sync point have restored its time and context. Returns whether it got there. */
+static bool settle(runner *self, trial *result)
+{
+    bool synced = false;
+    while (next_piece(self)) {
+        while (self->feed.input.left > SETTLING_STEP) {
+            if (run_piece(self, self->feed.input.left - SETTLING_STEP, false))
+                return false;
+            result->fingerprint_size = tl_decoder_fingerprint(
+                self->follower->decoder, result->fingerprint, sizeof result->fingerprint);
+            if (synced && result->fingerprint_size)
+                return true;
+            synced = result->fingerprint_size;
+        }
+        if (run_piece(self, 0, false))
+            return false;
+    }
+    return false;
+}
+
+static void drop_trial(tl_visit *visit, trial *dropped)
+{
+    free_stretches(&visit->visitor, dropped->stretches);
+    put_spare(visit, dropped->follower);
+    dropped->stretches = NULL;
+    dropped->follower = NULL;
+}
+
+static void try_source(runner *self, trial *result)
+{
+    const tl_source_entry *source = self->source;
+    if (!source->decodes || !source->options.protocol->fingerprint || !*self->budget ||
+        !has_bytes(self->chunk, source))
+        return;
+    self->follower = result->follower = take_spare(self->visit, source);
+    if (!self->follower)
+        return;
+    tl_source_decoder_enter(self->follower, self->chunk->extent);
+    bool settled = settle(self, result);
+    result->start = self->feed;
+    tl_source_decoder_report(self->follower, NULL);
+    if (!settled || run(self, NULL))
+        drop_trial(self->visit, result);
+    result->end = self->feed;
+}
+
+void tl_job_try(tl_job *job, tl_visit *visit)
+{
+    const tl_list *sources = &job->chunk.buffer->sources;
+    trial *trials =
+        tl_array_reserve(job->trials, &job->trial_capacity, sources->count + 1, sizeof *trials);
+    if (!trials)
+        return;
+    job->trials = trials;
+    job->trial_count = sources->count;
+
+    size_t budget = TRIAL_BUDGET;
+    for (size_t i = 0; i < sources->count; i++) {
+        trials[i].follower = NULL;
+        trials[i].stretches = NULL;
+        runner self = {visit, &job->chunk, sources->items[i], .kept = &trials[i].stretches,
+                       .budget = &budget};
+        try_source(&self, &trials[i]);
+    }
+}
+
+static int adopt_trial(runner *self, trial *tried)
+{
+    uint8_t fingerprint[FINGERPRINT_SIZE];
+    int status = run(self, &tried->start);
+    size_t size = tl_decoder_fingerprint(self->follower->decoder, fingerprint, sizeof fingerprint);
+    if (status || size != tried->fingerprint_size ||
+        memcmp(fingerprint, tried->fingerprint, size) != 0)
+        return status;
+
+    tl_source_decoder *old = self->follower;
+    tl_source_decoder_report(old, (tl_source_entry *)self->source);
+    self->visit->teams[self->source->source.index].current = self->follower = tried->follower;
+    self->feed = tried->end;
+    tried->follower = old;
+    stretch *stretches = tried->stretches;
+    tried->stretches = NULL;
+    return merge_stretches(self, stretches);
+}
+
+static int join_source(runner *self, trial *tried)
+{
+    tl_team *team = &self->visit->teams[self->source->source.index];
+    if (!self->source->decodes || (!team->current && !has_bytes(self->chunk, self->source)))
+        return 0;
+    if (!team->current && !(team->current = tl_source_decoder_new(self->visit->capture, self->source)))
+        return TL_ERROR_MEMORY;
+    self->follower = team->current;
+    tl_source_decoder_enter(self->follower, self->chunk->extent);
+    int status = tried && tried->follower ? adopt_trial(self, tried) : 0;
+    status = status ? status : run(self, NULL);
+    tl_source_decoder_report(self->follower, (tl_source_entry *)self->source);
+    return status;
+}
+
+static void drop_trials(tl_job *job, tl_visit *visit)
+{
+    for (size_t i = 0; i < job->trial_count; i++)
+        drop_trial(visit, &job->trials[i]);
+    job->trial_count = 0;
+}
+
+int tl_job_join(tl_job *job, tl_visit *visit)
+{
+    const tl_list *sources = &job->chunk.buffer->sources;
+    int status = 0;
+    tl_chunk_count(&job->chunk);
+    for (size_t i = 0; i < sources->count && !status; i++) {
+        runner self = {.visit = visit, .chunk = &job->chunk, .source = sources->items[i]};
+        status = join_source(&self, i < job->trial_count ? &job->trials[i] : NULL);
+    }
+    drop_trials(job, visit);
+    return status;
+}
+
+void tl_job_release(tl_job *job, tl_visit *visit)
+{
+    drop_trials(job, visit);
+    free(job->trials);
+    tl_chunk_release(&job->chunk);
+}

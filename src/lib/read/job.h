@@ -1,0 +1,47 @@
+/* A job: decoding one chunk for a visitor, in two steps.
+ *
+ * The trial runs on any thread. For each source, a spare decoder starts cold, finds a sync point,
+ * leaves its fingerprint a little after it, and visits the rest of the chunk.
+ *
+ * The join runs in order. The source's true decoder goes up to the same place. If it has the same
+ * fingerprint, the trial's stretches are merged and its decoder becomes the true one; if not, the
+ * true decoder carries on by itself. Either way the elements are those of one decoder.
+ */
+#ifndef TRACELOOM_READ_JOB_H
+#define TRACELOOM_READ_JOB_H
+
+#include "read/chunk.h"
+#include "read/source_decoder.h"
+
+#include <pthread.h>
+
+/* A source's followers. */
+typedef struct tl_team {
+    tl_source_decoder *current; /* only the join uses it */
+    tl_source_decoder *spares;
+} tl_team;
+
+/* What the jobs of one visit share. */
+typedef struct tl_visit {
+    tl_capture *capture;
+    tl_visitor visitor;
+    tl_team *teams; /* by source */
+    pthread_mutex_t spares_lock;
+} tl_visit;
+
+typedef struct tl_job {
+    tl_chunk chunk;
+    struct tl_trial *trials; /* by the source's place in its buffer */
+    size_t trial_count;
+    size_t trial_capacity;
+} tl_job;
+
+/* Anything that goes wrong in a trial only leaves more to the join. */
+void tl_job_try(tl_job *job, tl_visit *visit);
+
+/* Works with or without a trial. Returns 0, a negative tl_status, or what a callback returned. */
+int tl_job_join(tl_job *job, tl_visit *visit);
+
+void tl_job_release(tl_job *job, tl_visit *visit);
+
+#endif

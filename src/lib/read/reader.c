@@ -1,0 +1,133 @@
+#include "read/reader.h"
+
+#include "error.h"
+#include "read/chunk.h"
+#include "read/source_decoder.h"
+
+#include <stdlib.h>
+
+typedef struct consumer {
+    tl_source_decoder *follower;
+    tl_parser *parser;
+} consumer;
+
+struct tl_reader {
+    tl_chunk_iterator iterator;
+    tl_chunk chunk;
+    unsigned id;   /* in force at the end of the chunk */
+    size_t source; /* whose turn it is, within the chunk's buffer */
+    tl_feed feed;
+    bool feeding;
+    int failure;
+    size_t consumer_count;
+    consumer consumers[]; /* by source */
+};
+
+void tl_reader_free(tl_reader *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->consumer_count; i++) {
+        tl_source_decoder_free(self->consumers[i].follower);
+        tl_parser_free(self->consumers[i].parser);
+    }
+    tl_chunk_release(&self->chunk);
+    tl_chunk_iterator_release(&self->iterator);
+    free(self);
+}
+
+static tl_reader *reader_new(tl_capture *capture)
+{
+    tl_reader *self = calloc(1, sizeof *self + capture->sources.count * sizeof *self->consumers);
+    if (!self)
+        return NULL;
+    self->consumer_count = capture->sources.count;
+    self->id = TL_ID_UNKNOWN;
+    tl_chunk_iterator_start(&self->iterator, capture);
+    return self;
+}
+
+static int next_chunk(tl_reader *self, tl_capture *capture)
+{
+    int status = tl_chunk_iterator_next(&self->iterator, capture, &self->chunk, &capture->error);
+    if (status <= 0)
+        return status;
+    status = tl_chunk_load(&self->chunk, &capture->error);
+    if (status != TL_OK)
+        return status;
+    self->id = tl_chunk_inherit_id(&self->chunk, self->id);
+    tl_chunk_count(&self->chunk);
+    self->source = 0;
+    return 1;
+}
+
+static ptrdiff_t consume(tl_reader *self, tl_capture *capture, const tl_source_entry *source,
+                         bool decoding, void *results, size_t capacity)
+{
+    consumer *to = &self->consumers[source->source.index];
+    tl_input *input = &self->feed.input;
+    if ((decoding && !source->decodes) || (!input->left && !to->follower && !to->parser))
+        return 0;
+    if (decoding && !to->follower)
+        to->follower = tl_source_decoder_new(capture, source);
+    if (!decoding && !to->parser)
+        to->parser = tl_parser_new(&source->options, NULL);
+    if (!to->follower && !to->parser)
+        return tl_fail_memory(&capture->error);
+    if (!decoding)
+        return tl_parser_read(to->parser, input, results, capacity);
+    tl_source_decoder_enter(to->follower, self->chunk.extent);
+    ptrdiff_t count = tl_source_decoder_read(to->follower, input, results, capacity);
+    tl_source_decoder_report(to->follower, (tl_source_entry *)source);
+    return count;
+}
+
+static ptrdiff_t read_next(tl_capture *capture, bool decoding, void *results, size_t capacity,
+                           const tl_source **from)
+{
+    if (!results || !capacity)
+        return tl_fail(&capture->error, TL_ERROR_ARGUMENT, "a batch needs room for one result");
+    if (!capture->readers[decoding] && !(capture->readers[decoding] = reader_new(capture)))
+        return tl_fail_memory(&capture->error);
+
+    tl_reader *self = capture->readers[decoding];
+    while (!self->failure) {
+        const tl_source_entry *source =
+            self->chunk.buffer ? tl_list_at(&self->chunk.buffer->sources, self->source) : NULL;
+        ptrdiff_t count = 0;
+        if (!source) {
+            count = next_chunk(self, capture);
+            if (!count)
+                return 0;
+        } else if (self->feeding) {
+            count = consume(self, capture, source, decoding, results, capacity);
+            if (from)
+                *from = &source->source;
+            if (count > 0)
+                return count;
+            self->feeding = false;
+        } else if (!(self->feeding =
+                         tl_feed_advance(&self->feed, &self->chunk, source->source.id))) {
+            self->feed = (tl_feed){0};
+            self->source++;
+        }
+        self->failure = count < 0 ? (int)count : 0;
+    }
+    return self->failure;
+}
+
+ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capacity,
+                          const tl_origin **origin)
+{
+    const tl_source *source = NULL;
+    ptrdiff_t count = read_next(capture, true, elements, capacity, &source);
+    if (count > 0 && source && origin)
+        *origin = &capture->readers[true]->consumers[source->index].follower->view.origin;
+    return count;
+}
+
+ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_t capacity,
+                                  const tl_source **source)
+{
+    return read_next(capture, false, packets, capacity, source);
+}

@@ -1,0 +1,82 @@
+#include "support/pool.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct tl_pool_block {
+    struct tl_pool_block *next;
+    max_align_t content[];
+} block;
+
+void tl_pool_release(tl_pool *pool)
+{
+    while (pool->blocks) {
+        block *next = pool->blocks->next;
+        free(pool->blocks);
+        pool->blocks = next;
+    }
+}
+
+void *tl_pool_new(tl_pool *pool, size_t size)
+{
+    block *added = size < SIZE_MAX / 2 ? calloc(1, sizeof *added + size) : NULL;
+    if (!added) {
+        pool->failed = true;
+        return NULL;
+    }
+    added->next = pool->blocks;
+    pool->blocks = added;
+    return added->content;
+}
+
+const char *tl_pool_format_list(tl_pool *pool, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    char *text = length >= 0 ? tl_pool_new(pool, (size_t)length + 1) : NULL;
+    if (!text)
+        return "";
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+const char *tl_pool_format(tl_pool *pool, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = tl_pool_format_list(pool, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *tl_pool_copy(tl_pool *pool, const char *text, size_t length)
+{
+    char *copy = tl_pool_new(pool, length + 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+bool tl_list_add(tl_list *list, tl_pool *pool, void *item)
+{
+    if (list->count == list->capacity) {
+        size_t capacity = list->capacity ? 2 * list->capacity : 4;
+        void **items = tl_pool_new(pool, capacity * sizeof *items);
+        if (!items)
+            return false;
+        if (list->count)
+            memcpy(items, list->items, list->count * sizeof *items);
+        list->items = items;
+        list->capacity = capacity;
+    }
+    list->items[list->count++] = item;
+    return true;
+}
+
+void *tl_list_add_new(tl_list *list, tl_pool *pool, size_t size)
+{
+    void *item = tl_pool_new(pool, size);
+    return item && tl_list_add(list, pool, item) ? item : NULL;
+}
