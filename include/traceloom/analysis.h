@@ -11,13 +11,6 @@ TL_BEGIN_DECLS
 
 typedef struct tl_analysis tl_analysis;
 
-typedef struct tl_analysis_options {
-    size_t size; /* sizeof(tl_analysis_options) */
-    /* What it is to be exported as: "folded", "callgrind", "lcov", "llvm", "autofdo", "bolt",
-     * "fxt", "chrome" or "html". It gathers only what that needs. NULL gathers a profile. */
-    const char *format;
-} tl_analysis_options;
-
 typedef struct tl_cost {
     uint64_t instructions;
     uint64_t cycles; /* these two are shared out evenly over the instructions between two counts */
@@ -25,15 +18,112 @@ typedef struct tl_cost {
 } tl_cost;
 
 typedef struct tl_function {
-    const char *name; /* code that no symbol covers goes by its file's name, in brackets */
+    /* A function with no symbol goes by its place, as in "libc.so.6+0x27700". Code that lies in no
+     * function goes by its file's name, in brackets. */
+    const char *name;
     const char *path; /* of its file, or "" */
     uint64_t address; /* as linked */
     tl_cost own;
     tl_cost inclusive;
     uint64_t calls;
-    uint64_t samples;       /* of the PC or of an event, so not exact */
-    const uint64_t *events; /* the periods of those samples, by tl_analysis_event() */
+    uint64_t samples;           /* of the PC or of an event, so not exact */
+    const uint64_t *events;     /* the periods of those samples, by tl_analysis_event() */
+    const char *binary;         /* as in tl_code_file, or "[unknown]" */
+    uint64_t inclusive_samples; /* This also counts the samples whose call chain it is in. */
 } tl_function;
+
+typedef enum tl_flow_kind {
+    TL_FLOW_ENTER,     /* A frame is added to the thread's stack. */
+    TL_FLOW_LEAVE,     /* The top frame is taken off. */
+    TL_FLOW_SWITCH,    /* The source starts to run this thread. */
+    TL_FLOW_STOP,      /* The source stops running it, or the trace has a break. */
+    TL_FLOW_EXCEPTION, /* An exception is taken. */
+} tl_flow_kind;
+
+/* Each thread's events come in order, on whichever cores it ran, and every frame that is entered is
+ * left. An event lasts until the callback returns. */
+typedef struct tl_flow_event {
+    tl_flow_kind kind;
+    const tl_source *source;
+    uint32_t thread;
+    uint32_t process;
+    /* These are of a frame. The function's figures are filled in when the analysis is finished. */
+    const tl_function *function;
+    uint32_t depth;    /* The outermost frame has 1. */
+    bool is_call;      /* It was entered by a call, and not by a jump or after a gap. */
+    uint8_t exception; /* a tl_exception_type */
+    bool has_time;
+    int64_t time; /* This is as tl_source_time(), or else it counts instructions. */
+} tl_flow_event;
+
+enum {
+    /* Count every run of code, which tl_analysis_edge() and tl_analysis_coverage() need. */
+    TL_GATHER_COUNTS = 1 << 0,
+};
+
+typedef struct tl_analysis_options {
+    size_t size; /* sizeof(tl_analysis_options) */
+    /* What it is to be exported as: the name of a tl_export_format. It gathers only what that
+     * needs. NULL gathers a profile. */
+    const char *format;
+    /* Optional: takes the flow events, on any thread but on one at a time. The last come during
+     * tl_analysis_finish(). */
+    void (*flow)(void *user, const tl_flow_event *event);
+    void *user;
+    unsigned gathers; /* TL_GATHER_ bits, for what is wanted besides */
+} tl_analysis_options;
+
+typedef enum tl_group_kind { TL_BY_THREAD, TL_BY_PROCESS, TL_BY_BINARY } tl_group_kind;
+
+/* A thread, a process or a binary. */
+typedef struct tl_group {
+    const char *name; /* A thread or process has its last name, or "" if it has none. */
+    uint32_t id;      /* of a thread or process */
+    uint32_t process; /* of a thread */
+    tl_cost own;
+    uint64_t samples;
+} tl_group;
+
+/* A node of the call tree, which stands for one call stack. */
+typedef struct tl_call_node {
+    const char *name;
+    const tl_function *function;       /* This is NULL for a root that stands for a process. */
+    const struct tl_call_node *caller; /* This is NULL for a root. */
+    uint64_t calls;
+    tl_cost own;
+    tl_cost inclusive;
+    uint64_t samples;
+    uint64_t inclusive_samples;
+} tl_call_node;
+
+/* A branch that was taken. Its addresses are as linked. */
+typedef struct tl_edge {
+    const tl_function *from;
+    const tl_function *to;
+    uint64_t from_address;
+    uint64_t to_address;
+    uint64_t count;
+    unsigned flags; /* the TL_INSTRUCTION_ bits for a call, a return or an exception return */
+} tl_edge;
+
+typedef enum tl_coverage_kind {
+    TL_COVERAGE_FUNCTION,
+    TL_COVERAGE_BRANCH,
+    TL_COVERAGE_LINE
+} tl_coverage_kind;
+
+/* How often a function, a conditional branch or a line ran, which may be never. A line has one of
+ * these for each function that it is in. */
+typedef struct tl_coverage {
+    tl_coverage_kind kind;
+    const char *file;
+    uint32_t line;
+    const tl_function *function;
+    uint64_t address;
+    uint64_t count;        /* For a line, this is that of its instruction which ran most. */
+    uint64_t instructions; /* of a line */
+    uint64_t taken;        /* of a branch */
+} tl_coverage;
 
 /* The spans of one name that have both ends. */
 typedef struct tl_span_total {
@@ -48,7 +138,8 @@ typedef struct tl_span_total {
 typedef struct tl_summary {
     tl_cost total;
     uint64_t samples;
-    bool in_ticks; /* some time is on a clock whose rate is not known */
+    bool in_ticks;     /* some time is on a clock whose rate is not known */
+    bool is_unaligned; /* The timeline has clocks that nothing relates. */
 } tl_summary;
 
 tl_analysis *tl_analysis_new(const tl_analysis_options *options, tl_error *error);
@@ -65,6 +156,26 @@ const tl_function *tl_analysis_function(const tl_analysis *analysis, size_t inde
 const tl_span_total *tl_analysis_span(const tl_analysis *analysis, size_t index);
 const char *tl_analysis_event(const tl_analysis *analysis, size_t index);
 const tl_summary *tl_analysis_summary(const tl_analysis *analysis);
+
+/* These return NULL past the last. Groups come costliest first, and a node comes after its caller.
+ * An analysis for lcov or for a compiler has no threads, processes or nodes. */
+const tl_group *tl_analysis_group(const tl_analysis *analysis, tl_group_kind kind, size_t index);
+const tl_call_node *tl_analysis_node(const tl_analysis *analysis, size_t index);
+
+/* The same, with TL_GATHER_COUNTS. Edges are in order of binary and address, and coverage in order
+ * of file, kind and line. */
+const tl_edge *tl_analysis_edge(const tl_analysis *analysis, size_t index);
+const tl_coverage *tl_analysis_coverage(const tl_analysis *analysis, size_t index);
+
+typedef struct tl_export_format {
+    const char *name;    /* such as "folded" */
+    const char *purpose; /* This says in a few words what reads it. */
+    bool is_for_each_binary;
+    bool is_timeline;
+} tl_export_format;
+
+/* Returns NULL past the last. */
+const tl_export_format *tl_export_format_at(size_t index);
 
 typedef struct tl_export_options {
     size_t size; /* sizeof(tl_export_options) */

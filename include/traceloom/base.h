@@ -48,6 +48,9 @@ typedef struct tl_error {
     char text[1020]; /* names the file, the place and the cause, where there are such */
 } tl_error;
 
+/* A stable word for what would help, as in tl_warning; or "" if nothing is known to. */
+const char *tl_error_remedy(const tl_error *error);
+
 /* A cursor over borrowed bytes, which need no padding and may be cut anywhere.
  *
  * Every layer is driven in the same way: call its read function until it returns 0, which means

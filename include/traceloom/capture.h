@@ -2,7 +2,7 @@
  * a perf.data, a UIA log, an Arm NN stream or a raw file, and its content says which.
  *
  * The structs that describe a capture belong to it and last until it is closed. They may grow at
- * the end, so use them through the pointers given.
+ * the end. A copy of one serves as well as the original.
  */
 #ifndef TRACELOOM_CAPTURE_H
 #define TRACELOOM_CAPTURE_H
@@ -39,7 +39,39 @@ typedef struct tl_capture_options {
     uint64_t hertz;                /* the rate of clocks whose rate the capture does not give */
     /* NULL, or the nanoseconds that put this capture's times on the timeline of the others. */
     const int64_t *shift;
+
+    /* Filters. A reading gives only the elements that pass all of them, though call stacks are
+     * still followed through the rest. Each list ends at a NULL, and may itself be NULL. A thread
+     * or process goes by its number or its last name; if none ends with that name, by an earlier
+     * one. A binary goes by its name in a profile, or by the last part of that. */
+    const char *const *only_threads;
+    const char *const *only_processes;
+    const char *const *only_binaries;
+    const uint32_t *only_cpus;
+    size_t only_cpu_count;
+    /* NULL, or the first and last time to keep: tl_source_time() of the source's latest time, plus
+     * its clock's shift. */
+    const uint64_t *from;
+    const uint64_t *to;
+
+    /* Optional: takes the bytes that a visit has decoded, and how many there are or UINT64_MAX. It
+     * may be called on any thread, but on one at a time. */
+    void (*progress)(void *user, uint64_t done, uint64_t total);
+    void *user;
+
+    /* Only what software wrote is wanted, so code that is missing or wrong is no loss. */
+    bool ignores_code;
 } tl_capture_options;
+
+/* What became of a buffer's bytes. */
+typedef enum tl_byte_fate {
+    TL_BYTES_DECODED,
+    TL_BYTES_PADDING, /* This includes the frames' own bytes. */
+    TL_BYTES_BEFORE_SYNC,
+    TL_BYTES_LOST,
+    TL_BYTES_UNKNOWN_ID,
+    TL_BYTE_FATES,
+} tl_byte_fate;
 
 typedef struct tl_buffer {
     size_t index;
@@ -53,6 +85,7 @@ typedef struct tl_buffer {
     /* What the latest reading has met so far. */
     uint64_t bytes_read;
     const uint64_t *id_bytes; /* TL_ID_COUNT counts of data bytes in frames, by trace ID */
+    const uint64_t *fates;    /* by tl_byte_fate, once a reading of elements has ended */
 } tl_buffer;
 
 /* What a source's times count. */
@@ -65,6 +98,20 @@ typedef struct tl_clock {
     bool is_placed;
 } tl_clock;
 
+enum { TL_KIND_COUNT = 32, TL_GAP_REASON_COUNT = 72 };
+
+/* What the latest reading of a source's elements has given. */
+typedef struct tl_totals {
+    const uint64_t *elements; /* TL_KIND_COUNT counts, by tl_element_kind */
+    const uint64_t *gaps;     /* TL_GAP_REASON_COUNT counts, by tl_gap_reason */
+    bool has_time;
+    uint64_t first_ticks;
+    uint64_t last_ticks;
+    /* Only tl_capture_count() works these two out. */
+    uint64_t instructions;
+    uint64_t path_digest;
+} tl_totals;
+
 typedef struct tl_source {
     size_t index;
     const char *name;
@@ -75,10 +122,13 @@ typedef struct tl_source {
     unsigned id; /* the trace ID; for UIA or samples the core, and for Arm NN the process */
     const tl_clock *clock;
     const uint64_t *skipped; /* by tl_skip_reason: bytes that the latest decoding has passed over */
+    int32_t cpu;             /* the number of its core, or -1 if the capture does not give one */
+    const tl_totals *totals;
+    void *internal;
 } tl_source;
 
-/* Where a batch of elements comes from. It lasts until the next read, or the end of the callback.
- */
+/* Where a batch of elements comes from. It lasts until the next read or the end of the callback,
+ * and a copy lasts until the capture is closed. */
 typedef struct tl_origin {
     const tl_source *source;
     /* What the batch ran in: the latest context element before it, or all zero. */
@@ -87,6 +137,9 @@ typedef struct tl_origin {
     uint32_t thread;
     uint32_t process;
     const char *thread_name;
+    const char *process_name;
+    bool is_selected; /* The batch passes the filters. See TL_VISIT_UNSELECTED. */
+    uint64_t internal[14];
 } tl_origin;
 
 /* A part of a file that supplies code. */
@@ -97,25 +150,58 @@ typedef struct tl_code_file {
     uint64_t length;
     unsigned spaces;     /* TL_SPACE_ bits */
     const char *problem; /* why a file that a perf.data names supplies nothing, or NULL */
+    /* What a profile calls it: the recorded path, "[kernel]", "[MODULE]", "[vdso]" or "[jit]". */
+    const char *binary;
+    const void *internal;
 } tl_code_file;
 
-/* Something that was assumed, or could not be used. Reading can add more. */
+/* Something that was assumed, or could not be used. When a reading of elements ends, it adds what
+ * it found lost or in disagreement with the code, in place of what the last one added. */
 typedef struct tl_warning {
     const char *code;    /* stable, such as "missing_dump" */
     const char *message; /* quotes the capture, so escape it for whatever shows it */
     bool lossy;          /* trace was lost */
+    /* A stable word for what would help, such as "give_code", or "". docs/library.md lists them. */
+    const char *remedy;
 } tl_warning;
+
+/* Code that ran, and whose bytes were not there. */
+typedef struct tl_missing_code {
+    const tl_code_file *file;
+    double share; /* an estimate of how much of the trace it costs, from 0 to 1 */
+} tl_missing_code;
+
+/* How the latest reading of elements went, once it has ended. */
+typedef struct tl_health {
+    bool is_lossy; /* Trace was lost or disagreed with the code, as the warnings say. */
+    bool is_empty; /* Nothing could be decoded, or nothing passed the filters. */
+    const tl_missing_code *missing; /* The costliest comes first. */
+    size_t missing_count;
+} tl_health;
 
 /* The path "-" is standard input. `options` may be NULL. Fails only if the capture itself cannot be
  * read: a part that cannot be used is left out with a warning. */
 tl_capture *tl_capture_open(const char *path, const tl_capture_options *options, tl_error *error);
 void tl_capture_close(tl_capture *capture);
 
+/* The same for a file's bytes, which must outlive the capture. Messages call it `name`. */
+tl_capture *tl_capture_open_memory(const char *name, const void *bytes, size_t size,
+                                   const tl_capture_options *options, tl_error *error);
+
+/* "snapshot", "perf", "armnn", "uia" or "raw". */
+const char *tl_capture_format(const tl_capture *capture);
+
 /* Each returns NULL past the last. Sources are in order of buffer, then of trace ID. */
 const tl_buffer *tl_capture_buffer(const tl_capture *capture, size_t index);
 const tl_source *tl_capture_source(const tl_capture *capture, size_t index);
 const tl_code_file *tl_capture_code_file(const tl_capture *capture, size_t index);
 const tl_warning *tl_capture_warning(const tl_capture *capture, size_t index);
+
+const tl_health *tl_capture_health(const tl_capture *capture);
+
+/* Says, a line at a time, what the latest reading met in each buffer and source. This is what a
+ * user needs to know when the result is empty. Returns NULL past the last. */
+const tl_warning *tl_capture_finding(tl_capture *capture, size_t index);
 
 /* A time from one of the source's elements, on its clock: in nanoseconds if the rate is known, and
  * otherwise still in ticks. */
@@ -148,6 +234,14 @@ ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_
 ptrdiff_t tl_capture_read_bytes(tl_capture *capture, const tl_buffer *buffer, uint64_t offset,
                                 void *bytes, size_t size);
 
+enum {
+    /* Also take the batches that the filters leave out. */
+    TL_VISIT_UNSELECTED = 1 << 0,
+    /* First find the order in which threads ran on the cores, and let the buffers take turns in
+     * that order. Call stacks need this to follow a thread that migrates. */
+    TL_VISIT_THREAD_ORDER = 1 << 1,
+};
+
 /* A consumer that can run where the decoding does. The elements come in stretches, each all of one
  * source and with a state of its own. Where stretches begin is unspecified, so a visitor must give
  * the same result for any division. A callback stops the run by returning non-zero.
@@ -168,11 +262,15 @@ typedef struct tl_visitor {
     int (*merge)(void *user, void *state, const tl_source *source);
     /* Optional: frees what a state holds, whether it was merged or not. */
     void (*release)(void *user, void *state);
+    unsigned flags; /* TL_VISIT_ bits */
 } tl_visitor;
 
 /* Decodes the whole capture from its start. Returns 0, a negative tl_status, or what the callback
  * that stopped it returned. */
 int tl_capture_visit(tl_capture *capture, const tl_visitor *visitor);
+
+/* Decodes the whole capture only for its sources' totals and its health. Returns a tl_status. */
+int tl_capture_count(tl_capture *capture);
 
 TL_END_DECLS
 

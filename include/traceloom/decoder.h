@@ -14,6 +14,9 @@ typedef struct tl_parser tl_parser;
  * NULL if there is none. */
 const tl_protocol *tl_protocol_find(const char *name);
 
+/* Lists the built-in protocols. It returns NULL past the last. */
+const tl_protocol *tl_protocol_at(size_t index);
+
 typedef struct tl_register {
     const char *name; /* as in Arm's manuals, such as "TRCCONFIGR"; in any letter case */
     uint64_t value;
@@ -27,6 +30,12 @@ enum {
     TL_DECODE_WAIT_FOR_SYNC = 1 << 2,
     /* ITM: give every DWT packet as a TL_ELEMENT_HARDWARE, whatever it means. */
     TL_DECODE_RAW_HARDWARE = 1 << 3,
+    /* ETMv4 and ETE: read no code, and give one TL_ELEMENT_UNTRACED for all the instructions
+     * between two other elements. Sync points are then given as well. */
+    TL_DECODE_OUTLINE = 1 << 4,
+    /* ETMv4 and ETE: give a TL_GAP_WRONG_CODE wherever the trace has an address that the code does
+     * not call for, or lacks one that it does. This uses no fast path. */
+    TL_DECODE_CHECK_PATH = 1 << 5,
 };
 
 /* Only the protocol, its data and the image need outlive the call that takes these. */
@@ -56,6 +65,19 @@ void tl_decoder_free(tl_decoder *decoder);
  */
 ptrdiff_t tl_decoder_read(tl_decoder *decoder, tl_input *input, tl_element *elements,
                           size_t capacity);
+
+/* This is for an image whose reader gives other code as the trace goes on. */
+typedef struct tl_code_version {
+    /* Names the code that the reader gives from now on. The decoder keeps what it learns by this
+     * key, in place of the context's IDs, so threads that see the same code can share the work. */
+    uint64_t key;
+    /* A batch also ends where tracing starts again at this offset or a later one, so that another
+     * version can be selected there. In ETMv4 and ETE a timestamp ends it too. */
+    uint64_t until;
+} tl_code_version;
+
+/* Call it between reads. */
+void tl_decoder_select(tl_decoder *decoder, tl_code_version version);
 
 /* Drops all that the decoder holds. It goes on with a TL_GAP_BREAK and waits for a sync point. */
 void tl_decoder_reset(tl_decoder *decoder);

@@ -37,6 +37,8 @@ typedef enum tl_element_kind {
     TL_ELEMENT_COUNTER,          /* note, and the counter's name */
     TL_ELEMENT_SAMPLE, /* sample, and the event's name; it follows its timestamp, if it has one */
     TL_ELEMENT_TEXT,   /* text: it continues one of the five above */
+    TL_ELEMENT_CALLER, /* caller: it follows a sample and its text, innermost first */
+    TL_ELEMENT_SYNC,   /* no fields: with TL_DECODE_OUTLINE, decoding can start at its offset */
 } tl_element_kind;
 
 enum {
@@ -354,6 +356,12 @@ typedef struct tl_event_sample {
     uint64_t period;
 } tl_event_sample;
 
+/* One frame of a sample's call chain. */
+typedef struct tl_caller {
+    uint8_t kind;
+    uint64_t address; /* lies in the caller's call, or in the instruction that was interrupted */
+} tl_caller;
+
 enum { TL_TEXT_BYTES = 23, TL_TEXT_MOST = 60 * TL_TEXT_BYTES };
 
 /* A batch with room for 64 elements never parts an element from its text. */
@@ -389,6 +397,7 @@ typedef struct tl_element {
         tl_note note;
         tl_event_sample sample;
         tl_text_part text;
+        tl_caller caller;
     };
     uint64_t offset; /* in the buffer, of the packet that it comes from */
 } tl_element;

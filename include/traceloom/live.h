@@ -22,6 +22,8 @@ typedef struct tl_listener_options {
     void (*visit)(void *user, const tl_origin *origin, const tl_element *elements, size_t count);
     /* Optional: takes what the user should know, such as a client that was turned away. */
     void (*remark)(void *user, const char *text);
+    /* Optional: takes the capture's warnings, which are otherwise remarks. */
+    void (*warn)(void *user, const tl_warning *warning);
 } tl_listener_options;
 
 typedef enum tl_listener_state {

@@ -18,6 +18,16 @@ enum {
     TL_PROTOCOL_HOLD = 128,     /* a protocol leaves fewer bytes than this unread */
 };
 
+/* A protocol's traits tell the layers above what to expect of its elements. */
+enum {
+    TL_PROTOCOL_INSTRUCTIONS = 1 << 0, /* It gives ranges, so it needs a core and code. */
+    TL_PROTOCOL_HANDLERS = 1 << 1,     /* It says when an exception's handler ends. */
+    /* It is written by software, so its sources are cores or processes and not trace IDs. Damage
+     * comes with a count of the records that it costs. */
+    TL_PROTOCOL_RECORDS = 1 << 2,
+    TL_PROTOCOL_SAMPLES = 1 << 3, /* Its timestamps and contexts only describe its samples. */
+};
+
 /* A decoder or parser owns one state, and calls only one of `elements` and `packets` on it.
  *
  * Both read whole packets from the input and return how many results they wrote, or a negative
@@ -49,6 +59,13 @@ struct tl_protocol {
 
     /* Optional, as tl_decoder_skipped(). */
     uint64_t (*skipped)(const void *state, tl_skip_reason reason);
+    /* Optional, as tl_decoder_select(). */
+    void (*select)(void *state, tl_code_version version);
+
+    unsigned traits; /* TL_PROTOCOL_ bits */
+    /* What a snapshot's device file calls its trace units, without a version. The list ends at a
+     * NULL, and may itself be NULL. */
+    const char *const *device_types;
 };
 
 /* Append a field to a description, if it has room. `name` must be static; `text` is copied. */

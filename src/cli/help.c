@@ -31,14 +31,18 @@ static const char common[] =
     "  --plain              use no fast path, to check that the result is the same\n"
     "  --help, --version\n"
     "\n"
-    "Exit status: 0 decoded, 1 nothing could be decoded, 2 wrong usage, 3 see --strict.\n";
+    "Exit status: 0 decoded, 1 nothing could be decoded or matched the filters, 2 wrong usage,\n"
+    "3 see --strict.\n";
 
 void cli_print_help(const cli_command *command, FILE *to)
 {
     if (command) {
-        fprintf(to, "Usage: traceloom %s [OPTION]... %s\nShows %s.\n\n%s\n%s", command->name,
-                command->takes_address ? "ADDRESS" : "CAPTURE...", command->summary, command->help,
-                common);
+        fprintf(to, "Usage: traceloom %s [OPTION]... %s\nShows %s.\n\n%s\n", command->name,
+                command->takes_address ? "ADDRESS" : "CAPTURE...", command->summary, command->help);
+        if (command->print_choices)
+            command->print_choices(to);
+        cli_print_filters(command->filters, to);
+        fprintf(to, "Examples:\n%s\n%s", command->examples, common);
         return;
     }
     fputs("Usage: traceloom COMMAND [OPTION]... CAPTURE...\n"
@@ -50,6 +54,8 @@ void cli_print_help(const cli_command *command, FILE *to)
             "\nExamples:\n"
             "  traceloom decode dump.bin --elf firmware.elf --instructions --last 50\n"
             "  traceloom profile perf.data --symfs root/\n"
-            "  traceloom export snapshot/ --format html -o report.html\n\n%s",
+            "  traceloom profile perf.data --symfs root/ --process nginx --by thread\n"
+            "  traceloom export snapshot/ --format html -o report.html\n\n"
+            "traceloom COMMAND --help lists a command's own options and its filters.\n\n%s",
             common);
 }

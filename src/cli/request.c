@@ -33,14 +33,34 @@ enum {
     FORMAT,
     FUNCTION,
     LAST,
+    BY,
     THREAD,
+    PROCESS,
+    BINARY,
+    CPU,
     FROM,
     TO,
     INSTRUCTIONS,
     OUTPUT = 'o'
 };
 
-enum { LISTS = 9, MOST_LAST = 100000000, LARGEST_PORT = 0xffff };
+enum { MOST_LAST = 100000000, LARGEST_PORT = 0xffff };
+
+/* The lists of words share one allocation. The last holds three lists of files. */
+enum {
+    PATH_LIST,
+    ELF_LIST,
+    BIN_LIST,
+    SOURCE_LIST,
+    META_LIST,
+    RATE_LIST,
+    OFFSET_LIST,
+    THREAD_LIST,
+    PROCESS_LIST,
+    BINARY_LIST,
+    CHOSEN_LIST,
+    LISTS = CHOSEN_LIST + 3
+};
 
 static const struct option options[] = {
     {"help", no_argument, NULL, HELP},
@@ -65,7 +85,11 @@ static const struct option options[] = {
     {"format", required_argument, NULL, FORMAT},
     {"function", required_argument, NULL, FUNCTION},
     {"last", required_argument, NULL, LAST},
+    {"by", required_argument, NULL, BY},
     {"thread", required_argument, NULL, THREAD},
+    {"process", required_argument, NULL, PROCESS},
+    {"binary", required_argument, NULL, BINARY},
+    {"cpu", required_argument, NULL, CPU},
     {"from", required_argument, NULL, FROM},
     {"to", required_argument, NULL, TO},
     {"output", required_argument, NULL, OUTPUT},
@@ -105,8 +129,13 @@ static int take_word(cli_request *request, const char *word)
 /* The options that only some commands have. */
 static bool take_command_option(cli_request *request, int option)
 {
-    for (size_t i = 0; options[i].name; i++)
-        request->command_options |= (uint64_t)(options[i].val == option && option != HELP) << i;
+    tl_capture_options *capture = &request->capture;
+    for (size_t i = 0; options[i].name; i++) {
+        if (options[i].val != option || option == HELP)
+            continue;
+        request->command_options |= UINT64_C(1) << i;
+        cli_filters_add(&request->filters, options[i].name, optarg);
+    }
     uint64_t number = 0;
     bool valid = true;
     switch (option) {
@@ -128,12 +157,28 @@ static bool take_command_option(cli_request *request, int option)
         break;
     case LAST:
         return read_number("last", 1, MOST_LAST, &request->last);
+    case BY:
+        request->by = optarg;
+        break;
     case THREAD:
-        return request->has_thread = read_number("thread", 0, UINT32_MAX, &request->thread);
+        append(capture->only_threads);
+        break;
+    case PROCESS:
+        append(capture->only_processes);
+        break;
+    case BINARY:
+        append(capture->only_binaries);
+        break;
+    case CPU:
+        valid = read_number("cpu", 0, INT32_MAX, &number);
+        request->cpus[capture->only_cpu_count++] = (uint32_t)number;
+        break;
     case FROM:
-        return request->has_times = read_number("from", 0, UINT64_MAX, &request->from);
+        capture->from = &request->from;
+        return read_number("from", 0, UINT64_MAX, &request->from);
     case TO:
-        return request->has_times = read_number("to", 0, UINT64_MAX, &request->to);
+        capture->to = &request->to;
+        return read_number("to", 0, UINT64_MAX, &request->to);
     default:
         break;
     }
@@ -242,13 +287,20 @@ static bool has_only_own_options(const cli_request *request)
     for (size_t i = 0; options[i].name; i++) {
         char listed[32];
         snprintf(listed, sizeof listed, " --%s ", options[i].name);
-        if (request->command_options >> i & 1 && !strstr(request->command->help, listed)) {
+        if (request->command_options >> i & 1 && !strstr(request->command->help, listed) &&
+            !(request->command->filters & cli_filter_kind(options[i].name))) {
             cli_say("%s has no option --%s; see traceloom %s --help", request->command->name,
                     options[i].name, request->command->name);
             return false;
         }
     }
     return true;
+}
+
+static void show_progress(void *user, uint64_t done, uint64_t total)
+{
+    (void)user;
+    cli_show_progress(done, total);
 }
 
 /* No list can be longer than `most`. */
@@ -258,21 +310,29 @@ static bool start(cli_request *request, size_t most)
     tl_text cache = {0};
     if (home)
         tl_text_format(&cache, "%s/.debug", home);
-    const char **lists = calloc((LISTS + 1) * most, sizeof *lists);
-    *request =
-        (cli_request){.paths = lists, .build_id_cache = cache.bytes, .port = -1, .to = UINT64_MAX};
-    if (!lists)
+    const char **lists = calloc(LISTS * most, sizeof *lists);
+    *request = (cli_request){.paths = lists,
+                             .build_id_cache = cache.bytes,
+                             .port = -1,
+                             .cpus = calloc(most, sizeof *request->cpus),
+                             .to = UINT64_MAX};
+    if (!lists || !request->cpus)
         return false;
-    request->rates = lists + 5 * most;
-    request->offsets = lists + 6 * most;
-    request->chosen = lists + 7 * most;
+    request->rates = lists + RATE_LIST * most;
+    request->offsets = lists + OFFSET_LIST * most;
+    request->chosen = lists + CHOSEN_LIST * most;
     request->capture = (tl_capture_options){.size = sizeof request->capture,
                                             .ids = request->ids,
-                                            .elf_files = lists + most,
-                                            .bin_files = lists + 2 * most,
-                                            .sources = lists + 3 * most,
-                                            .meta_files = lists + 4 * most,
-                                            .build_id_cache = cache.bytes};
+                                            .elf_files = lists + ELF_LIST * most,
+                                            .bin_files = lists + BIN_LIST * most,
+                                            .sources = lists + SOURCE_LIST * most,
+                                            .meta_files = lists + META_LIST * most,
+                                            .build_id_cache = cache.bytes,
+                                            .only_threads = lists + THREAD_LIST * most,
+                                            .only_processes = lists + PROCESS_LIST * most,
+                                            .only_binaries = lists + BINARY_LIST * most,
+                                            .only_cpus = request->cpus,
+                                            .progress = show_progress};
     return true;
 }
 
@@ -308,6 +368,11 @@ int cli_request_parse(cli_request *request, int count, char **words)
     if (!has_only_own_options(request) || !names_only_captures(request, request->rates) ||
         !names_only_captures(request, request->offsets))
         return EXIT_USAGE;
+    if (request->from > request->to) {
+        cli_say("--from is later than --to");
+        return EXIT_USAGE;
+    }
+    request->capture.ignores_code = request->command->ignores_code;
     if (request->path_count)
         return GO_ON;
     cli_say("%s needs %s; see traceloom %s --help", request->command->name,
@@ -319,6 +384,8 @@ void cli_request_release(cli_request *request)
 {
     free((void *)request->paths);
     free(request->build_id_cache);
+    free(request->cpus);
+    tl_text_release(&request->filters.words);
 }
 
 /* Copies the files that are for a capture: all but those that name another, as in CAPTURE=FILE. */

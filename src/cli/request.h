@@ -2,6 +2,8 @@
 #ifndef TRACELOOM_CLI_REQUEST_H
 #define TRACELOOM_CLI_REQUEST_H
 
+#include "filters.h"
+
 #include <traceloom.h>
 
 enum { EXIT_DECODED, EXIT_NOTHING, EXIT_USAGE, EXIT_LOSSY };
@@ -23,11 +25,11 @@ typedef struct cli_request {
     const char *output;
     const char *function;
     uint64_t last;
-    uint64_t thread;
+    const char *by;
+    cli_filters filters;
+    uint32_t *cpus;
     uint64_t from;
     uint64_t to;
-    bool has_thread;
-    bool has_times;
     bool instructions;
     bool json;
     bool strict;

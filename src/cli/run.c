@@ -1,41 +1,49 @@
 #include "run.h"
 
 #include "heap.h"
+
 enum { LARGE_TRACE = 2 << 20, BATCH = 512 };
 
-/* A tally, and then the state of the command's own visitor. */
-typedef struct stretch {
-    cli_tally tally;
-    max_align_t own[];
-} stretch;
-
-typedef struct decoding {
-    const tl_visitor *own;
-    cli_input *input;
-    bool wants_digest;
-} decoding;
-
-void cli_warn(cli_run *run, const char *code, const char *format, ...)
+void cli_warn(cli_run *run, const tl_warning *warning)
 {
     tl_text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    tl_text_format_list(&message, format, arguments);
-    va_end(arguments);
+    tl_text_add(&message, warning->message);
+    cli_add_hint(&message, warning->remedy);
     cli_say("warning: %s", tl_text_string(&message));
-
-    tl_text_add_bytes(&run->warnings, tl_text_string(&message), message.size + 1);
-    tl_text *json = &run->json_warnings;
-    tl_text_format(json, "%s{\"code\":\"%s\",\"message\":", json->size ? "," : "", code);
-    tl_text_add_json_bytes(json, message.bytes, message.size);
-    tl_text_add(json, "}");
-    tl_text_release(&message);
+    run->lossy |= warning->lossy;
+    if (message.failed ||
+        !tl_vector_add(&run->warnings, (cli_warning){warning->code, message.bytes})) {
+        run->out.failed = true;
+        tl_text_release(&message);
+    }
 }
 
-void cli_run_end_json(cli_run *run)
+void cli_fail(cli_run *run, const tl_error *error)
 {
-    tl_text_format(&run->out, ",\"warnings\":[%s]}\n", tl_text_string(&run->json_warnings));
-    run->out.failed |= run->json_warnings.failed;
+    cli_say_error(error);
+    run->misused |= error->status == TL_ERROR_ARGUMENT;
+    run->failed = true;
+}
+
+void cli_run_end_json(cli_run *run, tl_json *json)
+{
+    tl_json_open(json, "warnings", "[");
+    for (size_t i = 0; i < run->warnings.count; i++) {
+        tl_json_open(json, NULL, "{");
+        tl_json_string(json, "code", run->warnings.items[i].code);
+        tl_json_string(json, "message", run->warnings.items[i].message);
+        tl_json_close(json, "}");
+    }
+    tl_json_close(json, "]");
+    tl_json_close(json, "}\n");
+}
+
+static void give_warnings(cli_run *run, cli_input *input)
+{
+    const tl_warning *warning;
+    for (; (warning = tl_capture_warning(input->capture, input->warnings_given));
+         input->warnings_given++)
+        cli_warn(run, warning);
 }
 
 static int open_input(cli_run *run, cli_input *input)
@@ -47,20 +55,13 @@ static int open_input(cli_run *run, cli_input *input)
         return EXIT_USAGE;
     input->capture = tl_capture_open(input->path, &options, &error);
     if (!input->capture) {
-        cli_say("%s", error.text);
+        cli_say_error(&error);
         return error.status == TL_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_NOTHING;
     }
-    const tl_warning *warning;
-    for (size_t i = 0; (warning = tl_capture_warning(input->capture, i)); i++) {
-        cli_warn(run, warning->code, "%s", warning->message);
-        run->lossy |= warning->lossy;
-    }
+    give_warnings(run, input);
     while (tl_capture_source(input->capture, input->source_count))
         input->source_count++;
-    input->tallies = calloc(input->source_count + 1, sizeof *input->tallies);
-    if (!input->tallies)
-        cli_say("out of memory");
-    return input->tallies ? EXIT_DECODED : EXIT_NOTHING;
+    return EXIT_DECODED;
 }
 
 int cli_run_open(cli_run *run)
@@ -82,45 +83,13 @@ int cli_run_open(cli_run *run)
 
 void cli_run_close(cli_run *run)
 {
-    for (size_t i = 0; i < run->input_count; i++) {
-        for (size_t k = 0; run->inputs[i].tallies && k < run->inputs[i].source_count; k++)
-            cli_tally_release(&run->inputs[i].tallies[k]);
+    for (size_t i = 0; i < run->input_count; i++)
         tl_capture_close(run->inputs[i].capture);
-        free(run->inputs[i].tallies);
-    }
+    for (size_t i = 0; i < run->warnings.count; i++)
+        free(run->warnings.items[i].message);
+    tl_vector_release(&run->warnings);
     free(run->inputs);
     tl_text_release(&run->out);
-    tl_text_release(&run->json_warnings);
-    tl_text_release(&run->warnings);
-}
-
-static int visit(void *user, void *state, const tl_origin *origin, const tl_element *elements,
-                 size_t count)
-{
-    const tl_visitor *own = ((decoding *)user)->own;
-    stretch *self = state;
-    self->tally.has_totals = ((decoding *)user)->wants_digest;
-    cli_tally_add(&self->tally, origin, elements, count);
-    if (self->tally.failed)
-        return TL_ERROR_MEMORY;
-    return own ? own->visit(own->user, self->own, origin, elements, count) : 0;
-}
-
-static int merge(void *user, void *state, const tl_source *source)
-{
-    const decoding *shared = user;
-    stretch *self = state;
-    cli_tally_append(&shared->input->tallies[source->index], &self->tally);
-    cli_show_progress(source->buffer->bytes_read, source->buffer->length);
-    return shared->own ? shared->own->merge(shared->own->user, self->own, source) : 0;
-}
-
-static void release(void *user, void *state)
-{
-    const tl_visitor *own = ((decoding *)user)->own;
-    cli_tally_release(&((stretch *)state)->tally);
-    if (own && own->release)
-        own->release(own->user, ((stretch *)state)->own);
 }
 
 static uint64_t trace_size(const cli_run *run)
@@ -133,29 +102,25 @@ static uint64_t trace_size(const cli_run *run)
     return size;
 }
 
-bool cli_run_decode(cli_run *run, const tl_visitor *own)
+bool cli_input_decode(cli_run *run, const cli_input *input, const tl_visitor *visitor)
 {
-    int status = 0;
-    if (trace_size(run) >= LARGE_TRACE)
+    if (input == run->inputs && trace_size(run) >= LARGE_TRACE)
         cli_heap_use_huge_pages();
-    for (size_t i = 0; i < run->input_count && !status; i++) {
-        decoding shared = {own, &run->inputs[i], run->wants_digest};
-        tl_visitor visitor = {
-            .size = sizeof visitor,
-            .user = &shared,
-            .state_size = sizeof(stretch) + (own ? own->state_size : 0),
-            .element_cost = own ? own->element_cost : 0,
-            .visit = visit,
-            .merge = merge,
-            .release = release,
-        };
-        status = tl_capture_visit(shared.input->capture, &visitor);
-        if (status < 0)
-            cli_say("%s", tl_capture_error(shared.input->capture)->text);
-        run->failed |= status < 0;
-    }
+    int status =
+        visitor ? tl_capture_visit(input->capture, visitor) : tl_capture_count(input->capture);
     cli_hide_progress();
+    if (status < 0)
+        cli_say_error(tl_capture_error(input->capture));
+    run->failed |= status < 0;
     return !status;
+}
+
+bool cli_run_decode(cli_run *run, const tl_visitor *visitor)
+{
+    for (size_t i = 0; i < run->input_count; i++)
+        if (!cli_input_decode(run, &run->inputs[i], visitor))
+            return false;
+    return true;
 }
 
 bool cli_run_read(cli_run *run, cli_consumer *consumer, void *user)
@@ -164,16 +129,57 @@ bool cli_run_read(cli_run *run, cli_consumer *consumer, void *user)
     const tl_origin *origin;
     for (cli_input *input = run->inputs; input < run->inputs + run->input_count; input++) {
         ptrdiff_t count;
-        while ((count = tl_capture_read(input->capture, batch, BATCH, &origin)) > 0) {
-            cli_tally_add(&input->tallies[origin->source->index], origin, batch, (size_t)count);
+        while ((count = tl_capture_read(input->capture, batch, BATCH, &origin)) > 0)
             if (!consumer(user, origin, batch, (size_t)count))
                 return false;
-        }
         if (count < 0) {
-            cli_say("%s", tl_capture_error(input->capture)->text);
+            cli_say_error(tl_capture_error(input->capture));
             run->failed = true;
             return false;
         }
     }
     return true;
+}
+
+void cli_run_warn(cli_run *run)
+{
+    for (size_t i = 0; i < run->input_count; i++) {
+        give_warnings(run, &run->inputs[i]);
+        run->lossy |= tl_capture_health(run->inputs[i].capture)->is_lossy;
+    }
+}
+
+void cli_run_report(cli_run *run)
+{
+    cli_run_warn(run);
+    for (size_t i = 0; i < run->input_count; i++)
+        if (!tl_capture_health(run->inputs[i].capture)->is_empty)
+            return;
+    cli_explain_empty(run, "trace that could be decoded");
+}
+
+static bool has_finding(const cli_run *run, const char *remedy)
+{
+    const tl_warning *finding;
+    for (size_t i = 0; i < run->input_count; i++)
+        for (size_t k = 0; (finding = tl_capture_finding(run->inputs[i].capture, k)); k++)
+            if (!strcmp(finding->remedy, remedy))
+                return true;
+    return false;
+}
+
+void cli_explain_empty(cli_run *run, const char *things)
+{
+    run->empty = true;
+    /* Where the trace is sound and only the filters are at fault, one line says it all. */
+    if (has_finding(run, "check_filters") && !has_finding(run, "place_code")) {
+        cli_say_no_match(&run->request->filters);
+        return;
+    }
+    cli_say("found no %s", things);
+    const tl_warning *finding;
+    for (size_t i = 0; i < run->input_count; i++)
+        for (size_t k = 0; (finding = tl_capture_finding(run->inputs[i].capture, k)); k++)
+            cli_say_with_hint(strcmp(finding->code, "source") ? "" : "  ", finding->message,
+                              finding->remedy);
 }

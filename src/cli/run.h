@@ -1,29 +1,34 @@
-/* One run of a command: its open captures, what was found in them, and what to warn about. */
+/* One run of a command: its open captures, its output, and what it has warned about. */
 #ifndef TRACELOOM_CLI_RUN_H
 #define TRACELOOM_CLI_RUN_H
 
+#include "hints.h"
+#include "json.h"
 #include "output/streams.h"
 #include "request.h"
-#include "tally.h"
+#include "vector.h"
 
 typedef struct cli_input {
     const char *path;
     tl_capture *capture;
     size_t source_count;
-    cli_tally *tallies; /* by source */
+    size_t warnings_given;
 } cli_input;
+
+typedef struct cli_warning {
+    const char *code;
+    char *message; /* This includes the hint. */
+} cli_warning;
 
 typedef struct cli_run {
     const cli_request *request;
     cli_input *inputs;
     size_t input_count;
     tl_text out;
-    tl_text json_warnings; /* the items of a JSON array */
-    tl_text warnings;      /* the same as strings, one after the other */
-    bool wants_digest;
+    TL_VECTOR(cli_warning) warnings;
     bool misused;
     bool lossy;
-    bool empty; /* nothing could be decoded */
+    bool empty; /* Nothing could be decoded. */
     bool failed;
 } cli_run;
 
@@ -32,11 +37,17 @@ typedef struct cli_run {
 int cli_run_open(cli_run *run);
 void cli_run_close(cli_run *run);
 
-__attribute__((format(printf, 3, 4))) void cli_warn(cli_run *run, const char *code,
-                                                    const char *format, ...);
+/* Says a warning, and keeps it for the output. Its code must outlive the run. */
+void cli_warn(cli_run *run, const tl_warning *warning);
 
-/* Decodes every capture in turn and keeps the tallies; `visitor` may be NULL. Returns false if it
+/* Says why a call of the library's failed, and sets the run's exit status. */
+void cli_fail(cli_run *run, const tl_error *error);
+
+/* Decodes one capture for a visitor, or with NULL for its sources' totals. Returns false if it
  * stopped early, having said why. */
+bool cli_input_decode(cli_run *run, const cli_input *input, const tl_visitor *visitor);
+
+/* The same for every capture in turn. */
 bool cli_run_decode(cli_run *run, const tl_visitor *visitor);
 
 /* The same on this thread, for a consumer that stops it by returning false. */
@@ -44,7 +55,16 @@ typedef bool cli_consumer(void *user, const tl_origin *origin, const tl_element 
                           size_t count);
 bool cli_run_read(cli_run *run, cli_consumer *consumer, void *user);
 
+/* Says the warnings that the captures have gained by being read. */
+void cli_run_warn(cli_run *run);
+
+/* The same, and if the captures gave nothing it says why. */
+void cli_run_report(cli_run *run);
+
+/* Says that no `things` were found, and what each buffer and source held. */
+void cli_explain_empty(cli_run *run, const char *things);
+
 /* Ends a JSON object with the warnings. */
-void cli_run_end_json(cli_run *run);
+void cli_run_end_json(cli_run *run, tl_json *json);
 
 #endif

@@ -10,6 +10,9 @@
 /* -1, 0 or 1, as a comparison for sorting returns. */
 #define TL_COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
 
+#define TL_MIN(one, other) ((one) < (other) ? (one) : (other))
+#define TL_MAX(one, other) ((one) > (other) ? (one) : (other))
+
 /* Binary search: sets `count` to how many of the first `size` values of `index` meet a condition
  * that holds up to some point and no further. */
 #define TL_COUNT_WHILE(count, size, index, condition)             \

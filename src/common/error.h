@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <traceloom/base.h>
 
+/* A tl_error cannot grow, so its remedy lies in the last bytes of its text. */
+enum { TL_REMEDY_SIZE = 24, TL_REMEDY_PLACE = sizeof((tl_error *)0)->text - TL_REMEDY_SIZE };
+
 /* Returns `status`, so that a failure is one statement. `error` may be NULL. */
 __attribute__((format(printf, 3, 4))) static inline int tl_fail(tl_error *error, int status,
                                                                 const char *format, ...)
@@ -14,9 +17,18 @@ __attribute__((format(printf, 3, 4))) static inline int tl_fail(tl_error *error,
         va_list arguments;
         va_start(arguments, format);
         error->status = status;
-        vsnprintf(error->text, sizeof error->text, format, arguments);
+        vsnprintf(error->text, TL_REMEDY_PLACE, format, arguments);
+        error->text[TL_REMEDY_PLACE] = '\0';
         va_end(arguments);
     }
+    return status;
+}
+
+/* Adds a remedy to the failure that tl_fail() has just written, and returns `status`. */
+static inline int tl_suggest(tl_error *error, const char *remedy, int status)
+{
+    if (error)
+        snprintf(error->text + TL_REMEDY_PLACE, TL_REMEDY_SIZE, "%s", remedy);
     return status;
 }
 

@@ -51,18 +51,4 @@ static inline void tl_text_add_shown(tl_text *text, const char *string)
     tl_text_add_escaped(text, string, strlen(string), "", "\\x");
 }
 
-/* A JSON string with its quotes, also safe inside an HTML script element. Bytes that are not UTF-8
- * are read as Latin-1. */
-static inline void tl_text_add_json_bytes(tl_text *text, const char *bytes, size_t count)
-{
-    tl_text_add(text, "\"");
-    tl_text_add_escaped(text, bytes, count, "\"\\<", "\\u00");
-    tl_text_add(text, "\"");
-}
-
-static inline void tl_text_add_json(tl_text *text, const char *string)
-{
-    tl_text_add_json_bytes(text, string, strlen(string));
-}
-
 #endif

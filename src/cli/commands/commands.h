@@ -7,16 +7,20 @@
 typedef struct cli_command {
     const char *name;
     const char *summary;
-    const char *help; /* its own options, and examples */
+    const char *help; /* It lists the command's own options, and no others are accepted. */
+    const char *examples;
+    void (*print_choices)(FILE *to); /* Optional: adds help that comes from the library. */
     void (*execute)(cli_run *run);
-    bool takes_address; /* and not captures */
+    unsigned filters;   /* CLI_FILTER_ bits */
+    bool takes_address; /* It takes an address in place of captures. */
+    bool ignores_code;  /* as in tl_capture_options */
 } cli_command;
 
 extern const cli_command cli_info, cli_packets, cli_decode, cli_log_command, cli_stats, cli_profile,
     cli_export, cli_listen;
 
 /* Decodes every capture into a finished analysis; or gives NULL, having said why. */
-tl_analysis *cli_analyse(cli_run *run, const char *format);
+tl_analysis *cli_analyse(cli_run *run, const char *format, unsigned gathers);
 
 /* These return NULL if there is none. */
 const cli_command *cli_command_at(size_t index);

@@ -1,23 +1,55 @@
 #include "commands/commands.h"
-#include "review.h"
 
-tl_analysis *cli_analyse(cli_run *run, const char *format)
+tl_analysis *cli_analyse(cli_run *run, const char *format, unsigned gathers)
 {
     tl_error error;
-    tl_analysis *analysis =
-        tl_analysis_new(&(tl_analysis_options){sizeof(tl_analysis_options), format}, &error);
+    tl_analysis_options options = {.size = sizeof options, .format = format, .gathers = gathers};
+    tl_analysis *analysis = tl_analysis_new(&options, &error);
     bool decoded = analysis && cli_run_decode(run, tl_analysis_visitor(analysis));
     if (decoded)
-        cli_review(run);
-    if (!analysis || (decoded && !run->empty && tl_analysis_finish(analysis, &error) != TL_OK)) {
-        cli_say("%s", error.text);
-        run->misused = error.status == TL_ERROR_ARGUMENT;
-        run->failed = true;
-    }
+        cli_run_report(run);
+    if (!analysis || (decoded && !run->empty && tl_analysis_finish(analysis, &error) != TL_OK))
+        cli_fail(run, &error);
     if (decoded && !run->empty && !run->failed)
         return analysis;
     tl_analysis_free(analysis);
     return NULL;
+}
+
+static bool is_timeline(const char *name)
+{
+    const tl_export_format *format;
+    for (size_t i = 0; (format = tl_export_format_at(i)); i++)
+        if (!strcmp(format->name, name))
+            return format->is_timeline;
+    return false;
+}
+
+static void hint_at_clocks(const tl_summary *summary)
+{
+    if (summary->in_ticks)
+        cli_say("give a clock's rate with --rate");
+    if (summary->is_unaligned)
+        cli_say("put a capture on the timeline of the others with --offset");
+}
+
+static void write_export(cli_run *run, tl_analysis *analysis)
+{
+    const char **warnings = calloc(run->warnings.count + 1, sizeof *warnings);
+    if (!warnings) {
+        run->out.failed = true;
+        return;
+    }
+    for (size_t i = 0; i < run->warnings.count; i++)
+        warnings[i] = run->warnings.items[i].message;
+    tl_error error;
+    tl_export_options options = {sizeof options, run->request->output, warnings, cli_remark, NULL};
+    run->failed = tl_analysis_export(analysis, &options, &error) != TL_OK;
+    if (run->failed)
+        cli_say_error(&error);
+    else if (is_timeline(run->request->format))
+        hint_at_clocks(tl_analysis_summary(analysis));
+    free((void *)warnings);
 }
 
 static void execute(cli_run *run)
@@ -28,32 +60,32 @@ static void execute(cli_run *run)
         run->misused = true;
         return;
     }
-    tl_analysis *analysis = cli_analyse(run, request->format);
-    const char **warnings = calloc(run->warnings.size + 1, sizeof *warnings);
-    for (size_t at = 0, i = 0; warnings && at < run->warnings.size; at += strlen(warnings[i++]) + 1)
-        warnings[i] = run->warnings.bytes + at;
-    tl_error error;
-    tl_export_options options = {sizeof options, request->output, warnings, cli_remark, NULL};
-    if (analysis && tl_analysis_export(analysis, &options, &error) != TL_OK) {
-        cli_say("%s", error.text);
-        run->failed = true;
-    }
-    free((void *)warnings);
+    tl_analysis *analysis = cli_analyse(run, request->format, 0);
+    if (analysis)
+        write_export(run, analysis);
     tl_analysis_free(analysis);
+}
+
+static void print_formats(FILE *to)
+{
+    const tl_export_format *format;
+    fputs("Formats:\n", to);
+    for (size_t i = 0; (format = tl_export_format_at(i)); i++)
+        fprintf(to, "  %-20s %s%s\n", format->name, format->purpose,
+                format->is_for_each_binary ? "; one file for each binary" : "");
+    fputs("\n", to);
 }
 
 const cli_command cli_export = {
     "export",
     "profiles, coverage and timelines, in the formats of other tools",
-    "  --format F           folded, callgrind      call stacks\n"
-    "                       lcov                   coverage\n"
-    "                       llvm, autofdo, bolt    compiler feedback; with several binaries,\n"
-    "                                              each is written to FILE.NAME\n"
-    "                       fxt, chrome            a timeline for Perfetto\n"
-    "                       html                   one page that works offline\n"
-    "  -o, --output FILE    written whole or not at all; - is standard output\n\n"
-    "Examples:\n"
+    "  --format F           one of the formats below\n"
+    "  -o, --output FILE    written whole or not at all; - is standard output. Where each of\n"
+    "                       several binaries gets a file, it is FILE.NAME\n",
     "  traceloom export perf.data --format html -o report.html\n"
+    "  traceloom export perf.data --process nginx --format folded -o nginx.folded\n"
     "  traceloom export runs/*.data --format llvm -o program.raw\n",
+    .print_choices = print_formats,
     .execute = execute,
+    .filters = CLI_ALL_FILTERS,
 };

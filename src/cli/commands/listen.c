@@ -25,16 +25,22 @@ static void interrupt(int number)
 static void show(void *user, const tl_origin *origin, const tl_element *elements, size_t count)
 {
     viewer *self = user;
-    cli_item item = {0};
-    cli_listing_enter(&self->listing, &item, origin);
+    cli_listing_enter(&self->listing, origin);
+    cli_time time = {0};
     for (const tl_element *at = elements, *end = at + count; at < end; at++) {
         cli_log_add(&self->log, origin->source, at);
         if (at->kind != TL_ELEMENT_WRITE && self->log.port < 0 &&
-            cli_listing_look(&self->listing, &item, origin, at))
-            cli_listing_add(&self->listing, &item, at, end);
+            cli_listing_look(&self->listing, &time, at))
+            cli_listing_add(&self->listing, time, at, end);
         self->shown += at->kind != TL_ELEMENT_GAP;
         self->run->lossy |= at->kind == TL_ELEMENT_GAP && at->gap.reason != TL_GAP_UNSYNCED;
     }
+}
+
+static void warn(void *user, const tl_warning *warning)
+{
+    (void)user;
+    cli_say_with_hint("warning: ", warning->message, warning->remedy);
 }
 
 static int serve(viewer *self, tl_listener *listener, tl_error *error)
@@ -70,13 +76,11 @@ static void execute(cli_run *run)
     if (run->failed)
         return;
     tl_listener_options options = {
-        sizeof options, *request->paths, request->output, &capture, &self, show, cli_remark};
+        sizeof options, *request->paths, request->output, &capture, &self, show, cli_remark, warn};
     tl_error error;
     tl_listener *listener = tl_listener_open(&options, &error);
     if (!listener || serve(&self, listener, &error) != TL_OK) {
-        cli_say("%s", error.text);
-        run->misused = error.status == TL_ERROR_ARGUMENT;
-        run->failed = true;
+        cli_fail(run, &error);
     } else if (!self.shown) {
         cli_say("%s: nothing came that could be decoded", options.address);
         run->empty = true;
@@ -95,8 +99,7 @@ const cli_command cli_listen = {
     "  armnn                Arm NN programs on this machine\n"
     "  -o, --output FILE    where the bytes are saved\n"
     "  --instructions       each instruction of a trace, as in decode\n"
-    "  --port N             only this ITM port, with its bytes as they are\n\n"
-    "Examples:\n"
+    "  --port N             only this ITM port, with its bytes as they are\n",
     "  traceloom listen udp:0.0.0.0:1235 --elf dsp.elf --meta app.uia.xml -o log.bin\n"
     "  traceloom listen tcp:localhost:3344 -o swo.bin\n",
     .execute = execute,

@@ -2,13 +2,12 @@
 #include "commands/commands.h"
 #include "output/listing.h"
 #include "output/order.h"
-#include "review.h"
 
 typedef struct logger {
     cli_run *run;
     cli_log log;
     cli_listing messages;
-    cli_item item;
+    cli_times times;
     bool merged;
     cli_order order;
 } logger;
@@ -17,18 +16,21 @@ static bool take(void *user, const tl_origin *origin, const tl_element *elements
 {
     logger *self = user;
     tl_text *out = &self->run->out;
-    cli_item *item = &self->item;
-    item->has_time &= item->source == origin->source;
-    cli_listing_enter(&self->messages, item, origin);
+    cli_time *time = cli_time_of(&self->times, origin->source);
+    if (!time) {
+        out->failed = true;
+        return false;
+    }
+    cli_listing_enter(&self->messages, origin);
     for (const tl_element *at = elements, *end = at + count; at < end; at++) {
-        item->has_time |= tl_element_time(at, &item->ticks);
+        time->is_known |= tl_element_time(at, &time->ticks);
         cli_log_add(&self->log, origin->source, at);
         if (at->kind == TL_ELEMENT_MESSAGE && self->log.port < 0) {
-            cli_listing_add(&self->messages, item, at, end);
+            cli_listing_add(&self->messages, *time, at, end);
             self->log.writes++;
         }
         if (self->merged && out->size)
-            cli_order_add(&self->order, origin->source, item->has_time, item->ticks, out);
+            cli_order_add(&self->order, origin->source, time->is_known, time->ticks, out);
     }
     return cli_write_when_full(out);
 }
@@ -46,7 +48,11 @@ static void execute(cli_run *run)
     cli_log_flush(&self.log);
     cli_write(&run->out);
     if (whole)
-        cli_review_writes(run, self.log.writes);
+        cli_run_warn(run);
+    if (whole && !self.log.writes)
+        cli_explain_empty(run, run->request->port < 0 ? "text that software wrote"
+                                                      : "write to the port given with --port");
+    cli_times_release(&self.times);
     cli_log_release(&self.log);
     cli_listing_release(&self.messages);
 }
@@ -56,9 +62,10 @@ const cli_command cli_log_command = {
     "text that software wrote",
     "Each line is from one ITM port or STM channel, or is one UIA record. A write that is not\n"
     "text shows as a value.\n\n"
-    "  --port N             only this port, with its bytes as they are\n\n"
-    "Examples:\n"
+    "  --port N             only this port, with its bytes as they are\n",
     "  traceloom log swo.bin\n"
     "  traceloom log swo.bin --port 0 > console.txt\n",
     .execute = execute,
+    .filters = CLI_FILTER_CPU | CLI_FILTER_TIME,
+    .ignores_code = true,
 };

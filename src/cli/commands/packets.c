@@ -1,6 +1,5 @@
 #include "commands/commands.h"
 #include "output/line.h"
-#include "review.h"
 
 enum { BATCH = 256 };
 
@@ -76,7 +75,7 @@ static int64_t list(cli_run *run, const cli_input *input, unsynced *skipped)
     for (size_t i = 0; (source = tl_capture_source(input->capture, i)); i++)
         end_unsynced(line, source, &skipped[i]);
     if (count < 0)
-        cli_say("%s", tl_capture_error(input->capture)->text);
+        cli_say_error(tl_capture_error(input->capture));
     run->failed |= count < 0;
     return count < 0 ? count : good;
 }
@@ -102,9 +101,9 @@ const cli_command cli_packets = {
     "packets",
     "the packets, which need no code",
     "Each line has the trace ID, the offset in the buffer, and the packet. Atoms are shown oldest\n"
-    "first: NEE is a branch not taken, and then two taken.\n\n"
-    "Examples:\n"
+    "first: NEE is a branch not taken, and then two taken.\n",
     "  traceloom packets snapshot/ | less\n"
     "  traceloom packets snapshot/ --buffer ETB_1 --json\n",
     .execute = execute,
+    .filters = CLI_FILTER_CPU,
 };

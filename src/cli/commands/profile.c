@@ -1,4 +1,6 @@
 #include "commands/commands.h"
+#include "output/columns.h"
+#include "paths.h"
 
 #include <inttypes.h>
 
@@ -25,171 +27,330 @@ static ptrdiff_t event_named(const tl_analysis *analysis, const char *wanted)
     return -1;
 }
 
-/* One row of the text table, its headings, or the members of a JSON object. */
-typedef struct row {
-    tl_text *out;
-    bool json;
-    bool heading;
-} row;
+/* What one source line cost, in all the functions that it is in. */
+typedef struct line_cost {
+    const tl_coverage *costliest; /* This is the line in the function where it cost most. */
+    uint64_t instructions;
+    uint64_t count;
+    size_t functions;
+} line_cost;
 
-static int width_of(const char *name)
-{
-    return strlen(name) > 12 ? (int)strlen(name) : 12;
-}
+typedef struct profile {
+    const tl_analysis *analysis;
+    const tl_summary *summary;
+    size_t binary_width; /* This is 0 if all the functions are in one binary. */
+    TL_VECTOR(line_cost) lines;
+} profile;
 
-static void add_cell(row to, const char *name, const char *value)
-{
-    if (to.json) {
-        tl_text_add(to.out, to.out->size && to.out->bytes[to.out->size - 1] == '{' ? "" : ",");
-        tl_text_add_json(to.out, name);
-        tl_text_format(to.out, ":%s", value ? value : "null");
-    } else if (to.heading) {
-        tl_text_format(to.out, "%*s", width_of(name) - (int)strlen(name), "");
-        tl_text_add_shown(to.out, name);
-        tl_text_add(to.out, "  ");
-    } else {
-        tl_text_format(to.out, "%*s  ", width_of(name), value ? value : "-");
-    }
-}
-
-static void add_count(row to, const char *name, uint64_t count)
-{
-    char digits[24];
-    *tl_put_decimal(digits, count) = '\0';
-    add_cell(to, name, digits);
-}
-
-static void add_ratio(row to, const char *name, double counted, uint64_t per)
-{
-    char digits[48];
-    snprintf(digits, sizeof digits, "%.3f", counted / (double)(per ? per : 1));
-    add_cell(to, name, per ? digits : NULL);
-}
-
-static void add_events(row to, const tl_analysis *analysis, const tl_function *function)
+static void add_events(cli_row to, const tl_analysis *analysis, const tl_function *function)
 {
     const char *name;
-    tl_text_add(to.out, to.json ? ",\"events\":{" : "");
+    if (to.json)
+        tl_json_open(to.json, "events", "{");
     for (size_t i = 0; (name = tl_analysis_event(analysis, i)); i++)
-        add_count(to, name, function->events[i]);
-    tl_text_add(to.out, to.json ? "}" : "");
+        cli_row_count(to, name, function->events[i]);
+    if (to.json)
+        tl_json_close(to.json, "}");
     for (size_t i = 0; i < TL_COUNT(ratios); i++) {
         ptrdiff_t counted = event_named(analysis, ratios[i].counted);
         ptrdiff_t per = event_named(analysis, ratios[i].per);
         if (counted >= 0 && per >= 0)
-            add_ratio(to, ratios[i].name, (double)function->events[counted], function->events[per]);
+            cli_row_ratio(to, ratios[i].name, (double)function->events[counted],
+                          function->events[per]);
     }
 }
 
-static void end_row(row to, const char *heading, const char *name)
+/* Text starts with the row's share of the instructions, or if there are none, of the samples. */
+static void start_row(cli_row to, const tl_summary *summary, uint64_t instructions,
+                      uint64_t samples)
 {
-    tl_text_add(to.out, to.json ? ",\"name\":" : "");
-    (to.json ? tl_text_add_json : tl_text_add_shown)(to.out, to.heading ? heading : name);
-    tl_text_add(to.out, to.json ? "}" : "\n");
-}
-
-static void add_function(row to, const tl_analysis *analysis, const tl_function *function)
-{
-    const tl_summary *summary = tl_analysis_summary(analysis);
-    const tl_cost *total = &summary->total;
+    uint64_t total = summary->total.instructions;
+    cli_row_start(to);
     if (!to.json)
-        add_ratio(
-            to, "percent",
-            100 * (double)(total->instructions ? function->own.instructions : function->samples),
-            total->instructions ? total->instructions : summary->samples);
-    if (total->instructions || to.json) {
-        add_count(to, "instructions", function->own.instructions);
-        add_count(to, "inclusive", function->inclusive.instructions);
-        add_count(to, "calls", function->calls);
+        cli_row_ratio(to, "percent", 100 * (double)(total ? instructions : samples),
+                      total ? total : summary->samples);
+}
+
+/* Each of these adds one row of a table, or returns false past the last. */
+static bool add_function(cli_row to, const profile *self, size_t index)
+{
+    const tl_function *function = tl_analysis_function(self->analysis, index);
+    const tl_summary *summary = self->summary;
+    if (!function)
+        return false;
+    start_row(to, summary, function->own.instructions, function->samples);
+    if (summary->total.instructions || to.json) {
+        cli_row_count(to, "instructions", function->own.instructions);
+        cli_row_count(to, "inclusive", function->inclusive.instructions);
+        cli_row_count(to, "calls", function->calls);
     }
-    if (total->cycles) {
-        add_count(to, "cycles", function->own.cycles);
-        add_count(to, "inclusive_cycles", function->inclusive.cycles);
+    if (summary->total.cycles) {
+        cli_row_count(to, "cycles", function->own.cycles);
+        cli_row_count(to, "inclusive_cycles", function->inclusive.cycles);
     }
-    if (total->time) {
-        add_count(to, summary->in_ticks ? "ticks" : "ns", function->own.time);
-        add_count(to, summary->in_ticks ? "inclusive_ticks" : "inclusive_ns",
-                  function->inclusive.time);
+    if (summary->total.time) {
+        cli_row_count(to, summary->in_ticks ? "ticks" : "ns", function->own.time);
+        cli_row_count(to, summary->in_ticks ? "inclusive_ticks" : "inclusive_ns",
+                      function->inclusive.time);
     }
+    if (summary->samples) {
+        cli_row_count(to, "samples", function->samples);
+        cli_row_count(to, "inclusive_samples", function->inclusive_samples);
+    }
+    if (tl_analysis_event(self->analysis, 0))
+        add_events(to, self->analysis, function);
+    if (to.json) {
+        tl_json_address(to.json, "address", function->address);
+        tl_json_string(to.json, "path", function->path);
+        tl_json_string(to.json, "binary", function->binary);
+    } else if (self->binary_width) {
+        cli_row_text(to, "binary", tl_base_name(function->binary), self->binary_width);
+    }
+    cli_row_end(to, "function", function->name);
+    return true;
+}
+
+static bool add_span(cli_row to, const profile *self, size_t index)
+{
+    const tl_span_total *span = tl_analysis_span(self->analysis, index);
+    if (!span)
+        return false;
+    cli_row_start(to);
+    cli_row_count(to, "count", span->count);
+    cli_row_count(to, "minimum", span->least);
+    cli_row_ratio(to, "mean", (double)span->total, span->count);
+    cli_row_count(to, "maximum", span->most);
+    cli_row_count(to, "total", span->total);
+    cli_row_text(to, "unit", span->in_ticks ? "ticks" : "ns", strlen("ticks"));
+    cli_row_end(to, "span", span->name);
+    return true;
+}
+
+static bool add_group(cli_row to, const profile *self, tl_group_kind kind, size_t index)
+{
+    static const char *const headings[] = {
+        [TL_BY_THREAD] = "thread", [TL_BY_PROCESS] = "process", [TL_BY_BINARY] = "binary"};
+    const tl_group *group = tl_analysis_group(self->analysis, kind, index);
+    const tl_summary *summary = self->summary;
+    if (!group)
+        return false;
+    start_row(to, summary, group->own.instructions, group->samples);
+    if (summary->total.instructions || to.json)
+        cli_row_count(to, "instructions", group->own.instructions);
+    if (summary->total.cycles)
+        cli_row_count(to, "cycles", group->own.cycles);
+    if (summary->total.time)
+        cli_row_count(to, summary->in_ticks ? "ticks" : "ns", group->own.time);
     if (summary->samples)
-        add_count(to, "samples", function->samples);
-    if (tl_analysis_event(analysis, 0))
-        add_events(to, analysis, function);
-    if (to.json) {
-        tl_text_format(to.out, ",\"address\":\"0x%" PRIx64 "\",\"path\":", function->address);
-        tl_text_add_json(to.out, function->path);
-    }
-    end_row(to, "function", function->name);
+        cli_row_count(to, "samples", group->samples);
+    if (kind == TL_BY_THREAD)
+        cli_row_count(to, "process", group->process);
+    if (kind != TL_BY_BINARY)
+        cli_row_count(to, "id", group->id);
+    cli_row_end(to, headings[kind], *group->name || to.json ? group->name : "-");
+    return true;
 }
 
-static void add_span(row to, const tl_span_total *span)
+static bool add_thread(cli_row to, const profile *self, size_t index)
 {
-    add_count(to, "count", span->count);
-    add_count(to, "minimum", span->least);
-    add_ratio(to, "mean", (double)span->total, span->count);
-    add_count(to, "maximum", span->most);
-    add_count(to, "total", span->total);
-    add_cell(to, "unit",
-             to.json          ? span->in_ticks ? "\"ticks\"" : "\"ns\""
-             : span->in_ticks ? "ticks"
-                              : "ns");
-    end_row(to, "span", span->name);
+    return add_group(to, self, TL_BY_THREAD, index);
 }
 
-static void print(cli_run *run, const tl_analysis *analysis)
+static bool add_process(cli_row to, const profile *self, size_t index)
 {
-    const tl_summary *summary = tl_analysis_summary(analysis);
-    row to = {&run->out, run->request->json, false};
-    row heading = {to.out, false, true};
-    const tl_function *function;
-    const tl_span_total *span;
-    if (to.json)
-        tl_text_format(
-            to.out,
-            "{\"instructions\":%" PRIu64 ",\"samples\":%" PRIu64 ",\"sampled\":%s,\"functions\":[",
-            summary->total.instructions, summary->samples, summary->samples ? "true" : "false");
-    else if (summary->samples)
-        tl_text_format(to.out, "Samples and events are sampled, not exact: %" PRIu64 " samples.\n",
-                       summary->samples);
-    for (size_t i = 0; (function = tl_analysis_function(analysis, i)); i++) {
-        if (!i && !to.json)
-            add_function(heading, analysis, function);
-        tl_text_add(to.out, !to.json ? "" : i ? ",{" : "{");
-        add_function(to, analysis, function);
-    }
-    tl_text_add(to.out, to.json ? "],\"spans\":[" : "");
-    for (size_t i = 0; (span = tl_analysis_span(analysis, i)); i++) {
-        if (!i && !to.json)
-            add_span(heading, span);
-        tl_text_add(to.out, !to.json ? "" : i ? ",{" : "{");
-        add_span(to, span);
-    }
+    return add_group(to, self, TL_BY_PROCESS, index);
+}
+
+static bool add_binary(cli_row to, const profile *self, size_t index)
+{
+    return add_group(to, self, TL_BY_BINARY, index);
+}
+
+static bool add_line(cli_row to, const profile *self, size_t index)
+{
+    if (index >= self->lines.count)
+        return false;
+    const line_cost *cost = &self->lines.items[index];
+    const tl_coverage *line = cost->costliest;
+    start_row(to, self->summary, cost->instructions, 0);
+    cli_row_count(to, "instructions", cost->instructions);
+    cli_row_count(to, "runs", cost->count);
+    tl_text name = {0};
+    tl_text_format(&name, "%s:%" PRIu32, line->file, line->line);
     if (to.json) {
-        tl_text_add(to.out, "]");
-        cli_run_end_json(run);
+        tl_json_string(to.json, "file", line->file);
+        tl_json_number(to.json, "line", line->line);
+        tl_json_string(to.json, "function", line->function->name);
+    } else {
+        tl_text_format(&name, "  in %s", line->function->name);
+        if (cost->functions > 1)
+            tl_text_format(&name, " and %zu more", cost->functions - 1);
     }
+    cli_row_end(to, "line", tl_text_string(&name));
+    to.out->failed |= name.failed;
+    tl_text_release(&name);
+    return true;
+}
+
+typedef struct table {
+    const char *by;
+    const char *key;
+    bool (*add_row)(cli_row to, const profile *self, size_t index);
+    const char *lack; /* It says why the table may have no rows. */
+} table;
+
+enum { FUNCTIONS, SPANS, THREADS, PROCESSES, BINARIES, LINES };
+
+static const table tables[] = {
+    [FUNCTIONS] = {"function", "functions", add_function, NULL},
+    [SPANS] = {NULL, "spans", add_span, NULL},
+    [THREADS] = {"thread", "threads", add_thread, "there is no instruction trace and no sample"},
+    [PROCESSES] = {"process", "processes", add_process, "only a perf.data names them"},
+    [BINARIES] = {"binary", "binaries", add_binary, "there is no instruction trace and no sample"},
+    [LINES] = {"line", "lines", add_line,
+               "they need instruction trace, and binaries that have debug information"},
+};
+
+static const table *find_table(const char *by)
+{
+    for (size_t i = 0; i < TL_COUNT(tables); i++)
+        if (tables[i].by && !strcmp(tables[i].by, by))
+            return &tables[i];
+    return NULL;
+}
+
+static void print_json(cli_run *run, const profile *self, const table *chosen)
+{
+    tl_json json = {.text = &run->out};
+    tl_json_open(&json, NULL, "{");
+    tl_json_number(&json, "instructions", self->summary->total.instructions);
+    tl_json_number(&json, "samples", self->summary->samples);
+    tl_json_flag(&json, "sampled", self->summary->samples);
+    for (const table *at = tables; at < tables + TL_COUNT(tables); at++) {
+        if (at == &tables[LINES] && at != chosen)
+            continue;
+        tl_json_open(&json, at->key, "[");
+        for (size_t i = 0; at->add_row((cli_row){&run->out, &json, false}, self, i);)
+            i++;
+        tl_json_close(&json, "]");
+    }
+    cli_run_end_json(run, &json);
+}
+
+/* Returns whether the table has any rows. */
+static bool print_table(tl_text *out, const profile *self, const table *chosen)
+{
+    size_t count = 0;
+    chosen->add_row((cli_row){out, NULL, true}, self, 0);
+    while (chosen->add_row((cli_row){out, NULL, false}, self, count))
+        count++;
+    return count;
+}
+
+static void print_text(cli_run *run, const profile *self, const table *chosen)
+{
+    if (self->summary->samples && chosen != &tables[LINES])
+        tl_text_format(&run->out,
+                       "Samples and events are sampled, not exact: %" PRIu64 " samples.\n",
+                       self->summary->samples);
+    bool has_rows = print_table(&run->out, self, chosen);
+    if (chosen == &tables[FUNCTIONS]) {
+        print_table(&run->out, self, &tables[SPANS]);
+    } else if (!has_rows && !run->empty) {
+        cli_say("found no %s: %s", chosen->key, chosen->lack);
+        run->empty = true;
+    }
+}
+
+static size_t binary_width(const tl_analysis *analysis)
+{
+    enum { WIDEST = 32 };
+    const tl_group *binary;
+    size_t width = 0;
+    for (size_t i = 0; (binary = tl_analysis_group(analysis, TL_BY_BINARY, i)); i++)
+        width = TL_MAX(width, strlen(tl_base_name(binary->name)));
+    return tl_analysis_group(analysis, TL_BY_BINARY, 1) ? TL_MIN(width, WIDEST) : 0;
+}
+
+static int by_place(const tl_coverage *one, const tl_coverage *other)
+{
+    int order = strcmp(one->file, other->file);
+    return order ? order : TL_COMPARE(one->line, other->line);
+}
+
+static int by_cost(const void *one, const void *other)
+{
+    const line_cost *a = one;
+    const line_cost *b = other;
+    int order = TL_COMPARE(b->instructions, a->instructions);
+    return order ? order : by_place(a->costliest, b->costliest);
+}
+
+/* A line that was inlined is in several functions, whose entries come one after the other. */
+static void sum_lines(profile *self)
+{
+    const tl_coverage *line;
+    for (size_t i = 0; (line = tl_analysis_coverage(self->analysis, i)); i++) {
+        if (line->kind != TL_COVERAGE_LINE || !line->instructions)
+            continue;
+        line_cost *sum = tl_vector_last(&self->lines);
+        if (!sum || by_place(sum->costliest, line)) {
+            tl_vector_add(&self->lines, (line_cost){line, line->instructions, line->count, 1});
+            continue;
+        }
+        if (line->instructions > sum->costliest->instructions)
+            sum->costliest = line;
+        sum->instructions += line->instructions;
+        sum->count += line->count;
+        sum->functions++;
+    }
+    tl_vector_sort(&self->lines, by_cost);
+}
+
+static void explain_empty(cli_run *run)
+{
+    if (run->request->filters.kinds)
+        cli_say_no_match(&run->request->filters);
+    else
+        cli_say("there is nothing to profile: no instruction trace, no sample, and no span with "
+                "both ends and a time");
+    run->empty = true;
 }
 
 static void execute(cli_run *run)
 {
-    tl_analysis *analysis = cli_analyse(run, NULL);
-    if (analysis && !tl_analysis_function(analysis, 0) && !tl_analysis_span(analysis, 0)) {
-        cli_say("there is nothing to profile: no instruction trace, no sample, and no span with "
-                "both ends and a time");
-        run->empty = true;
+    const cli_request *request = run->request;
+    const table *chosen = request->by ? find_table(request->by) : &tables[FUNCTIONS];
+    if (!chosen) {
+        cli_say("--by takes function, thread, process, binary or line, not \"%s\"", request->by);
+        run->misused = true;
+        return;
     }
-    if (analysis)
-        print(run, analysis);
+    tl_analysis *analysis = cli_analyse(run, NULL, chosen == &tables[LINES] ? TL_GATHER_COUNTS : 0);
+    if (!analysis)
+        return;
+    if (!tl_analysis_function(analysis, 0) && !tl_analysis_span(analysis, 0))
+        explain_empty(run);
+    profile self = {analysis, tl_analysis_summary(analysis),
+                    .binary_width = binary_width(analysis)};
+    if (chosen == &tables[LINES])
+        sum_lines(&self);
+    run->out.failed |= self.lines.failed;
+    (request->json ? print_json : print_text)(run, &self, chosen);
+    tl_vector_release(&self.lines);
     tl_analysis_free(analysis);
 }
 
 const cli_command cli_profile = {
     "profile",
-    "exact counts per function, and totals per span",
+    "exact counts per function, thread, process, binary or line, and totals per span",
     "Several captures are summed. Cycles and time are shared out over the instructions between\n"
     "two counts in the trace.\n\n"
-    "Examples:\n"
+    "  --by WHAT            function (the default), thread, process, binary or line.\n"
+    "                       JSON always has the first four.\n",
     "  traceloom profile perf.data --symfs root/ | head\n"
+    "  traceloom profile perf.data --symfs root/ --process nginx --by thread\n"
     "  traceloom profile swo.bin --elf firmware.elf --json\n",
     .execute = execute,
+    .filters = CLI_ALL_FILTERS,
 };

@@ -221,6 +221,9 @@ static void add_fields(cli_line line, const tl_element *element)
     case TL_ELEMENT_COUNTER_WRAP:
         add_counter_wrap(line, &element->counter_wrap);
         break;
+    case TL_ELEMENT_CALLER:
+        cli_line_hex(line, "address", element->caller.address);
+        break;
     case TL_ELEMENT_HARDWARE:
         cli_line_number(line, "discriminator", element->hardware.discriminator);
         cli_line_number(line, "bits", element->hardware.bits);

@@ -1,5 +1,7 @@
 #include "output/line.h"
 
+#include "json.h"
+
 static void add_name(cli_line line, const char *name)
 {
     tl_text_add(line.text, line.json ? ",\"" : " ");
@@ -50,7 +52,7 @@ void cli_line_text(cli_line line, const char *name, const char *value)
 {
     add_name(line, name);
     if (line.json)
-        tl_text_add_json(line.text, value);
+        tl_json_quote(line.text, value, strlen(value));
     else
         tl_text_add_shown(line.text, value);
 }
@@ -68,7 +70,7 @@ void cli_line_words(cli_line line, const char *bytes, size_t size)
 {
     tl_text_add(line.text, line.json ? ",\"text\":" : ": ");
     if (line.json)
-        tl_text_add_json_bytes(line.text, size ? bytes : "", size);
+        tl_json_quote(line.text, size ? bytes : "", size);
     else
         tl_text_add_escaped(line.text, size ? bytes : "", size, "", "\\x");
 }

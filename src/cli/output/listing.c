@@ -1,7 +1,7 @@
 #include "output/listing.h"
 
+#include "hints.h"
 #include "output/element.h"
-#include "output/streams.h"
 
 #include <math.h>
 
@@ -14,6 +14,20 @@ typedef struct cli_remembered {
     size_t size;
     tl_text fields;
 } remembered;
+
+cli_time *cli_time_of(cli_times *self, const tl_source *source)
+{
+    tl_table_slot *place = tl_table_slot_for(&self->places, TL_KEY((uintptr_t)source));
+    if (place && !place->number && tl_vector_add(&self->times, (cli_time){0}))
+        place->number = self->times.count;
+    return place && place->number ? &self->times.items[place->number - 1] : NULL;
+}
+
+void cli_times_release(cli_times *self)
+{
+    tl_table_release(&self->places);
+    tl_vector_release(&self->times);
+}
 
 void cli_listing_release(cli_listing *self)
 {
@@ -28,14 +42,13 @@ bool cli_listing_show_instructions(cli_listing *self)
 {
     tl_error error;
     if (!(self->disassembler = tl_disassembler_new(&error)))
-        cli_say("%s", error.text);
+        cli_say_error(&error);
     return self->disassembler;
 }
 
-void cli_listing_enter(cli_listing *self, cli_item *item, const tl_origin *origin)
+void cli_listing_enter(cli_listing *self, const tl_origin *origin)
 {
-    *item = (cli_item){origin->source,      NULL,        origin->thread, origin->process,
-                       origin->thread_name, item->ticks, item->has_time};
+    self->origin = origin;
     self->place.end = self->place.start;
 }
 
@@ -44,11 +57,10 @@ static bool is_current(const cli_listing *self, uint64_t address)
     return address - self->place.start < self->place.end - self->place.start;
 }
 
-static void move_to(cli_listing *self, const tl_code_file *file, uint64_t address)
+static void move_to(cli_listing *self, uint64_t address)
 {
     const char *old = self->place.function;
-    self->file = file;
-    self->place = tl_code_file_locate(file, address, false);
+    self->place = tl_code_file_locate(tl_origin_code_file(self->origin, address), address, false);
     const char *name = self->place.function;
     if (name == old && self->ending.size)
         return;
@@ -67,40 +79,50 @@ static const uint64_t *address_of(const tl_element *element)
 {
     return element->kind == TL_ELEMENT_RANGE    ? &element->range.start
            : element->kind == TL_ELEMENT_SAMPLE ? &element->sample.address
+           : element->kind == TL_ELEMENT_CALLER ? &element->caller.address
            : element->kind == TL_ELEMENT_PC_SAMPLE && element->pc_sample.has_address
                ? &element->pc_sample.address
                : NULL;
 }
 
-bool cli_listing_look(cli_listing *self, cli_item *item, const tl_origin *origin,
-                      const tl_element *element)
+bool cli_has_text(const tl_element *element)
 {
+    return element->kind >= TL_ELEMENT_MESSAGE && element->kind <= TL_ELEMENT_SAMPLE;
+}
+
+bool cli_listing_look(cli_listing *self, cli_time *time, const tl_element *element)
+{
+    if (element->kind == TL_ELEMENT_CALLER)
+        return self->shows_callers;
     const uint64_t *address = address_of(element);
     if (address && !is_current(self, *address))
-        move_to(self, tl_origin_code_file(origin, *address), *address);
-    item->file = self->file;
+        move_to(self, *address);
+    if (element->kind == TL_ELEMENT_SAMPLE)
+        self->shows_callers = self->wanted;
     if (address)
         return self->wanted;
-    item->has_time |= tl_element_time(element, &item->ticks);
+    time->is_known |= tl_element_time(element, &time->ticks);
     /* A sample's line has its time and its thread. */
     bool of_sample = element->kind <= TL_ELEMENT_TIMESTAMP && element->kind != TL_ELEMENT_GAP &&
-                     !strcmp(item->source->options->protocol->name, "perf_event");
+                     self->origin->source->options->protocol->traits & TL_PROTOCOL_SAMPLES;
     return element->kind != TL_ELEMENT_TEXT && !self->function && !of_sample;
 }
 
-static const remembered *describe(cli_listing *self, const cli_item *item, tl_isa isa,
-                                  uint64_t address)
+static const remembered *describe(cli_listing *self, tl_isa isa, uint64_t address)
 {
+    /* A patch may replace one instruction of a range, so each is looked up by itself. */
+    const tl_code_file *file = tl_origin_code_file(self->origin, address);
     remembered *known = &self->remembered[address / 2 % REMEMBERED];
-    if (known->size && known->file == item->file && known->pc == (address ^ (uint64_t)isa << 62))
+    if (known->size && known->file == file && known->pc == (address ^ (uint64_t)isa << 62))
         return known;
     char text[TL_DISASSEMBLY_SIZE];
-    tl_place place = tl_code_file_locate(item->file, address, true);
-    *known = (remembered){item->file,
-                          address ^ (uint64_t)isa << 62,
-                          tl_disassembler_read(self->disassembler, item->file,
-                                               item->source->options->core, isa, address, text),
-                          {known->fields.bytes, 0, known->fields.capacity, false}};
+    tl_place place = tl_code_file_locate(file, address, true);
+    *known =
+        (remembered){file,
+                     address ^ (uint64_t)isa << 62,
+                     tl_disassembler_read(self->disassembler, file,
+                                          self->origin->source->options->core, isa, address, text),
+                     {known->fields.bytes, 0, known->fields.capacity, false}};
     cli_line line = {&known->fields, self->line.json};
     cli_line_hex(line, "address", address);
     if (place.function)
@@ -116,31 +138,31 @@ static const remembered *describe(cli_listing *self, const cli_item *item, tl_is
     return known;
 }
 
-static void add_instructions(cli_listing *self, const cli_item *item, const tl_element *element)
+static void add_instructions(cli_listing *self, const tl_element *element)
 {
     if (!self->remembered)
         self->remembered = calloc(REMEMBERED, sizeof *self->remembered);
     self->line.text->failed |= !self->remembered;
     for (uint64_t at = element->range.start; !self->line.text->failed && at < element->range.end;) {
-        const remembered *known = describe(self, item, element->range.isa, at);
-        cli_line_start(self->line, item->source->id, element->offset, false, "kind", "instruction");
+        const remembered *known = describe(self, element->range.isa, at);
+        cli_line_start(self->line, self->origin->source->id, element->offset, false, "kind",
+                       "instruction");
         tl_text_add_bytes(self->line.text, known->fields.bytes, known->fields.size);
         at += known->size;
     }
 }
 
-static void add_time(cli_line line, const cli_item *item, uint64_t ticks)
+static void add_time(cli_line line, const tl_source *source, uint64_t ticks)
 {
-    const tl_clock *clock = item->source->clock;
-    int64_t time =
-        (int64_t)((uint64_t)tl_source_time(item->source, ticks) + (uint64_t)clock->shift);
+    const tl_clock *clock = source->clock;
+    int64_t time = (int64_t)((uint64_t)tl_source_time(source, ticks) + (uint64_t)clock->shift);
     cli_line_number(line, "ticks", ticks);
     if (clock->hertz)
         tl_text_format(line.text, line.json ? ",\"time\":%lld" : " time=%lld", (long long)time);
 }
 
-static void add_note(cli_line line, const cli_item *item, const tl_element *element,
-                     const tl_element *end)
+static void add_note(cli_line line, const tl_origin *origin, cli_time time,
+                     const tl_element *element, const tl_element *end)
 {
     char text[TL_TEXT_MOST + 1];
     size_t size = tl_element_text(element, (size_t)(end - element), text);
@@ -148,17 +170,17 @@ static void add_note(cli_line line, const cli_item *item, const tl_element *elem
         cli_line_text(line, "event", text);
         cli_line_number(line, "period", element->sample.period);
         cli_line_hex(line, "address", element->sample.address);
-        cli_line_number(line, "process", item->process);
-        cli_line_number(line, "thread", item->thread);
-        if (item->thread_name)
-            cli_line_text(line, "command", item->thread_name);
-        if (item->has_time)
-            add_time(line, item, item->ticks);
+        cli_line_number(line, "process", origin->process);
+        cli_line_number(line, "thread", origin->thread);
+        if (origin->thread_name)
+            cli_line_text(line, "command", origin->thread_name);
+        if (time.is_known)
+            add_time(line, origin->source, time.ticks);
         return;
     }
     const tl_note *note = &element->note;
     if (note->flags & TL_NOTE_HAS_TIME)
-        add_time(line, item, note->time);
+        add_time(line, origin->source, note->time);
     cli_line_number(line, "track", note->track);
     if (note->kind == TL_ELEMENT_MESSAGE)
         cli_line_number(line, "sequence", note->sequence);
@@ -168,19 +190,19 @@ static void add_note(cli_line line, const cli_item *item, const tl_element *elem
     cli_line_words(line, text, size);
 }
 
-void cli_listing_add(cli_listing *self, const cli_item *item, const tl_element *element,
+void cli_listing_add(cli_listing *self, cli_time time, const tl_element *element,
                      const tl_element *end)
 {
     if (element->kind == TL_ELEMENT_RANGE && self->disassembler) {
-        add_instructions(self, item, element);
+        add_instructions(self, element);
         return;
     }
-    cli_start_element(self->line, item->source->id, element);
-    if (element->kind >= TL_ELEMENT_MESSAGE)
-        add_note(self->line, item, element, end);
+    cli_start_element(self->line, self->origin->source->id, element);
+    if (cli_has_text(element))
+        add_note(self->line, self->origin, time, element, end);
     const uint64_t *address = address_of(element);
-    if (address && (item->file != self->file || !is_current(self, *address)))
-        move_to(self, item->file, *address);
+    if (address && !is_current(self, *address))
+        move_to(self, *address);
     if (address)
         tl_text_add_bytes(self->line.text, self->ending.bytes, self->ending.size);
     else

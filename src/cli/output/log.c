@@ -10,19 +10,14 @@ typedef struct cli_channel {
 
 static channel *channel_of(cli_log *log, const tl_source *source, const tl_write *write)
 {
-    uint64_t key = tl_hash((uintptr_t)source, 0) ^ ((uint64_t)write->master << 16 | write->channel);
-    tl_table_slot *place = tl_table_slot_for(&log->places, key);
-    channel *channels =
-        tl_array_reserve(log->channels, &log->capacity, log->count + 1, sizeof *channels);
-    log->channels = channels ? channels : log->channels;
-    log->line.text->failed |= !place || !channels;
-    if (!place || !channels)
-        return NULL;
-    if (!place->number) {
-        channels[log->count] = (channel){.id = source->id};
-        place->number = ++log->count;
-    }
-    return &channels[place->number - 1];
+    tl_table_slot *place =
+        tl_table_slot_for(&log->places, TL_KEY((uintptr_t)source, write->master, write->channel));
+    if (place && !place->number && tl_vector_add(&log->channels, (channel){.id = source->id}))
+        place->number = log->channels.count;
+    if (place && place->number)
+        return &log->channels.items[place->number - 1];
+    log->line.text->failed = true;
+    return NULL;
 }
 
 static void start_line(cli_line line, unsigned id, const tl_element *element)
@@ -104,15 +99,15 @@ void cli_log_add(cli_log *log, const tl_source *source, const tl_element *elemen
 
 void cli_log_flush(cli_log *log)
 {
-    for (size_t i = 0; i < log->count; i++)
-        if (log->channels[i].text.size)
-            end_line(log, &log->channels[i]);
+    for (size_t i = 0; i < log->channels.count; i++)
+        if (log->channels.items[i].text.size)
+            end_line(log, &log->channels.items[i]);
 }
 
 void cli_log_release(cli_log *log)
 {
-    for (size_t i = 0; i < log->count; i++)
-        tl_text_release(&log->channels[i].text);
-    free(log->channels);
+    for (size_t i = 0; i < log->channels.count; i++)
+        tl_text_release(&log->channels.items[i].text);
+    tl_vector_release(&log->channels);
     tl_table_release(&log->places);
 }

@@ -5,6 +5,7 @@
 
 #include "output/line.h"
 #include "table.h"
+#include "vector.h"
 
 /* It starts zeroed, but for `line` and `port`. */
 typedef struct cli_log {
@@ -12,9 +13,7 @@ typedef struct cli_log {
     int port; /* if not -1, this channel's bytes go out as they are, or with JSON only its lines */
     uint64_t writes;
     tl_table places; /* a channel's index, from 1 */
-    struct cli_channel *channels;
-    size_t count;
-    size_t capacity;
+    TL_VECTOR(struct cli_channel) channels;
 } cli_log;
 
 /* Takes any element, and passes over those that are not writes. */

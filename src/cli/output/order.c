@@ -19,8 +19,8 @@ typedef struct cli_lane {
     const tl_source *source;
     bool has_time;
     int64_t shift;
-    tl_text held;   /* entries, each followed by its lines */
-    tl_text blocks; /* where earlier ones lie in the file */
+    tl_text held;            /* entries, each followed by its lines */
+    TL_VECTOR(block) blocks; /* where earlier ones lie in the file */
     size_t next_block;
     size_t next;
 } lane;
@@ -28,7 +28,8 @@ typedef struct cli_lane {
 bool cli_is_merged(const cli_run *run)
 {
     const tl_source *second = tl_capture_source(run->inputs->capture, 1);
-    return run->input_count > 1 || (second && !second->options->protocol->id_register);
+    return run->input_count > 1 ||
+           (second && second->options->protocol->traits & TL_PROTOCOL_RECORDS);
 }
 
 static void spill(cli_order *self, lane *from)
@@ -38,7 +39,7 @@ static void spill(cli_order *self, lane *from)
     self->failed |= !self->file || from->held.failed;
     if (self->failed || !from->held.size)
         return;
-    tl_text_add_bytes(&from->blocks, &(block){ftello(self->file), from->held.size}, sizeof(block));
+    tl_vector_add(&from->blocks, (block){ftello(self->file), from->held.size});
     self->failed |=
         from->blocks.failed || !fwrite(from->held.bytes, from->held.size, 1, self->file);
     from->held.size = 0;
@@ -47,14 +48,13 @@ static void spill(cli_order *self, lane *from)
 void cli_order_add(cli_order *self, const tl_source *source, bool has_time, uint64_t ticks,
                    tl_text *lines)
 {
-    tl_table_slot *place = tl_table_slot_for(&self->places, (uintptr_t)source);
-    lane *lanes = tl_array_reserve(self->lanes, &self->capacity, self->count + 1, sizeof *lanes);
-    self->lanes = lanes ? lanes : self->lanes;
-    self->failed |= !place || !lanes || lines->failed;
-    if (place && lanes && !self->failed && lines->size) {
-        if (!place->number)
-            lanes[(place->number = ++self->count) - 1] = (lane){.source = source};
-        lane *own = &lanes[place->number - 1];
+    tl_table_slot *place = tl_table_slot_for(&self->places, TL_KEY((uintptr_t)source));
+    if (place && !place->number && lines->size &&
+        tl_vector_add(&self->lanes, (lane){.source = source}))
+        place->number = self->lanes.count;
+    self->failed |= !place || self->lanes.failed || lines->failed;
+    if (place && !self->failed && lines->size) {
+        lane *own = &self->lanes.items[place->number - 1];
         own->has_time |= has_time;
         tl_text_add_bytes(
             &own->held, &(entry){has_time ? tl_source_time(source, ticks) : INT64_MIN, lines->size},
@@ -69,8 +69,8 @@ void cli_order_add(cli_order *self, const tl_source *source, bool has_time, uint
 /* Returns false at the lane's end. */
 static bool peek(cli_order *self, lane *from, entry *next)
 {
-    if (from->next == from->held.size && from->next_block < from->blocks.size / sizeof(block)) {
-        block where = ((const block *)from->blocks.bytes)[from->next_block++];
+    if (from->next == from->held.size && from->next_block < from->blocks.count) {
+        block where = from->blocks.items[from->next_block++];
         from->held.size = from->next = 0;
         char *room = tl_text_room(&from->held, where.size);
         self->failed |= !room || pread(fileno(self->file), room, where.size, where.position) !=
@@ -85,25 +85,30 @@ static bool peek(cli_order *self, lane *from, entry *next)
     return true;
 }
 
+static void warn_of_clocks(cli_run *run, const char *message)
+{
+    cli_warn(run, &(tl_warning){.code = "unrelated_clocks", .message = message});
+}
+
 static bool align(cli_order *self, cli_run *run)
 {
-    const tl_clock **clocks = calloc(self->count + 1, sizeof(tl_clock *));
-    int64_t *shifts = calloc(self->count + 1, sizeof *shifts);
+    const tl_clock **clocks = calloc(self->lanes.count + 1, sizeof(tl_clock *));
+    int64_t *shifts = calloc(self->lanes.count + 1, sizeof *shifts);
     size_t count = 0;
     self->failed |= !clocks || !shifts;
-    for (size_t i = 0; clocks && i < self->count; i++)
-        if (self->lanes[i].has_time)
-            clocks[count++] = self->lanes[i].source->clock;
+    for (size_t i = 0; clocks && i < self->lanes.count; i++)
+        if (self->lanes.items[i].has_time)
+            clocks[count++] = self->lanes.items[i].source->clock;
     bool related = clocks && shifts && tl_timeline_align(clocks, count, shifts);
-    for (size_t i = 0, k = 0; related && i < self->count; i++)
-        self->lanes[i].shift = self->lanes[i].has_time ? shifts[k++] : 0;
+    for (size_t i = 0, k = 0; related && i < self->lanes.count; i++)
+        self->lanes.items[i].shift = self->lanes.items[i].has_time ? shifts[k++] : 0;
     if (!related)
-        cli_warn(run, "unrelated_clocks",
-                 "nothing relates the sources' clocks, so they are not aligned and are listed one "
+        warn_of_clocks(
+            run, "nothing relates the sources' clocks, so they are not aligned and are listed one "
                  "after the other; see --rate and --offset");
-    else if (count < self->count && self->count > 1)
-        cli_warn(run, "unrelated_clocks",
-                 "sources that have no time are not aligned with the others, and are listed first");
+    else if (count < self->lanes.count && self->lanes.count > 1)
+        warn_of_clocks(
+            run, "sources that have no time are not aligned with the others, and are listed first");
     free((void *)clocks);
     free(shifts);
     return related;
@@ -122,16 +127,16 @@ void cli_keep_last_lines(tl_text *text, uint64_t count)
 void cli_order_write(cli_order *self, cli_run *run, uint64_t most)
 {
     bool related = align(self, run);
-    for (size_t i = 0; i < self->count && self->file; i++)
-        spill(self, &self->lanes[i]);
+    for (size_t i = 0; i < self->lanes.count && self->file; i++)
+        spill(self, &self->lanes.items[i]);
     self->failed |= self->file && fflush(self->file);
     for (size_t kept = BLOCK; !self->failed;) {
         lane *first = NULL;
         entry earliest = {0};
-        for (size_t i = 0; i < self->count && (related || !first); i++) {
+        for (size_t i = 0; i < self->lanes.count && (related || !first); i++) {
             entry next;
-            if (peek(self, &self->lanes[i], &next) && (!first || next.time < earliest.time)) {
-                first = &self->lanes[i];
+            if (peek(self, &self->lanes.items[i], &next) && (!first || next.time < earliest.time)) {
+                first = &self->lanes.items[i];
                 earliest = next;
             }
         }
@@ -152,12 +157,12 @@ void cli_order_write(cli_order *self, cli_run *run, uint64_t most)
     if (self->failed)
         cli_say("sorting through a temporary file: %s", strerror(errno));
     run->failed |= self->failed;
-    for (size_t i = 0; i < self->count; i++) {
-        tl_text_release(&self->lanes[i].held);
-        tl_text_release(&self->lanes[i].blocks);
+    for (size_t i = 0; i < self->lanes.count; i++) {
+        tl_text_release(&self->lanes.items[i].held);
+        tl_vector_release(&self->lanes.items[i].blocks);
     }
     if (self->file)
         fclose(self->file);
-    free(self->lanes);
+    tl_vector_release(&self->lanes);
     tl_table_release(&self->places);
 }

@@ -9,9 +9,7 @@
 typedef struct cli_order {
     FILE *file;
     tl_table places; /* a source's lane, from 1 */
-    struct cli_lane *lanes;
-    size_t count;
-    size_t capacity;
+    TL_VECTOR(struct cli_lane) lanes;
     bool failed;
 } cli_order;
 

@@ -39,6 +39,8 @@ const char *tl_element_kind_name(unsigned kind)
         [TL_ELEMENT_COUNTER] = "counter",
         [TL_ELEMENT_SAMPLE] = "sample",
         [TL_ELEMENT_TEXT] = "text",
+        [TL_ELEMENT_CALLER] = "caller",
+        [TL_ELEMENT_SYNC] = "sync",
     };
     return name_in(names, TL_COUNT(names), kind);
 }

@@ -1,4 +1,4 @@
-#include <traceloom/base.h>
+#include "error.h"
 
 const char *tl_version(void)
 {
@@ -21,4 +21,9 @@ const char *tl_status_text(ptrdiff_t status)
     default:
         return status >= 0 ? "no error" : "unknown error";
     }
+}
+
+const char *tl_error_remedy(const tl_error *error)
+{
+    return error->text + TL_REMEDY_PLACE;
 }

@@ -70,6 +70,12 @@ size_t tl_decoder_fingerprint(const tl_decoder *decoder, void *bytes, size_t cap
     return tl_saved_size(&saved);
 }
 
+void tl_decoder_select(tl_decoder *decoder, tl_code_version version)
+{
+    if (decoder->stream.protocol.select)
+        decoder->stream.protocol.select(decoder->stream.state, version);
+}
+
 void tl_decoder_reset(tl_decoder *decoder)
 {
     tl_stream_reset(&decoder->stream);

@@ -17,6 +17,7 @@ enum {
     GREATEST_CAPACITY = 1 << 26,
     IT_STATES = 8, /* a view's tag leaves the low bits to the IT state */
     VIEW_SLOT = 1 << 30,
+    VERSION_SLOT = 1 << 29,
 };
 
 static size_t slot_count(const tl_graph *graph)
@@ -121,7 +122,10 @@ static tl_slot view_slot(const tl_graph *graph, const tl_context *context)
 {
     tl_slot slot = {.tag =
                         VIEW_SLOT | tl_context_spaces(context) << 1 | (context->isa == TL_ISA_A64)};
-    if (tl_image_tells_contexts_apart(graph->code.image)) {
+    if (graph->has_version) {
+        slot.key = graph->version;
+        slot.tag |= VERSION_SLOT;
+    } else if (tl_image_tells_contexts_apart(graph->code.image)) {
         slot.key = (uint64_t)context->vmid << 32 | context->id;
         slot.tag |= (context->level & 3U) << 9 | (context->security & 3U) << 11 |
                     (uint32_t)context->flags << 13;

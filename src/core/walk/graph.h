@@ -58,6 +58,8 @@ typedef struct tl_graph {
     uint32_t most;     /* the capacity that the budget allows */
     unsigned slot_shift;
     uint32_t view;
+    bool has_version; /* The caller names the code, so the context's IDs do not. */
+    uint64_t version;
     uint64_t epoch; /* links are good only within one */
 } tl_graph;
 

@@ -17,7 +17,7 @@ int tl_walker_init(tl_walker *walker, const tl_decoder_options *options,
     };
     *walker = (tl_walker){
         .settings = settings,
-
+        .pause_offset = UINT64_MAX,
         .generation = tl_image_generation(options->image),
         .at = TL_LINK_UNKNOWN,
     };
@@ -95,6 +95,20 @@ void tl_walker_set_context(tl_walker *walker, const tl_context *context)
     walker->graph.code.context = *context;
     if (!same_view)
         tl_graph_select_view(&walker->graph);
+}
+
+void tl_walker_select(tl_walker *walker, tl_code_version version)
+{
+    walker->pause_offset = version.until;
+    tl_graph *graph = &walker->graph;
+    if (graph->has_version && graph->version == version.key)
+        return;
+    unlink_all(walker);
+    make_room(walker);
+    graph->has_version = true;
+    graph->version = version.key;
+    graph->epoch++; /* A burst that is under way has to look its addresses up again. */
+    tl_graph_select_view(graph);
 }
 
 void tl_walker_forget_position(tl_walker *walker)

@@ -36,7 +36,8 @@ typedef struct tl_walker {
     tl_graph graph;
     tl_walker_settings settings;
 
-    uint64_t generation; /* of the image */
+    uint64_t generation;   /* of the image */
+    uint64_t pause_offset; /* This is the `until` of the selected version. */
     tl_link at;
     tl_position position; /* of TL_LINK_POSITION; while `at` is not known, it still tells the ISA */
     tl_return_stack returns;
@@ -57,6 +58,9 @@ void tl_walker_save(const tl_walker *walker, tl_saved *saved);
 void tl_walker_refresh(tl_walker *walker);
 
 void tl_walker_set_context(tl_walker *walker, const tl_context *context);
+
+/* Goes on in the code of this version. */
+void tl_walker_select(tl_walker *walker, tl_code_version version);
 
 static inline void tl_walker_jump(tl_walker *walker, uint64_t pc)
 {

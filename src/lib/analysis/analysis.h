@@ -1,32 +1,39 @@
-/* An analysis, as its exporters see it. */
+/* An analysis: one flow, and the consumers that it feeds. */
 #ifndef TRACELOOM_ANALYSIS_ANALYSIS_H
 #define TRACELOOM_ANALYSIS_ANALYSIS_H
 
+#include "analysis/call_tree.h"
+#include "analysis/coverage.h"
+#include "analysis/edges.h"
+#include "analysis/profile.h"
 #include "analysis/reports.h"
-#include "analysis/stacks.h"
 
-enum { TL_NEEDS_STACKS = 1 << 0, TL_NEEDS_TIMELINE = 1 << 1, TL_NEEDS_COUNTS = 1 << 2 };
-
-struct tl_analysis {
-    const struct tl_format *format; /* or NULL */
-    unsigned needs;
-    tl_visitor visitor;
-    tl_shelf shelf;
-    tl_totals totals;
-    tl_tree tree;
-    tl_parking parking;
-    tl_timeline timeline;
-    tl_reports reports;
-    tl_list sources;
-    tl_table by_source;
-
-    bool finished;
-    tl_summary summary;
-    tl_list functions; /* of tl_routine, costliest first */
-    const char *time_remark;
+enum {
+    TL_NEEDS_STACKS = 1 << 0,
+    TL_NEEDS_TIMELINE = 1 << 1,
+    TL_NEEDS_EDGES = 1 << 2,
+    TL_NEEDS_COVERAGE = 1 << 3,
 };
 
-/* NULL without memory. */
-tl_analysis *tl_analysis_start(unsigned needs);
+struct tl_analysis {
+    const struct tl_exporter *exporter; /* This may be NULL. */
+    unsigned needs;
+    tl_analysis_options options;
+    tl_flow flow;
+    tl_timeline timeline;
+    tl_reports reports;
+    TL_VECTOR(struct tl_source_consumers *) consumers; /* These go by the core's index. */
+
+    bool is_finished;
+    size_t source_count;
+    tl_summary summary;
+    tl_profile_rows profile;
+    tl_call_tree calls;
+    tl_edges edges;
+    tl_coverage_rows coverage;
+};
+
+/* Returns NULL without memory. */
+tl_analysis *tl_analysis_start(const tl_analysis_options *options, unsigned needs);
 
 #endif

@@ -1,27 +1,12 @@
-/* How often each source line, function and conditional branch ran, among them those that never did.
- */
+/* How often each source line, function and conditional branch ran, which may be never. */
 #ifndef TRACELOOM_ANALYSIS_COVERAGE_H
 #define TRACELOOM_ANALYSIS_COVERAGE_H
 
-#include "analysis/totals.h"
+#include "flow/catalog.h"
 
-typedef enum tl_fact_kind { TL_FACT_FUNCTION, TL_FACT_BRANCH, TL_FACT_LINE } tl_fact_kind;
+typedef TL_VECTOR(tl_coverage) tl_coverage_rows;
 
-typedef struct tl_fact {
-    const char *file;
-    uint32_t line;
-    tl_fact_kind kind;
-    uint64_t address;
-    tl_routine *routine;
-    uint64_t count; /* of a line: that of its instruction which ran most */
-    union {
-        uint64_t instructions; /* of a line */
-        uint64_t taken;        /* of a branch */
-    };
-} tl_fact;
-
-/* An array of tl_fact in order of file, kind and line. A line has one for each function that it is
- * in. */
-tl_text tl_coverage_facts(tl_totals *totals);
+/* Adds the rows, in order of file, kind and line. */
+void tl_coverage_find(tl_catalog *catalog, tl_coverage_rows *rows);
 
 #endif

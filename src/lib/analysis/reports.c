@@ -4,24 +4,15 @@
 
 enum { LONGEST_LINE = 200, MOST_ROWS = 64 };
 
-typedef struct open_span {
-    uint64_t key;
-    uint64_t time;
-    uint32_t track;
-    uint8_t sort; /* TL_NOTE_TASK, TL_NOTE_INTERRUPT or 0 */
-    uint32_t row; /* spans that overlap get tracks of their own */
-    tl_span_total *total;
-} open_span;
-
 void tl_reporter_release(tl_reporter *self)
 {
-    tl_text_release(&self->open_spans);
+    tl_vector_release(&self->open_spans);
     tl_text_release(&self->line);
 }
 
 static tl_pool *pool_of(const tl_reporter *self)
 {
-    return &self->shared->totals->pool;
+    return &self->shared->flow->catalog.pool;
 }
 
 static void mark(tl_reporter *self, const char *track, tl_mark_kind kind, const char *name,
@@ -29,11 +20,11 @@ static void mark(tl_reporter *self, const char *track, tl_mark_kind kind, const 
 {
     tl_timeline *timeline = self->shared->timeline;
     if (timeline)
-        tl_timeline_add(timeline, tl_timeline_track(timeline, self->lane, track, false), kind,
-                        self->time, tl_timeline_name(timeline, name), value);
+        tl_timeline_add(timeline, tl_timeline_named_track(timeline, self->lane, track),
+                        (tl_mark){self->time, value, tl_timeline_name(timeline, name), kind});
 }
 
-static void mark_span(tl_reporter *self, const open_span *span, tl_mark_kind kind)
+static void mark_span(tl_reporter *self, const tl_open_span *span, tl_mark_kind kind)
 {
     char track[48];
     snprintf(track, sizeof track, span->row ? "%s %u.%u" : "%s %u",
@@ -47,28 +38,27 @@ static void mark_span(tl_reporter *self, const open_span *span, tl_mark_kind kin
 static tl_span_total *total_of(tl_reporter *self, const char *name, bool in_ticks)
 {
     tl_reports *shared = self->shared;
-    uint64_t key = tl_hash(tl_hash_text(name), 1 + (uint64_t)in_ticks);
-    tl_span_total *total = tl_table_get(&shared->index, key);
-    if (total || !(total = tl_list_add_new(&shared->spans, pool_of(self), sizeof *total)))
+    tl_key key = TL_TEXT_KEY(name, in_ticks);
+    tl_span_total *total = tl_table_get(&shared->span_index, key);
+    if (total || !(total = tl_pool_add_new(pool_of(self), &shared->spans)))
         return total;
     *total = (tl_span_total){tl_pool_format(pool_of(self), "%s", name), .least = UINT64_MAX,
                              .in_ticks = in_ticks};
-    pool_of(self)->failed |= !tl_table_put(&shared->index, key, total);
+    pool_of(self)->failed |= !tl_table_put(&shared->span_index, key, total);
     return total;
 }
 
 static void end_span(tl_reporter *self, uint64_t key, bool counts)
 {
-    open_span *spans = (open_span *)self->open_spans.bytes;
-    size_t count = self->open_spans.size / sizeof *spans;
-    size_t i = count;
+    const tl_open_span *spans = self->open_spans.items;
+    size_t i = self->open_spans.count;
     while (i && spans[i - 1].key != key)
         i--;
     if (!i--)
         return;
     tl_span_total *total = spans[i].total;
-    int64_t start = tl_source_time(self->source, spans[i].time);
-    int64_t end = tl_source_time(self->source, self->time);
+    int64_t start = tl_source_time(self->core->source, spans[i].time);
+    int64_t end = tl_source_time(self->core->source, self->time);
     if (counts && self->has_time && end >= start) {
         uint64_t length = (uint64_t)end - (uint64_t)start;
         total->count++;
@@ -77,50 +67,69 @@ static void end_span(tl_reporter *self, uint64_t key, bool counts)
         total->most = length > total->most ? length : total->most;
     }
     mark_span(self, &spans[i], TL_MARK_END);
-    memmove(&spans[i], &spans[i + 1], (count - i - 1) * sizeof *spans);
-    self->open_spans.size -= sizeof *spans;
+    tl_vector_remove(&self->open_spans, i, 1);
 }
 
 static void begin_span(tl_reporter *self, uint64_t key, uint32_t track, unsigned flags,
                        const char *name)
 {
-    if (self->open_spans.size == TL_MOST_OPEN_SPANS * sizeof(open_span))
-        end_span(self, ((open_span *)self->open_spans.bytes)->key, false);
-    open_span span = {key,   self->time,
-                      track, flags & (TL_NOTE_TASK | TL_NOTE_INTERRUPT),
-                      0,     total_of(self, name, !self->source->clock->hertz)};
+    if (self->open_spans.count == TL_MOST_OPEN_SPANS)
+        end_span(self, self->open_spans.items->key, false);
+    tl_open_span span = {key,   self->time,
+                         track, flags & (TL_NOTE_TASK | TL_NOTE_INTERRUPT),
+                         0,     total_of(self, name, !self->core->source->clock->hertz)};
     uint64_t taken = 0;
-    for (size_t at = 0; at < self->open_spans.size; at += sizeof span) {
-        const open_span *other = (const open_span *)(self->open_spans.bytes + at);
+    for (size_t i = 0; i < self->open_spans.count; i++) {
+        const tl_open_span *other = &self->open_spans.items[i];
         taken |= (uint64_t)(other->track == track && other->sort == span.sort) << other->row;
     }
     span.row = (uint32_t)__builtin_ctzll(~taken | UINT64_C(1) << (MOST_ROWS - 1));
     if (!span.total)
         return;
-    tl_text_add_bytes(&self->open_spans, &span, sizeof span);
-    pool_of(self)->failed |= self->open_spans.failed;
+    pool_of(self)->failed |= !tl_vector_add(&self->open_spans, span);
     mark_span(self, &span, TL_MARK_BEGIN);
 }
 
 /* A span whose end may have been lost would take the end of a later one. */
 static void abandon_spans(tl_reporter *self, const tl_gap *gap)
 {
-    for (size_t i = self->open_spans.size / sizeof(open_span); i-- > 0;) {
-        const open_span *span = (const open_span *)self->open_spans.bytes + i;
+    for (size_t i = self->open_spans.count; i-- > 0;) {
+        const tl_open_span *span = &self->open_spans.items[i];
         if (!gap || gap->reason != TL_GAP_LOST_RECORDS || gap->track == span->track)
             end_span(self, span->key, false);
     }
 }
 
-static void add_sample(tl_reporter *self, tl_spot spot, const char *event, uint64_t period)
+/* Returns the node of the stack that the sample's callers make up. */
+static uint32_t find_callers(tl_reporter *self, const tl_side_element *sides, size_t count)
+{
+    tl_flow *flow = self->shared->flow;
+    uint32_t node = tl_core_root(self->core);
+    size_t end = 1;
+    while (end < count && (sides[end].element.kind == TL_ELEMENT_TEXT ||
+                           sides[end].element.kind == TL_ELEMENT_CALLER))
+        end++;
+    while (sides[--end].element.kind == TL_ELEMENT_CALLER) {
+        tl_function_entry *caller = tl_catalog_function(&flow->catalog, sides[end].at);
+        node = caller ? tl_tree_child(&flow->tree, node, caller) : node;
+    }
+    return node;
+}
+
+static void add_sample(tl_reporter *self, const tl_side_element *sides, size_t count,
+                       const char *event)
 {
     tl_reports *shared = self->shared;
-    tl_routine *routine = tl_totals_routine(shared->totals, spot);
-    if (!routine)
+    tl_flow *flow = shared->flow;
+    tl_function_entry *function = tl_catalog_function(&flow->catalog, sides->at);
+    tl_thread_total *thread = tl_threads_total(&flow->threads, self->core);
+    if (!function || !thread)
         return;
-    routine->function.samples++;
+    uint32_t node = tl_tree_child(&flow->tree, find_callers(self, sides, count), function);
+    flow->tree.nodes.items[node].samples++;
+    thread->group.samples++;
     shared->samples++;
-    mark(self, "samples", TL_MARK_INSTANT, routine->function.name, 0);
+    mark(self, "samples", TL_MARK_INSTANT, function->function.name, 0);
     if (!event)
         return;
     size_t index = 0;
@@ -128,13 +137,13 @@ static void add_sample(tl_reporter *self, tl_spot spot, const char *event, uint6
         index++;
     if (index == TL_MOST_EVENTS ||
         (index == shared->events.count &&
-         !tl_list_add(&shared->events, pool_of(self),
-                      (void *)tl_pool_format(pool_of(self), "%s", event))))
+         !tl_pool_add(pool_of(self), &shared->events, tl_pool_format(pool_of(self), "%s", event))))
         return;
-    if (!routine->events)
-        routine->events = tl_pool_new(pool_of(self), TL_MOST_EVENTS * sizeof *routine->events);
-    if (routine->events)
-        routine->events[index] += period;
+    uint64_t period = sides->element.sample.period;
+    if (!function->events)
+        function->events = tl_pool_new(pool_of(self), TL_MOST_EVENTS * sizeof *function->events);
+    if (function->events)
+        function->events[index] += period;
     mark(self, "counters", TL_MARK_COUNTER, event, (double)period);
 }
 
@@ -180,32 +189,33 @@ static void keep_time(tl_reporter *self, const tl_element *element)
                  tl_element_time(element, &self->time);
     self->has_local_time |= element->kind == TL_ELEMENT_LOCAL_TIME;
     self->has_time |= timed;
-    self->time += !self->has_time && element->kind != TL_ELEMENT_CONTEXT;
+    self->time += !self->has_time;
     if (self->lane && timed && (!self->lane->has_time || self->time < self->lane->first_ticks)) {
         self->lane->first_ticks = self->time;
         self->lane->has_time = true;
     }
 }
 
-void tl_reporter_add(tl_reporter *self, const tl_notice *notices, size_t count)
+void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t count)
 {
     tl_element elements[TL_NOTE_ROOM];
     char text[TL_TEXT_MOST + 1];
     size_t size = 0;
     do
-        elements[size] = notices[size].element;
-    while (++size < count && size < TL_NOTE_ROOM && notices[size].element.kind == TL_ELEMENT_TEXT);
+        elements[size] = sides[size].element;
+    while (++size < count && size < TL_NOTE_ROOM && sides[size].element.kind == TL_ELEMENT_TEXT);
     tl_element_text(elements, size, text);
     keep_time(self, elements);
+    if (!sides->is_selected)
+        return;
 
     switch (elements->kind) {
     case TL_ELEMENT_PC_SAMPLE:
         if (elements->pc_sample.has_address)
-            add_sample(self, (tl_spot){elements->pc_sample.address, notices->mapping}, NULL, 0);
+            add_sample(self, sides, count, NULL);
         break;
     case TL_ELEMENT_SAMPLE:
-        add_sample(self, (tl_spot){elements->sample.address, notices->mapping}, text,
-                   elements->sample.period);
+        add_sample(self, sides, count, text);
         break;
     case TL_ELEMENT_SPAN_BEGIN:
         begin_span(self, elements->note.key, elements->note.track, elements->note.flags, text);
@@ -216,7 +226,7 @@ void tl_reporter_add(tl_reporter *self, const tl_notice *notices, size_t count)
     case TL_ELEMENT_GAP:
         /* Logs count the records that damage costs, or else never use a key twice. */
         if (elements->gap.reason != TL_GAP_BAD_PACKET ||
-            self->source->options->protocol->id_register)
+            !tl_source_has_trait(self->core->source, TL_PROTOCOL_RECORDS))
             abandon_spans(self, &elements->gap);
         break;
     case TL_ELEMENT_MESSAGE:
@@ -230,8 +240,8 @@ void tl_reporter_add(tl_reporter *self, const tl_notice *notices, size_t count)
         break;
     case TL_ELEMENT_EXCEPTION:
     case TL_ELEMENT_EXCEPTION_EXIT:
-        /* Only the DWT says when a handler ends. */
-        if (!strcmp(self->source->options->protocol->name, "itm"))
+
+        if (tl_source_has_trait(self->core->source, TL_PROTOCOL_HANDLERS))
             add_exception(self, &elements->exception);
         break;
     default:

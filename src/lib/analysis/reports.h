@@ -3,36 +3,47 @@
 #define TRACELOOM_ANALYSIS_REPORTS_H
 
 #include "analysis/timeline.h"
+#include "flow/flow.h"
+#include "text.h"
+
+enum { TL_MOST_EVENTS = 64, TL_MOST_OPEN_SPANS = 1024 };
 
 /* What the sources share. It starts zeroed, but for the first two. */
 typedef struct tl_reports {
-    tl_totals *totals;
-    tl_timeline *timeline; /* or NULL */
-    tl_list spans;         /* of tl_span_total */
-    tl_list events;        /* of names */
-    tl_table index;
+    tl_flow *flow;
+    tl_timeline *timeline; /* This may be NULL. */
+    TL_VECTOR(tl_span_total *) spans;
+    tl_words events;
+    tl_table span_index;
     uint64_t samples;
 } tl_reports;
 
-enum { TL_MOST_OPEN_SPANS = 1024 };
+typedef struct tl_open_span {
+    uint64_t key;
+    uint64_t time;
+    uint32_t track;
+    uint8_t sort; /* This is TL_NOTE_TASK, TL_NOTE_INTERRUPT or 0. */
+    uint32_t row; /* Spans that overlap get tracks of their own. */
+    tl_span_total *total;
+} tl_open_span;
 
 /* One source's. It starts zeroed, but for the first three. */
 typedef struct tl_reporter {
     tl_reports *shared;
-    const tl_source *source;
-    tl_lane_clock *lane;
-    uint64_t time; /* the latest, in ticks; until there is one, it counts elements */
+    tl_core_state *core;
+    tl_lane *lane;
+    uint64_t time; /* This is the latest, in ticks. Until there is one, it counts elements. */
     bool has_time;
     bool has_local_time;
-    tl_text open_spans;
+    TL_VECTOR(tl_open_span) open_spans;
     tl_text line;
     uint32_t line_channel;
 } tl_reporter;
 
 void tl_reporter_release(tl_reporter *reporter);
 
-/* Takes notices[0], with any text that follows it. */
-void tl_reporter_add(tl_reporter *reporter, const tl_notice *notices, size_t count);
+/* Takes sides[0], with any text and callers that follow it. */
+void tl_reporter_add(tl_reporter *reporter, const tl_side_element *sides, size_t count);
 void tl_reporter_end(tl_reporter *reporter);
 
 #endif

@@ -1,169 +1,188 @@
 #include "analysis/timeline.h"
 
-enum { BLOCK = 2048 * sizeof(tl_mark) };
+#include "paths.h"
+
+enum { BLOCK_MARKS = 1024, KEY_NAME = 1, KEY_TRACK };
 
 void tl_timeline_release(tl_timeline *self)
 {
-    for (size_t i = 0; i < self->lanes.count; i++)
-        tl_text_release(&((tl_lane_clock *)self->lanes.items[i])->readings);
+    for (size_t i = 0; i < self->tracks.count; i++)
+        tl_vector_release(&self->tracks.items[i]->marks);
     if (self->has_file)
         tl_file_close(&self->file);
     tl_table_release(&self->index);
-    tl_text_release(&self->block);
 }
 
-tl_lane_clock *tl_timeline_lane(tl_timeline *self, const tl_source *source)
+tl_lane *tl_timeline_add_lane(tl_timeline *self, const tl_core_state *core)
 {
-    tl_lane_clock *lane = tl_list_add_new(&self->lanes, self->pool, sizeof *lane);
-    const char *slash = strrchr(source->buffer->path, '/');
+    const tl_source *source = core->source;
+    tl_lane *lane = tl_pool_add_new(self->pool, &self->lanes);
     if (lane)
-        *lane = (tl_lane_clock){source,
-                                tl_pool_format(self->pool, "%s (%s)", source->name,
-                                               slash ? slash + 1 : source->buffer->path),
-                                .index = (uint32_t)self->lanes.count - 1};
+        *lane = (tl_lane){
+            source,
+            tl_pool_format(self->pool, "%s (%s)", source->name, tl_base_name(source->buffer->path)),
+            .index = core->index};
     return lane;
 }
 
 uint32_t tl_timeline_name(tl_timeline *self, const char *text)
 {
-    tl_table_slot *slot = tl_table_slot_for(&self->index, tl_hash_text(text));
+    tl_table_slot *slot = tl_table_slot_for(&self->index, TL_TEXT_KEY(text, KEY_NAME));
     self->pool->failed |= !slot;
-    if (slot && !slot->number &&
-        tl_list_add(&self->names, self->pool, (void *)tl_pool_format(self->pool, "%s", text)))
+    if (slot && !slot->number && tl_pool_add(self->pool, &self->names, slot->key.text))
         slot->number = self->names.count;
     return slot ? (uint32_t)slot->number : 0;
 }
 
-tl_track *tl_timeline_track(tl_timeline *self, tl_lane_clock *lane, const char *name,
-                            bool counts_instructions)
+tl_track *tl_timeline_add_track(tl_timeline *self, tl_track_group group, tl_lane *lane,
+                                const char *name)
 {
-    uint64_t key = tl_hash(tl_hash_text(name), 2 * (uint64_t)lane->index + counts_instructions + 1);
+    tl_track *track = tl_pool_add_new(self->pool, &self->tracks);
+    if (track)
+        *track = (tl_track){group, tl_pool_format(self->pool, "%s", name), .lane = lane};
+    return track;
+}
+
+tl_track *tl_timeline_named_track(tl_timeline *self, tl_lane *lane, const char *name)
+{
+    tl_key key = TL_TEXT_KEY(name, KEY_TRACK, lane->index);
     tl_track *track = tl_table_get(&self->index, key);
-    if (track || !(track = tl_list_add_new(&self->tracks, self->pool, sizeof *track)))
+    if (track || !(track = tl_timeline_add_track(self, tl_lane_group(lane), lane, name)))
         return track;
-    *track =
-        (tl_track){(uint32_t)self->tracks.count - 1, lane, tl_pool_format(self->pool, "%s", name),
-                   .counts_instructions = counts_instructions};
+    track->is_in_ticks = true;
     self->pool->failed |= !tl_table_put(&self->index, key, track);
     return track;
 }
 
-void tl_timeline_add(tl_timeline *self, tl_track *track, tl_mark_kind kind, uint64_t time,
-                     uint32_t name, double value)
+static bool has_marks(const tl_track *track)
 {
-    if (!track || !name)
+    return track->marks.count || track->blocks.count;
+}
+
+void tl_timeline_add(tl_timeline *self, tl_track *track, tl_mark mark)
+{
+    if (!track || !mark.name)
         return;
-    tl_text_add_bytes(&self->block,
-                      &(tl_mark){time, value, name, track->index & 0xfffffffU, kind & 15U},
-                      sizeof(tl_mark));
-    track->has_marks = true;
-    self->count++;
-    self->pool->failed |= self->block.failed;
-    if (self->block.size < BLOCK)
+    if (!has_marks(track))
+        track->first_time = mark.time;
+    self->pool->failed |= !tl_vector_add(&track->marks, mark);
+    if (track->marks.count < BLOCK_MARKS)
         return;
     if (!self->has_file)
         self->problem = tl_file_open_scratch(&self->file, "the timeline");
     self->has_file = true;
-    self->problem = self->problem
-                        ? self->problem
-                        : tl_file_append(&self->file, self->block.bytes, self->block.size);
-    self->block.size = 0;
+    tl_pool_add(self->pool, &track->blocks, self->file.size);
+    if (!self->problem)
+        self->problem = tl_file_append(&self->file, track->marks.items, BLOCK_MARKS * sizeof mark);
+    track->marks.count = 0;
 }
 
-/* In the unit of tl_source_time(), before any shift. Outside the readings an instruction takes 1.
- */
-static int64_t time_of(tl_track *track, uint64_t time)
+typedef struct replay {
+    const tl_timeline *timeline;
+    tl_mark_reader *reader;
+    void *user;
+    uint32_t *numbers; /* These go by the names' own numbers. */
+    uint32_t named;
+    uint64_t latest;
+} replay;
+
+static void replay_marks(replay *self, const tl_track *track, const tl_mark *marks, size_t count)
 {
-    const tl_lane_clock *lane = track->lane;
-    const tl_reading *readings = (const tl_reading *)lane->readings.bytes;
-    size_t count = lane->readings.size / sizeof *readings;
-    if (!track->counts_instructions || !count)
-        return lane->has_time ? tl_source_time(lane->source,
-                                               time > lane->first_ticks ? time : lane->first_ticks)
-                              : (int64_t)time;
-    while (track->cursor + 1 < count && readings[track->cursor + 1].position < time)
-        track->cursor++;
-    const tl_reading *before = &readings[track->cursor];
-    if (time <= before->position || track->cursor + 1 == count)
-        return (int64_t)(before->value + (time - before->position));
-    return (int64_t)tl_reading_between(before, before + 1, time);
+    const tl_lane *lane = track->lane;
+    for (size_t i = 0; i < count; i++) {
+        tl_mark mark = marks[i];
+        if (track->is_in_ticks && lane->has_time)
+            mark.time =
+                (uint64_t)tl_source_time(lane->source, TL_MAX(mark.time, lane->first_ticks));
+        mark.time += (uint64_t)lane->shift;
+        if ((int64_t)mark.time > (int64_t)self->latest)
+            self->latest = mark.time;
+        mark.time = self->latest;
+        uint32_t *number = &self->numbers[mark.name - 1];
+        mark.name = *number = *number ? *number : ++self->named;
+        self->reader(self->user, track, &mark, self->timeline->names.items[marks[i].name - 1]);
+    }
 }
 
 void tl_timeline_replay(tl_timeline *self, tl_mark_reader *reader, void *user)
 {
-    for (size_t i = 0; i < self->tracks.count; i++) {
-        tl_track *track = self->tracks.items[i];
-        track->cursor = 0;
-        track->latest = 0;
-    }
-    tl_mark marks[BLOCK / sizeof(tl_mark)];
-    for (uint64_t at = 0; at <= self->file.size && !self->problem; at += BLOCK) {
-        ptrdiff_t size = at < self->file.size ? tl_file_read(&self->file, at, marks, BLOCK)
-                                              : (ptrdiff_t)self->block.size;
-        self->problem = size < 0 ? (int)-size : 0;
-        if (at == self->file.size && size > 0)
-            memcpy(marks, self->block.bytes, (size_t)size);
-        for (ptrdiff_t i = 0; i < size / (ptrdiff_t)sizeof *marks; i++) {
-            tl_track *track = self->tracks.items[marks[i].track];
-            int64_t time =
-                (int64_t)((uint64_t)time_of(track, marks[i].time) + (uint64_t)track->lane->shift);
-            marks[i].time = track->latest =
-                time > (int64_t)track->latest ? (uint64_t)time : track->latest;
-            reader(user, track, &marks[i]);
+    replay state = {self, reader, user,
+                    .numbers = tl_pool_new(self->pool, self->names.count * sizeof(uint32_t))};
+    tl_mark block[BLOCK_MARKS];
+    for (size_t i = 0; state.numbers && i < self->shown_count; i++) {
+        const tl_track *track = self->tracks.items[i];
+        state.latest = 0;
+        for (size_t k = 0; k < track->blocks.count && !self->problem; k++) {
+            ptrdiff_t size = tl_file_read(&self->file, track->blocks.items[k], block, sizeof block);
+            self->problem = size < 0 ? (int)-size : 0;
+            replay_marks(&state, track, block, size > 0 ? (size_t)size / sizeof *block : 0);
         }
+        replay_marks(&state, track, track->marks.items, track->marks.count);
     }
 }
 
-bool tl_timeline_align(const tl_clock *const *clocks, size_t count, int64_t *shifts)
+static bool is_shown(const tl_track *track)
 {
-    const tl_clock *first = NULL; /* that knows the time of day */
-    bool same = true;
-    for (size_t i = 0; i < count; i++) {
-        same &= !strcmp(clocks[i]->name, clocks[0]->name) && !clocks[i]->hertz == !clocks[0]->hertz;
-        first = !first && clocks[i]->unix_offset ? clocks[i] : first;
-    }
-    bool related = true;
-    const char *unmoved = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const tl_clock *dated = clocks[i]->unix_offset ? clocks[i] : NULL;
-        for (size_t k = 0; k < count && !dated; k++)
-            dated = clocks[k]->unix_offset && !strcmp(clocks[k]->name, clocks[i]->name) ? clocks[k]
-                                                                                        : NULL;
-        shifts[i] = clocks[i]->is_placed ? clocks[i]->shift
-                    : dated && first
-                        ? (int64_t)((uint64_t)dated->unix_offset - (uint64_t)first->unix_offset)
-                        : 0;
-        const char *base = dated && first ? first->name : clocks[i]->name;
-        related &= clocks[i]->hertz && (clocks[i]->is_placed || !unmoved || !strcmp(unmoved, base));
-        unmoved = clocks[i]->is_placed ? unmoved : base;
-    }
-    return same || related;
+    return has_marks(track) && !track->is_hidden;
 }
 
-const char *tl_timeline_settle(tl_timeline *self)
+static int by_group(const void *one, const void *other)
+{
+    const tl_track *a = *(tl_track *const *)one;
+    const tl_track *b = *(tl_track *const *)other;
+    if (is_shown(a) != is_shown(b))
+        return is_shown(a) ? -1 : 1;
+    if (a->group.order != b->group.order)
+        return TL_COMPARE(a->group.order, b->group.order);
+    int order = strcmp(a->group.label, b->group.label);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : TL_COMPARE(a->first_time, b->first_time);
+}
+
+static int by_index(const void *one, const void *other)
+{
+    return TL_COMPARE((*(tl_lane *const *)one)->index, (*(tl_lane *const *)other)->index);
+}
+
+static void number_tracks(tl_timeline *self)
+{
+    tl_vector_sort(&self->tracks, by_group);
+    for (size_t i = 0; i < self->tracks.count && is_shown(self->tracks.items[i]); i++) {
+        tl_track *track = self->tracks.items[i];
+        const tl_track *before = i ? self->tracks.items[i - 1] : NULL;
+        track->index = (uint32_t)self->shown_count++;
+        if (before)
+            track->group_index =
+                before->group_index + (before->group.order != track->group.order ||
+                                       strcmp(before->group.label, track->group.label));
+    }
+}
+
+void tl_timeline_settle(tl_timeline *self)
 {
     const tl_clock **clocks = tl_pool_new(self->pool, self->lanes.count * sizeof(tl_clock *));
     int64_t *shifts = tl_pool_new(self->pool, self->lanes.count * sizeof *shifts);
     size_t count = 0;
     size_t untimed = 0;
-    bool ticks = false;
+    bool has_ticks = false;
+    tl_vector_sort(&self->lanes, by_index);
+    number_tracks(self);
     for (size_t i = 0; clocks && shifts && i < self->lanes.count; i++) {
-        const tl_lane_clock *lane = self->lanes.items[i];
+        const tl_lane *lane = self->lanes.items[i];
         if (lane->has_time)
             clocks[count++] = lane->source->clock;
         untimed += !lane->has_time;
-        ticks |= lane->has_time && !lane->source->clock->hertz;
+        has_ticks |= lane->has_time && !lane->source->clock->hertz;
     }
-    bool aligned = self->aligned =
+    self->is_aligned =
         tl_timeline_align(clocks, count, shifts) && (!untimed || self->lanes.count == 1);
     for (size_t i = 0, k = 0; k < count; i++) {
-        tl_lane_clock *lane = self->lanes.items[i];
+        tl_lane *lane = self->lanes.items[i];
         lane->shift = lane->has_time ? shifts[k++] : 0;
     }
-    return tl_pool_format(
+    self->remark = tl_pool_format(
         self->pool, "%s%s%s",
         untimed ? "Where a source has no time, one instruction or record is shown as 1 ns. " : "",
-        ticks ? "Where a clock's rate is not known, one tick is shown as 1 ns; see --rate. " : "",
-        aligned ? ""
-                : "Nothing relates the sources' clocks, so they are not aligned; see --offset.");
+        has_ticks ? "Where a clock's rate is not known, one tick is shown as 1 ns. " : "",
+        self->is_aligned ? "" : "Nothing relates the sources' clocks, so they are not aligned.");
 }

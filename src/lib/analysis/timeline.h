@@ -2,7 +2,7 @@
 #ifndef TRACELOOM_ANALYSIS_TIMELINE_H
 #define TRACELOOM_ANALYSIS_TIMELINE_H
 
-#include "analysis/meter.h"
+#include "flow/stack.h"
 
 typedef enum tl_mark_kind {
     TL_MARK_BEGIN,
@@ -12,67 +12,85 @@ typedef enum tl_mark_kind {
 } tl_mark_kind;
 
 typedef struct tl_mark {
-    uint64_t time; /* in ticks, or on a track of code in instructions */
+    uint64_t time;
     double value;
-    uint32_t name; /* from 1 */
-    uint32_t track : 28;
-    uint32_t kind : 4;
+    uint32_t name; /* This counts from 1. */
+    uint32_t kind; /* a tl_mark_kind */
 } tl_mark;
 
-/* What turns a source's instruction counts into time. */
-typedef struct tl_lane_clock {
+/* A source, and where its clock lies on the timeline. */
+typedef struct tl_lane {
     const tl_source *source;
     const char *label;
-    tl_text readings; /* of tl_reading; a source with none is shown by its instruction count */
+    size_t index; /* This is that of its tl_core_state. */
     bool has_time;
-    uint64_t first_ticks; /* where the marks that came before any time belong */
+    uint64_t first_ticks; /* Marks that came before any time belong here. */
     int64_t shift;
-    uint32_t index;
-} tl_lane_clock;
+} tl_lane;
+
+/* A viewer shows the tracks of one group together: those of a source, or of a process. */
+typedef struct tl_track_group {
+    const char *label;
+    uint64_t order;
+} tl_track_group;
 
 typedef struct tl_track {
-    uint32_t index;
-    tl_lane_clock *lane;
+    tl_track_group group;
     const char *name;
-    bool counts_instructions;
-    bool has_marks;
-    uint64_t latest;
-    size_t cursor;
+    tl_lane *lane;    /* Its times are on this one's clock. */
+    bool is_in_ticks; /* Otherwise its marks have the times of flow events. */
+    bool is_hidden;
+    uint64_t first_time;
+    TL_VECTOR(uint64_t) blocks; /* These are places in the file. */
+    TL_VECTOR(tl_mark) marks;   /* These come after the blocks. */
+    /* These are set when the timeline is settled. */
+    uint32_t index;
+    uint32_t group_index;
 } tl_track;
 
 /* It starts zeroed, but for the pool. */
 typedef struct tl_timeline {
     tl_pool *pool;
-    tl_list lanes;
-    tl_list tracks;
-    tl_list names;
+    TL_VECTOR(tl_lane *) lanes;
+    TL_VECTOR(tl_track *) tracks;
+    size_t shown_count; /* Once it is settled, so many tracks come first and have marks to show. */
+    tl_words names;
     tl_table index;
-    tl_text block;
     tl_file file;
     bool has_file;
-    int problem; /* an errno value */
-    uint64_t count;
-    bool aligned; /* once it is settled: all lanes are on one clock */
+    int problem; /* This is an errno value. */
+    bool is_aligned;
+    const char *remark; /* This says in words what its time is. */
 } tl_timeline;
 
 void tl_timeline_release(tl_timeline *timeline);
 
-/* These give NULL or 0 without memory. */
-tl_lane_clock *tl_timeline_lane(tl_timeline *timeline, const tl_source *source);
+/* These return NULL or 0 without memory. */
+tl_lane *tl_timeline_add_lane(tl_timeline *timeline, const tl_core_state *core);
+tl_track *tl_timeline_add_track(tl_timeline *timeline, tl_track_group group, tl_lane *lane,
+                                const char *name);
 uint32_t tl_timeline_name(tl_timeline *timeline, const char *text);
 
-/* The lane's track of this name, which is made if it is new. */
-tl_track *tl_timeline_track(tl_timeline *timeline, tl_lane_clock *lane, const char *name,
-                            bool counts_instructions);
+/* Returns the lane's track of this name, which counts ticks and is made if it is new. */
+tl_track *tl_timeline_named_track(tl_timeline *timeline, tl_lane *lane, const char *name);
 
-void tl_timeline_add(tl_timeline *timeline, tl_track *track, tl_mark_kind kind, uint64_t time,
-                     uint32_t name, double value);
+enum { TL_LANE_ORDER_SHIFT = 33 };
 
-/* Aligns the lanes, and says in words what their time is. */
-const char *tl_timeline_settle(tl_timeline *timeline);
+static inline tl_track_group tl_lane_group(const tl_lane *lane)
+{
+    return (tl_track_group){lane->label, (uint64_t)lane->index << TL_LANE_ORDER_SHIFT};
+}
 
-/* Gives every mark with its time on the timeline, which never goes back on a track. */
-typedef void tl_mark_reader(void *user, const tl_track *track, const tl_mark *mark);
+/* `track` may be NULL, and the name 0, after a lack of memory. */
+void tl_timeline_add(tl_timeline *timeline, tl_track *track, tl_mark mark);
+
+/* Aligns the lanes, and puts the tracks in order. */
+void tl_timeline_settle(tl_timeline *timeline);
+
+/* Gives the marks track by track, each with its time on the timeline, which never goes back. Names
+ * are numbered as they first appear, so that nothing depends on the order of the merge. */
+typedef void tl_mark_reader(void *user, const tl_track *track, const tl_mark *mark,
+                            const char *name);
 void tl_timeline_replay(tl_timeline *timeline, tl_mark_reader *reader, void *user);
 
 #endif

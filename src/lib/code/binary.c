@@ -1,5 +1,6 @@
 #include "code/binary.h"
 
+#include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <string.h>
 
@@ -14,94 +15,104 @@ void tl_build_id_text(char *text, const uint8_t *bytes, size_t size)
     text[digits] = '\0';
 }
 
-static void read_notes(tl_module *module, const GElf_Phdr *header)
+void tl_build_id_read(char *text, Elf *elf)
 {
-    Elf_Data *data = elf_getdata_rawchunk(module->elf, (int64_t)header->p_offset, header->p_filesz,
-                                          header->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
-    GElf_Nhdr note;
-    size_t name;
-    size_t content;
-    for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &content));) {
-        const uint8_t *bytes = data->d_buf;
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 && !memcmp(bytes + name, "GNU", 4))
-            tl_build_id_text(module->build_id, bytes + content, note.n_descsz);
-    }
+    const void *bytes = NULL;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+    tl_build_id_text(text, bytes, size > 0 ? (size_t)size : 0);
 }
 
-static void read_segments(tl_module *module, tl_pool *pool)
+bool tl_build_id_is(const char *own, const char *recorded)
+{
+    size_t length = strlen(own);
+    return length && !strncmp(recorded, own, length) &&
+           !recorded[length + strspn(recorded + length, "0")];
+}
+
+static void read_segments(tl_binary *binary, tl_pool *pool)
 {
     size_t count = 0;
-    if (elf_getphdrnum(module->elf, &count) ||
-        !(module->segments = tl_pool_new(pool, count * sizeof *module->segments)))
+    if (elf_getphdrnum(binary->elf, &count) ||
+        !(binary->segments = tl_pool_new(pool, count * sizeof *binary->segments)))
         return;
     GElf_Phdr header;
-    for (int i = 0; (size_t)i < count && gelf_getphdr(module->elf, i, &header); i++) {
-        if (header.p_type == PT_NOTE)
-            read_notes(module, &header);
-        if (header.p_type != PT_LOAD || !header.p_filesz || header.p_offset >= module->size)
+    for (int i = 0; (size_t)i < count && gelf_getphdr(binary->elf, i, &header); i++) {
+        if (header.p_type != PT_LOAD || !header.p_filesz || header.p_offset >= binary->size)
             continue;
-        uint64_t there = module->size - header.p_offset;
-        module->segments[module->segment_count++] =
+        uint64_t there = binary->size - header.p_offset;
+        binary->segments[binary->segment_count++] =
             (tl_segment){header.p_vaddr, header.p_offset,
                          header.p_filesz < there ? header.p_filesz : there, header.p_flags & PF_X};
     }
 }
 
-void tl_module_init(tl_module *module, tl_pool *pool, const tl_file *file)
+void tl_binary_init(tl_binary *binary, tl_pool *pool, const char *path, const uint8_t *bytes,
+                    uint64_t size)
 {
-    *module = (tl_module){.path = file->path,
-                          .bytes = file->bytes,
-                          .size = file->size,
+    *binary = (tl_binary){.path = path,
+                          .name = path,
+                          .bytes = bytes,
+                          .size = size,
                           .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (file->size < SELFMAG || memcmp(file->bytes, ELFMAG, SELFMAG) != 0)
+    if (size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0)
         return;
     elf_version(EV_CURRENT);
     GElf_Ehdr header;
     /* The mapping is read-only, which is enough for all but libelf's compress and update calls. */
-    Elf *elf = elf_memory((char *)file->bytes, (size_t)file->size);
+    Elf *elf = elf_memory((char *)bytes, (size_t)size);
     if (!elf || !gelf_getehdr(elf, &header)) {
         elf_end(elf);
         return;
     }
-    module->elf = elf;
-    module->type = header.e_type;
-    module->machine = header.e_machine;
-    module->entry = header.e_entry;
-    read_segments(module, pool);
+    binary->elf = elf;
+    binary->type = header.e_type;
+    binary->machine = header.e_machine;
+    binary->entry = header.e_entry;
+    read_segments(binary, pool);
+    tl_build_id_read(binary->build_id, elf);
 }
 
-void tl_module_release(tl_module *module)
+void tl_binary_release(tl_binary *binary)
 {
-    if (module->symbols)
-        module->release_symbols(module->symbols);
-    elf_end(module->elf);
+    if (binary->symbols)
+        binary->release_symbols(binary->symbols);
+    tl_vector_release(&binary->listed);
+    elf_end(binary->elf);
 }
 
-uint64_t tl_module_address(const tl_module *module, uint64_t offset)
+uint64_t tl_binary_link_base(const tl_binary *binary)
+{
+    enum { PAGE = 4096 };
+    uint64_t lowest = UINT64_MAX;
+    for (size_t i = 0; i < binary->segment_count; i++)
+        lowest = TL_MIN(lowest, binary->segments[i].address);
+    return lowest - lowest % PAGE;
+}
+
+uint64_t tl_binary_address(const tl_binary *binary, uint64_t offset)
 {
     const tl_segment *found = NULL;
-    for (size_t i = 0; i < module->segment_count && !(found && found->executable); i++)
-        if (offset - module->segments[i].offset < module->segments[i].length)
-            found = &module->segments[i];
+    for (size_t i = 0; i < binary->segment_count && !(found && found->executable); i++)
+        if (offset - binary->segments[i].offset < binary->segments[i].length)
+            found = &binary->segments[i];
     return found ? offset - found->offset + found->address : offset;
 }
 
-const uint8_t *tl_module_code(const tl_module *module, uint64_t address, size_t *size)
+const uint8_t *tl_binary_code(const tl_binary *binary, uint64_t address, size_t *size)
 {
-    const tl_segment whole = {0, 0, module->size, true};
-    const tl_segment *segments = module->segment_count ? module->segments : &whole;
-    for (size_t i = 0; i < (module->segment_count ? module->segment_count : 1); i++) {
+    const tl_segment *segments = binary->segments;
+    for (size_t i = 0; i < binary->segment_count; i++) {
         uint64_t skip = address - segments[i].address;
         if (skip < segments[i].length) {
             *size = (size_t)(segments[i].length - skip);
-            return module->bytes + segments[i].offset + skip;
+            return binary->bytes + segments[i].offset + skip;
         }
     }
     *size = 0;
     return NULL;
 }
 
-static Elf_Data *section_of_type(Elf *elf, unsigned type, GElf_Shdr *header)
+Elf_Data *tl_elf_section_of_type(Elf *elf, unsigned type, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, header) && header->sh_type == type)
@@ -110,14 +121,14 @@ static Elf_Data *section_of_type(Elf *elf, unsigned type, GElf_Shdr *header)
 }
 
 /* libelf leaves Arm's build attributes as bytes. The tags that matter here come first, in order. */
-const char *tl_module_core(const tl_module *module)
+const char *tl_binary_core(const tl_binary *binary)
 {
     enum { VENDOR = 5, FIRST_TAG = 16, LAST_NAME = 67 };
-    if (module->machine == EM_AARCH64)
+    if (binary->machine == EM_AARCH64)
         return "ARM-AA64";
     GElf_Shdr header;
-    const Elf_Data *data = module->machine == EM_ARM
-                               ? section_of_type(module->elf, SHT_ARM_ATTRIBUTES, &header)
+    const Elf_Data *data = binary->machine == EM_ARM
+                               ? tl_elf_section_of_type(binary->elf, SHT_ARM_ATTRIBUTES, &header)
                                : NULL;
     const char *bytes = data && data->d_size > FIRST_TAG ? data->d_buf : NULL;
     if (!bytes || memcmp(bytes + VENDOR, "aeabi", 6) != 0 || bytes[VENDOR + 6] != TAG_FILE)
@@ -140,13 +151,13 @@ const char *tl_module_core(const tl_module *module)
     return NULL;
 }
 
-void tl_module_symbols(const tl_module *module, tl_symbol_taker *take, void *user)
+void tl_binary_symbols(const tl_binary *binary, tl_symbol_taker *take, void *user)
 {
     GElf_Shdr header;
     GElf_Sym symbol;
-    Elf_Data *data = section_of_type(module->elf, SHT_SYMTAB, &header);
+    Elf_Data *data = tl_elf_section_of_type(binary->elf, SHT_SYMTAB, &header);
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(module->elf, header.sh_link, symbol.st_name);
+        const char *name = elf_strptr(binary->elf, header.sh_link, symbol.st_name);
         if (name)
             take(user, name, symbol.st_value);
     }
@@ -164,19 +175,23 @@ static void match_symbol(void *user, const char *name, uint64_t address)
         wanted->address = address;
 }
 
-uint64_t tl_module_symbol(const tl_module *module, const char *name)
+uint64_t tl_binary_symbol(const tl_binary *binary, const char *name)
 {
     search wanted = {name, 0};
-    tl_module_symbols(module, match_symbol, &wanted);
+    tl_binary_symbols(binary, match_symbol, &wanted);
     return wanted.address;
 }
 
-int tl_mapping_show(const tl_mapping *mapping, tl_image *image)
+Elf_Scn *tl_elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
 {
-    tl_region region = {.size = sizeof region,
-                        .address = mapping->part.address,
-                        .length = mapping->part.length,
-                        .bytes = mapping->module->bytes + mapping->part.offset,
-                        .spaces = mapping->part.spaces};
-    return tl_image_add(image, &region);
+    size_t names;
+    if (!elf || elf_getshdrstrndx(elf, &names))
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *own =
+            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (own && !strcmp(own, name))
+            return section;
+    }
+    return NULL;
 }

@@ -1,15 +1,16 @@
-/* A module: a file that supplies code, and what it says of itself if it is an ELF file. */
-#ifndef TRACELOOM_MODEL_MODULE_H
-#define TRACELOOM_MODEL_MODULE_H
+/* A binary: a body of code that has one name and one set of symbols. It is usually a file, but the
+ * kernel, a module or a process's JIT code may have its bytes in one file and its names in another.
+ */
+#ifndef TRACELOOM_CODE_BINARY_H
+#define TRACELOOM_CODE_BINARY_H
 
-#include "support/file.h"
 #include "support/pool.h"
 
-#include <libelf.h>
+#include <gelf.h>
 #include <pthread.h>
-#include <traceloom/capture.h>
+#include <traceloom/base.h>
 
-enum { TL_BUILD_ID_SIZE = 20 };
+enum { TL_BUILD_ID_SIZE = 20, TL_BUILD_ID_TEXT = 2 * TL_BUILD_ID_SIZE + 1 };
 
 /* A loadable segment, as far as the file has its bytes. */
 typedef struct tl_segment {
@@ -19,66 +20,90 @@ typedef struct tl_segment {
     bool executable;
 } tl_segment;
 
-typedef struct tl_module {
-    const char *path;
-    const uint8_t *bytes;
-    uint64_t size; /* 0 for one that was not found */
+/* Where several symbols start at one address, the first of these kinds decides where it ends. */
+typedef enum tl_symbol_kind {
+    TL_SYMBOL_SIZED,
+    TL_SYMBOL_UNWIND_ENTRY, /* It has a size and no name. */
+    TL_SYMBOL_UNSIZED,      /* It runs up to the next symbol, or at most to its `end`. */
+    TL_SYMBOL_LABEL,        /* The same, but it does not divide an unsized function. */
+} tl_symbol_kind;
 
-    Elf *elf; /* or NULL, and the rest is zero */
-    tl_segment *segments;
+typedef struct tl_symbol {
+    uint64_t start;
+    uint64_t end;
+    const char *name; /* This is as linked, or NULL. */
+    const char *_Atomic shown;
+    uint8_t kind; /* a tl_symbol_kind */
+    bool is_local;
+} tl_symbol;
+
+typedef TL_VECTOR(tl_symbol) tl_symbol_vector;
+
+typedef struct tl_binary {
+    const char *path;    /* This is its file's, or the recorded one if no file was found. */
+    const char *name;    /* Profiles call it this. */
+    const char *problem; /* This says why it has no bytes, or is NULL. */
+    const char *remedy;
+    const uint8_t *bytes;
+    uint64_t size;
+    bool is_whole_file; /* libdw can open the path, and need not be given a copy of the bytes. */
+    bool is_selected;   /* It passes the capture's filter. */
+
+    Elf *elf;             /* If this is NULL, the rest of the group is zero. */
+    tl_segment *segments; /* A kernel module has one for each section of code. */
     size_t segment_count;
     unsigned type;    /* such as ET_DYN */
     unsigned machine; /* such as EM_ARM */
     uint64_t entry;
-    char build_id[2 * TL_BUILD_ID_SIZE + 1]; /* in hexadecimal, or "" */
+    char build_id[TL_BUILD_ID_TEXT]; /* This is in hexadecimal, or "". */
 
-    const char *symfs; /* or NULL */
-    /* What the layer above has read of it, on first use. */
+    /* Symbols that a loader has found elsewhere, as in kallsyms or a jitdump. */
+    tl_symbol_vector listed;
+    bool ignores_elf_symbols;
+    /* Without an ELF file, addresses count from a place that does not move between boots. Adding
+     * this gives the address at which the code ran. */
+    uint64_t shown_base;
+    struct tl_search *search; /* This finds its debug file, or is NULL. */
+
+    /* Any thread reads the symbols on first use, under the lock. */
     void *_Atomic symbols;
     void (*release_symbols)(void *symbols);
-    _Atomic bool lacked_memory; /* so that is not all of it */
+    _Atomic bool lacked_memory;
     pthread_mutex_t lock;
-} tl_module;
+} tl_binary;
 
-/* A part of a module, at the address where it ran. */
-typedef struct tl_mapping {
-    tl_code_file part;
-    tl_module *module;
-} tl_mapping;
+/* The path and the bytes must outlive the binary. */
+void tl_binary_init(tl_binary *binary, tl_pool *pool, const char *path, const uint8_t *bytes,
+                    uint64_t size);
+void tl_binary_release(tl_binary *binary);
 
-void tl_module_init(tl_module *module, tl_pool *pool, const tl_file *file);
-void tl_module_release(tl_module *module);
+/* Returns the address of an ELF file's first page, as linked. */
+uint64_t tl_binary_link_base(const tl_binary *binary);
 
-/* The address that a byte of the file was linked at; in a file that is not ELF, its offset. */
-uint64_t tl_module_address(const tl_module *module, uint64_t offset);
+/* Returns the address that a byte of the file was linked at; outside any segment, its offset. */
+uint64_t tl_binary_address(const tl_binary *binary, uint64_t offset);
 
-/* The bytes at such an address, and how many there are; or NULL. */
-const uint8_t *tl_module_code(const tl_module *module, uint64_t address, size_t *size);
+/* Returns the ELF file's bytes at a linked address and how many there are, or NULL. */
+const uint8_t *tl_binary_code(const tl_binary *binary, uint64_t address, size_t *size);
 
-/* The name of the architecture that it was built for, for tl_core_find(); or NULL. */
-const char *tl_module_core(const tl_module *module);
+/* Returns the name of the architecture that it was built for, for tl_core_find(); or NULL. */
+const char *tl_binary_core(const tl_binary *binary);
 
 typedef void tl_symbol_taker(void *user, const char *name, uint64_t address);
-void tl_module_symbols(const tl_module *module, tl_symbol_taker *take, void *user);
+void tl_binary_symbols(const tl_binary *binary, tl_symbol_taker *take, void *user);
 
-/* The address of a symbol, or 0. */
-uint64_t tl_module_symbol(const tl_module *module, const char *name);
+/* Returns the address of a symbol, or 0. */
+uint64_t tl_binary_symbol(const tl_binary *binary, const char *name);
 
-/* Writes up to TL_BUILD_ID_SIZE bytes as a module's build_id has them. */
+/* These two write a build ID as a binary has it. */
 void tl_build_id_text(char *text, const uint8_t *bytes, size_t size);
+void tl_build_id_read(char *text, Elf *elf);
 
-/* Adds a mapping to an image. Returns a tl_status. */
-int tl_mapping_show(const tl_mapping *mapping, tl_image *image);
+/* A recording that does not give an ID's length pads it with zeros, which this allows for. */
+bool tl_build_id_is(const char *own, const char *recorded);
 
-static inline bool tl_mapping_covers(const tl_mapping *mapping, uint64_t address)
-{
-    return address - mapping->part.address < mapping->part.length;
-}
-
-/* Where an address lies in the mapping's file. */
-static inline uint64_t tl_mapping_offset(const tl_mapping *mapping, uint64_t address)
-{
-    return address - mapping->part.address + mapping->part.offset;
-}
+/* These give the first section that matches, or NULL. `elf` may be NULL. */
+Elf_Data *tl_elf_section_of_type(Elf *elf, unsigned type, GElf_Shdr *header);
+Elf_Scn *tl_elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 
 #endif

@@ -1,6 +1,6 @@
 #include "bytes.h"
+#include "code/placement.h"
 #include "error.h"
-#include "code/binary.h"
 
 #include <capstone.h>
 #include <dlfcn.h>
@@ -9,14 +9,19 @@
 #include <string.h>
 #include <traceloom/symbols.h>
 
+/* Capstone's v8 mode lacks coprocessor instructions that an ARMv8-M core has, so its v7 mode is
+ * tried next. Neither depends on the core's version, which for plain bytes is only a guess. */
+enum { V8, V7, VERSIONS };
+
 struct tl_disassembler {
     void *library;
     __typeof__(cs_open) *open;
     __typeof__(cs_close) *close;
     __typeof__(cs_disasm) *disassemble;
     __typeof__(cs_free) *free;
-    csh handle; /* or 0 */
-    unsigned setting;
+    csh handles[VERSIONS]; /* Each is 0 until it is needed. */
+    tl_isa isa;
+    bool is_m_profile;
 };
 
 static bool bind(const tl_disassembler *self, const char *name, void *function)
@@ -44,32 +49,32 @@ tl_disassembler *tl_disassembler_new(tl_error *error)
     return NULL;
 }
 
-static void close_handle(tl_disassembler *self)
+static void close_handles(tl_disassembler *self)
 {
-    if (self->handle)
-        self->close(&self->handle);
-    self->handle = 0;
+    for (size_t i = 0; i < VERSIONS; i++) {
+        if (self->handles[i])
+            self->close(&self->handles[i]);
+        self->handles[i] = 0;
+    }
 }
 
-static csh handle_for(tl_disassembler *self, tl_core core, tl_isa isa)
+/* Returns 0 if Capstone has no such mode. */
+static csh handle_for(tl_disassembler *self, size_t version)
 {
-    unsigned mode = isa == TL_ISA_A64 ? 0U
-                                      : (isa == TL_ISA_T32 ? CS_MODE_THUMB : 0U) |
-                                            (core.profile == TL_PROFILE_M ? CS_MODE_MCLASS : 0U) |
-                                            (core.arch != TL_ARCH_V7 ? CS_MODE_V8 : 0U);
-    if (self->setting != (mode << 2 | isa))
-        close_handle(self);
-    self->setting = mode << 2 | isa;
-    if (!self->handle &&
-        self->open(isa == TL_ISA_A64 ? CS_ARCH_ARM64 : CS_ARCH_ARM, (cs_mode)mode, &self->handle))
-        self->handle = 0;
-    return self->handle;
+    bool is_a64 = self->isa == TL_ISA_A64;
+    unsigned mode = (self->isa == TL_ISA_T32 ? CS_MODE_THUMB : 0U) |
+                    (self->is_m_profile ? CS_MODE_MCLASS : 0U) | (version == V8 ? CS_MODE_V8 : 0U);
+    csh *handle = &self->handles[version];
+    if (!*handle &&
+        self->open(is_a64 ? CS_ARCH_ARM64 : CS_ARCH_ARM, (cs_mode)(is_a64 ? 0 : mode), handle))
+        *handle = 0;
+    return *handle;
 }
 
 void tl_disassembler_free(tl_disassembler *self)
 {
     if (self && self->library) {
-        close_handle(self);
+        close_handles(self);
         dlclose(self->library);
     }
     free(self);
@@ -78,20 +83,24 @@ void tl_disassembler_free(tl_disassembler *self)
 size_t tl_disassembler_read(tl_disassembler *self, const tl_code_file *file, tl_core core,
                             tl_isa isa, uint64_t address, char *text)
 {
-    const tl_mapping *mapping = (const tl_mapping *)file;
-    uint64_t offset = mapping ? tl_mapping_offset(mapping, address) : 0;
-    uint64_t there = mapping && offset < mapping->module->size ? mapping->module->size - offset : 0;
+    uint64_t there;
+    const uint8_t *code = tl_placement_bytes(tl_placement_of(file), address, &there);
     uint8_t bytes[4] = {0};
-    if (there)
-        memcpy(bytes, mapping->module->bytes + offset,
-               there < sizeof bytes ? (size_t)there : sizeof bytes);
+    if (code)
+        memcpy(bytes, code, (size_t)TL_MIN(there, sizeof bytes));
     uint32_t opcode = tl_load32(bytes);
     tl_instruction instruction = tl_instruction_classify(core, isa, address, opcode);
     size_t size = instruction.size;
-    csh handle = handle_for(self, core, isa);
+    if (self->isa != isa || self->is_m_profile != (core.profile == TL_PROFILE_M))
+        close_handles(self);
+    self->isa = isa;
+    self->is_m_profile = core.profile == TL_PROFILE_M;
     cs_insn *found = NULL;
-    size_t count =
-        handle && there >= size ? self->disassemble(handle, bytes, size, address, 1, &found) : 0;
+    size_t count = 0;
+    for (size_t version = 0; version < VERSIONS && there >= size && !count; version++) {
+        csh handle = handle_for(self, version);
+        count = handle ? self->disassemble(handle, bytes, size, address, 1, &found) : 0;
+    }
     if (count) {
         snprintf(text, TL_DISASSEMBLY_SIZE, "%s%s%s", found->mnemonic, *found->op_str ? " " : "",
                  found->op_str);
@@ -106,6 +115,6 @@ size_t tl_disassembler_read(tl_disassembler *self, const tl_code_file *file, tl_
     }
     /* Capstone would put an IT's conditions on whatever it is asked for next. */
     if (instruction.it_length)
-        close_handle(self);
+        close_handles(self);
     return size;
 }

@@ -1,8 +1,7 @@
 /* Reading DWARF into flat tables, which any thread can then search without libdw. */
 #include "code/symbols.h"
 
-#include "array.h"
-#include "table.h"
+#include "text.h"
 
 #include <dwarf.h>
 
@@ -10,23 +9,20 @@ enum { DEEPEST_ENTRY = 128 };
 
 typedef struct reader {
     tl_symbols *symbols;
-    const tl_module *module;
+    const tl_binary *binary;
     Dwarf_Addr bias;
-    size_t row_capacity;
-    size_t inlined_capacity;
-    tl_table paths; /* so that equal paths are the same pointer */
+    tl_text path;
 } reader;
 
 static const char *whole_path(reader *self, const char *folder, const char *name)
 {
     bool joins = *name != '/' && folder && *folder == '/';
-    tl_table_slot *slot = tl_table_slot_for(
-        &self->paths, tl_hash(joins ? tl_hash_text(folder) : 0, tl_hash_text(name)));
-    if (slot && !slot->pointer)
-        slot->pointer =
-            (void *)(joins ? tl_pool_format(&self->symbols->pool, "%s/%s", folder, name) : name);
-    self->symbols->pool.failed |= !slot;
-    return slot ? slot->pointer : NULL;
+    self->path.size = 0;
+    tl_text_format(&self->path, "%s%s%s", joins ? folder : "", joins ? "/" : "", name);
+    const tl_table_slot *slot =
+        tl_table_slot_for(&self->symbols->paths, TL_TEXT_KEY(tl_text_string(&self->path), 0));
+    self->symbols->pool.failed |= !slot || self->path.failed;
+    return slot ? slot->key.text : NULL;
 }
 
 /* A linker leaves the lines of code that it dropped at address 0. */
@@ -34,8 +30,8 @@ static bool is_code(const reader *self, uint64_t address)
 {
     size_t size;
     uint64_t span[2];
-    return tl_module_code(self->module, address, &size) &&
-           (address >> 12 || !self->symbols->function_count ||
+    return tl_binary_code(self->binary, address, &size) &&
+           (address >> 12 || !self->symbols->functions.count ||
             tl_symbol_at(self->symbols, address, span));
 }
 
@@ -48,12 +44,6 @@ static void read_rows(reader *self, Dwarf_Die *unit)
     size_t count;
     if (dwarf_getsrclines(unit, &lines, &count) || !count)
         return;
-    tl_row *rows = tl_array_reserve(symbols->rows, &self->row_capacity, symbols->row_count + count,
-                                    sizeof *rows);
-    symbols->pool.failed |= !rows;
-    if (!rows)
-        return;
-    symbols->rows = rows;
     const char *name = NULL;
     const char *path = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -68,9 +58,10 @@ static void read_rows(reader *self, Dwarf_Die *unit)
         path = own == name ? path : whole_path(self, folder, own);
         name = own;
         /* At one address an end gives way to a start, and otherwise the last row counts. */
-        uint32_t order = ends ? 0 : (uint32_t)symbols->row_count + 1;
-        rows[symbols->row_count++] = (tl_row){
-            address + self->bias, ends || number <= 0 ? NULL : path, (uint32_t)number, order};
+        uint32_t order = ends ? 0 : (uint32_t)symbols->rows.count + 1;
+        tl_vector_add(&symbols->rows,
+                      (tl_row){address + self->bias, ends || number <= 0 ? NULL : path,
+                               (uint32_t)number, order});
     }
 }
 
@@ -81,14 +72,9 @@ static void add_inlined(reader *self, Dwarf_Die *entry, unsigned depth)
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
-    for (ptrdiff_t at = 0; name && (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
-        tl_inlined *all = tl_array_reserve(symbols->inlined, &self->inlined_capacity,
-                                           symbols->inlined_count + 1, sizeof *all);
-        symbols->pool.failed |= !all;
-        if (all)
-            (symbols->inlined = all)[symbols->inlined_count++] =
-                (tl_inlined){start + self->bias, end + self->bias, 0, name, depth};
-    }
+    for (ptrdiff_t at = 0; name && (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+        tl_vector_add(&symbols->inlined,
+                      (tl_inlined){start + self->bias, end + self->bias, 0, name, depth});
 }
 
 static void read_inlined(reader *self, Dwarf_Die *unit)
@@ -122,32 +108,32 @@ static int by_nesting(const void *one, const void *other)
     return a->start != b->start ? TL_COMPARE(a->start, b->start) : TL_COMPARE(a->depth, b->depth);
 }
 
-static void read_lines(tl_symbols *symbols, const tl_module *module)
+static void read_lines(tl_symbols *symbols, const tl_binary *binary)
 {
-    reader self = {.symbols = symbols, .module = module};
+    reader self = {.symbols = symbols, .binary = binary};
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(symbols->debug, unit, &self.bias));) {
         read_rows(&self, unit);
         read_inlined(&self, unit);
     }
-    tl_table_release(&self.paths);
-    tl_sort(symbols->rows, symbols->row_count, sizeof *symbols->rows, by_row);
-    tl_sort(symbols->inlined, symbols->inlined_count, sizeof *symbols->inlined, by_nesting);
+    tl_text_release(&self.path);
+    symbols->pool.failed |= symbols->rows.failed || symbols->inlined.failed;
+    tl_vector_sort(&symbols->rows, by_row);
+    tl_vector_sort(&symbols->inlined, by_nesting);
     uint64_t reach = 0;
-    for (size_t i = 0; i < symbols->inlined_count; i++)
-        symbols->inlined[i].reach = reach =
-            symbols->inlined[i].end > reach ? symbols->inlined[i].end : reach;
+    for (size_t i = 0; i < symbols->inlined.count; i++)
+        symbols->inlined.items[i].reach = reach = TL_MAX(reach, symbols->inlined.items[i].end);
 }
 
-const tl_symbols *tl_lines_of(tl_module *module)
+const tl_symbols *tl_lines_of(tl_binary *binary)
 {
-    tl_symbols *symbols = (tl_symbols *)tl_symbols_of(module);
+    tl_symbols *symbols = (tl_symbols *)tl_symbols_of(binary);
     if (!symbols->has_read_lines) {
-        pthread_mutex_lock(&module->lock);
-        if (!symbols->has_read_lines && symbols->debug)
-            read_lines(symbols, module);
-        module->lacked_memory = symbols->pool.failed;
+        pthread_mutex_lock(&binary->lock);
+        if (!symbols->has_read_lines && tl_debug_open(symbols, binary))
+            read_lines(symbols, binary);
+        binary->lacked_memory = symbols->pool.failed;
         symbols->has_read_lines = true;
-        pthread_mutex_unlock(&module->lock);
+        pthread_mutex_unlock(&binary->lock);
     }
     return symbols;
 }
@@ -155,6 +141,18 @@ const tl_symbols *tl_lines_of(tl_module *module)
 const tl_row *tl_row_at(const tl_symbols *symbols, uint64_t address)
 {
     size_t count;
-    TL_COUNT_WHILE(count, symbols->row_count, i, symbols->rows[i].start <= address);
-    return count && symbols->rows[count - 1].file ? &symbols->rows[count - 1] : NULL;
+    const tl_row *rows = symbols->rows.items;
+    TL_COUNT_WHILE(count, symbols->rows.count, i, rows[i].start <= address);
+    return count && rows[count - 1].file ? &rows[count - 1] : NULL;
+}
+
+const char *tl_inlined_at(const tl_symbols *symbols, uint64_t address)
+{
+    size_t count;
+    const tl_inlined *inlined = symbols->inlined.items;
+    TL_COUNT_WHILE(count, symbols->inlined.count, i, inlined[i].start <= address);
+    for (; count && inlined[count - 1].reach > address; count--)
+        if (address < inlined[count - 1].end)
+            return inlined[count - 1].name;
+    return NULL;
 }

@@ -1,28 +1,41 @@
 #include "code/symbols.h"
 
-#include "array.h"
+#include "paths.h"
 
+#include <inttypes.h>
 #include <libiberty/demangle.h>
-#include <string.h>
-#include <traceloom/symbols.h>
 
 static void release(void *thing)
 {
     tl_symbols *symbols = thing;
     dwfl_end(symbols->session);
-    free(symbols->rows);
-    free(symbols->inlined);
+    tl_vector_release(&symbols->functions);
+    tl_vector_release(&symbols->markers);
+    tl_vector_release(&symbols->rows);
+    tl_vector_release(&symbols->inlined);
+    tl_table_release(&symbols->paths);
     tl_pool_release(&symbols->pool);
     free(symbols);
 }
 
-static int by_start_and_rank(const void *one, const void *other)
+/* The name that a programmer would have written comes first. */
+static int by_preference(const tl_symbol *one, const tl_symbol *other)
+{
+    if (!one->name || !other->name)
+        return TL_COMPARE(one->end, other->end);
+    int order = TL_COMPARE(strspn(one->name, "_"), strspn(other->name, "_"));
+    order = order ? order : TL_COMPARE(one->is_local, other->is_local);
+    order = order ? order : TL_COMPARE(strlen(one->name), strlen(other->name));
+    return order ? order : strcmp(one->name, other->name);
+}
+
+static int by_start(const void *one, const void *other)
 {
     const tl_symbol *a = one;
     const tl_symbol *b = other;
     return a->start != b->start ? TL_COMPARE(a->start, b->start)
-           : a->rank != b->rank ? TL_COMPARE(a->rank, b->rank)
-                                : strcmp(a->name, b->name);
+           : a->kind != b->kind ? TL_COMPARE(a->kind, b->kind)
+                                : by_preference(a, b);
 }
 
 static int by_marker(const void *one, const void *other)
@@ -30,159 +43,159 @@ static int by_marker(const void *one, const void *other)
     return TL_COMPARE(((const tl_marker *)one)->start, ((const tl_marker *)other)->start);
 }
 
-/* The name that a programmer would have written comes first. */
-static unsigned rank_of(const char *name, const GElf_Sym *symbol)
+/* Returns whether a symbol that starts inside another ends that one. */
+static bool divides(const tl_symbol *inner, const tl_symbol *outer)
 {
-    return (unsigned)strspn(name, "_") << 20 |
-           (unsigned)(GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 19 | (strlen(name) & 0x7ffff);
+    return inner->kind == TL_SYMBOL_SIZED ||
+           (outer->kind >= TL_SYMBOL_UNSIZED && inner->kind <= outer->kind);
 }
 
-static void drop_overlaps(tl_symbols *self)
+/* Sorts the functions, and leaves one for each address. Without a full symbol table, an unsized
+ * symbol may be followed by functions that have none, so it names only an unwind entry. */
+static void settle(tl_symbol_vector *functions, bool is_complete)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < self->function_count; i++) {
-        tl_symbol *next = &self->functions[i];
-        tl_symbol *last = kept ? &self->functions[kept - 1] : NULL;
-        if (last && last->start == next->start)
+    tl_vector_sort(functions, by_start);
+    for (size_t i = 0; i < functions->count; i++) {
+        const tl_symbol *next = &functions->items[i];
+        tl_symbol *last = kept ? &functions->items[kept - 1] : NULL;
+        if (last && last->start == next->start) {
+            last->name = last->name ? last->name : next->name;
+            continue;
+        }
+        if ((!is_complete && next->kind >= TL_SYMBOL_UNSIZED) ||
+            (last && last->end > next->start && !divides(next, last)))
             continue;
         if (last && last->end > next->start)
             last->end = next->start;
-        memmove(&self->functions[kept++], next, sizeof *next);
+        memmove(&functions->items[kept++], next, sizeof *next);
     }
-    self->function_count = kept;
+    functions->count = kept;
 }
 
-static void read_table(tl_symbols *self, const tl_module *module)
+/* Returns the number of bytes from a symbol to the end of its section, if that holds code. */
+static uint64_t code_left(Elf *elf, GElf_Word index, const GElf_Sym *symbol, bool is_relative)
 {
+    GElf_Shdr header;
+    if (!gelf_getshdr(elf_getscn(elf, index), &header) || !(header.sh_flags & SHF_EXECINSTR))
+        return 0;
+    uint64_t skip = (symbol->st_value & ~UINT64_C(1)) - (is_relative ? 0 : header.sh_addr);
+    return skip < header.sh_size ? header.sh_size - skip : 0;
+}
+
+/* Returns whether the table is a full one, and not only that of the dynamic linker. */
+static bool read_elf_symbols(tl_symbols *self, const tl_binary *binary)
+{
+    Elf *elf = NULL;
     int count = dwfl_module_getsymtab(self->debug);
-    size_t room = count > 0 ? (size_t)count : 0;
-    self->functions = tl_pool_new(&self->pool, room * sizeof *self->functions);
-    self->markers = tl_pool_new(&self->pool, room * sizeof *self->markers);
-    for (int i = 0; i < count && !self->pool.failed; i++) {
+    for (int i = 0; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
+        GElf_Word section;
         const char *name =
-            dwfl_module_getsym_info(self->debug, i, &symbol, &address, NULL, NULL, NULL);
+            dwfl_module_getsym_info(self->debug, i, &symbol, &address, &section, &elf, NULL);
         if (!name || !*name || symbol.st_shndx == SHN_UNDEF)
             continue;
         unsigned type = GELF_ST_TYPE(symbol.st_info);
-        address &= module->machine == EM_ARM ? ~UINT64_C(1) : UINT64_MAX;
-        if (*name == '$' && name[1] && (!name[2] || name[2] == '.'))
-            self->markers[self->marker_count++] = (tl_marker){address, name[1]};
-        else if ((type == STT_FUNC || type == STT_GNU_IFUNC) && address + symbol.st_size > address)
-            self->functions[self->function_count++] =
-                (tl_symbol){address, address + symbol.st_size, name, NULL, rank_of(name, &symbol)};
+        bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+        bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+        address &= binary->machine == EM_ARM ? ~UINT64_C(1) : UINT64_MAX;
+        if (*name == '$' && name[1] && (!name[2] || name[2] == '.')) {
+            tl_vector_add(&self->markers, (tl_marker){address, name[1]});
+            continue;
+        }
+        uint64_t size = is_function ? symbol.st_size : 0;
+        if (!size && (is_function || (type == STT_NOTYPE && strncmp(name, ".L", 2) != 0))) {
+            size = code_left(elf, section, &symbol, binary->type == ET_REL);
+            size = symbol.st_size ? TL_MIN(size, symbol.st_size) : size;
+        }
+        tl_symbol_kind kind = symbol.st_size             ? TL_SYMBOL_SIZED
+                              : is_function || !is_local ? TL_SYMBOL_UNSIZED
+                                                         : TL_SYMBOL_LABEL;
+        size_t there;
+        if (address + size > address &&
+            (binary->type != ET_REL || tl_binary_code(binary, address, &there)))
+            tl_vector_add(&self->functions, (tl_symbol){address, address + size, name, NULL,
+                                                        (uint8_t)kind, is_local});
     }
-    tl_sort(self->functions, self->function_count, sizeof *self->functions, by_start_and_rank);
-    tl_sort(self->markers, self->marker_count, sizeof *self->markers, by_marker);
-    drop_overlaps(self);
+    GElf_Shdr header;
+    return tl_elf_section_of_type(elf, SHT_SYMTAB, &header);
 }
 
-static tl_symbols *read_symbols(const tl_module *module)
+static tl_symbols *read_symbols(tl_binary *binary)
 {
     tl_symbols *self = calloc(1, sizeof *self);
-    /* An object file has no addresses yet, so its symbols would name the wrong code. */
-    if (!self || !module->segment_count)
-        return self;
-    self->debug_path = (char *)tl_pool_format(
-        &self->pool, ":.debug:%s/usr/lib/debug:/usr/lib/debug", module->symfs ? module->symfs : "");
-    self->callbacks = (Dwfl_Callbacks){.find_debuginfo = dwfl_standard_find_debuginfo,
-                                       .section_address = dwfl_offline_section_address,
-                                       .debuginfo_path = &self->debug_path};
-    self->session = dwfl_begin(&self->callbacks);
-    if (self->session) {
-        self->debug = dwfl_report_elf(self->session, "code", module->path, -1, 0, true);
-        dwfl_report_end(self->session, NULL, NULL);
+    if (!self)
+        return NULL;
+    self->functions = binary->listed;
+    binary->listed = (tl_symbol_vector){0};
+    bool is_complete = true;
+    if (!binary->ignores_elf_symbols && tl_debug_open(self, binary)) {
+        is_complete = read_elf_symbols(self, binary);
+        tl_unwind_entries_add(self, binary);
+        tl_stubs_add(self, binary);
     }
-    if (self->debug)
-        read_table(self, module);
+    settle(&self->functions, is_complete);
+    tl_vector_sort(&self->markers, by_marker);
+    self->pool.failed |= self->functions.failed || self->markers.failed;
     return self;
 }
 
-const tl_symbols *tl_symbols_of(tl_module *module)
+const tl_symbols *tl_symbols_of(tl_binary *binary)
 {
     static const tl_symbols none = {.has_read_lines = true};
-    if (!module->symbols) {
-        pthread_mutex_lock(&module->lock);
-        module->release_symbols = release;
-        if (!module->symbols && !module->lacked_memory) {
-            tl_symbols *symbols = read_symbols(module);
-            module->lacked_memory = !symbols || symbols->pool.failed;
-            module->symbols = symbols;
+    if (binary && !binary->symbols) {
+        pthread_mutex_lock(&binary->lock);
+        binary->release_symbols = release;
+        if (!binary->symbols && !binary->lacked_memory) {
+            tl_symbols *symbols = read_symbols(binary);
+            binary->lacked_memory = !symbols || symbols->pool.failed;
+            binary->symbols = symbols;
         }
-        pthread_mutex_unlock(&module->lock);
+        pthread_mutex_unlock(&binary->lock);
     }
-    return module->symbols ? module->symbols : &none;
+    return binary && binary->symbols ? binary->symbols : &none;
 }
 
 const tl_symbol *tl_symbol_at(const tl_symbols *symbols, uint64_t address, uint64_t span[2])
 {
+    const tl_symbol_vector *functions = &symbols->functions;
     size_t count;
-    TL_COUNT_WHILE(count, symbols->function_count, i, symbols->functions[i].start <= address);
-    const tl_symbol *before = count ? &symbols->functions[count - 1] : NULL;
+    TL_COUNT_WHILE(count, functions->count, i, functions->items[i].start <= address);
+    const tl_symbol *before = count ? &functions->items[count - 1] : NULL;
     bool inside = before && address < before->end;
     span[0] = inside ? before->start : before ? before->end : 0;
-    span[1] = inside                            ? before->end
-              : count < symbols->function_count ? symbols->functions[count].start
-                                                : UINT64_MAX;
+    span[1] = inside                     ? before->end
+              : count < functions->count ? functions->items[count].start
+                                         : UINT64_MAX;
     return inside ? before : NULL;
 }
 
-const char *tl_symbol_name(tl_module *module, const tl_symbol *symbol)
+static const char *make_name(tl_pool *pool, const tl_binary *binary, const tl_symbol *symbol)
 {
-    if (strncmp(symbol->name, "_Z", 2) != 0)
+    if (!symbol->name)
+        return tl_pool_format(pool, "%s+0x%" PRIx64, tl_base_name(binary->name), symbol->start);
+    /* A suffix such as "@plt" is no part of the mangled name. */
+    size_t length = strcspn(symbol->name, "@");
+    const char *mangled = tl_pool_format(pool, "%.*s", (int)length, symbol->name);
+    char *plain = cplus_demangle_v3(mangled, DMGL_PARAMS | DMGL_ANSI);
+    const char *name =
+        plain ? tl_pool_format(pool, "%s%s", plain, symbol->name + length) : symbol->name;
+    free(plain);
+    return name;
+}
+
+const char *tl_symbol_name(tl_binary *binary, const tl_symbol *symbol)
+{
+    if (symbol->name && strncmp(symbol->name, "_Z", 2) != 0)
         return symbol->name;
     if (!symbol->shown) {
-        pthread_mutex_lock(&module->lock);
-        char *plain = cplus_demangle_v3(symbol->name, DMGL_PARAMS | DMGL_ANSI);
-        ((tl_symbol *)symbol)->shown =
-            plain ? tl_pool_format(&((tl_symbols *)module->symbols)->pool, "%s", plain)
-                  : symbol->name;
-        module->lacked_memory = ((tl_symbols *)module->symbols)->pool.failed;
-        free(plain);
-        pthread_mutex_unlock(&module->lock);
+        tl_pool *pool = &((tl_symbols *)binary->symbols)->pool;
+        pthread_mutex_lock(&binary->lock);
+        if (!symbol->shown)
+            ((tl_symbol *)symbol)->shown = make_name(pool, binary, symbol);
+        binary->lacked_memory = pool->failed;
+        pthread_mutex_unlock(&binary->lock);
     }
     return symbol->shown;
-}
-
-size_t tl_instruction_size(const tl_module *module, unsigned isa, uint64_t address)
-{
-    enum { FIRST_WIDE = 0xe8 };
-    size_t size;
-    const uint8_t *bytes = isa == TL_ISA_T32 ? tl_module_code(module, address, &size) : NULL;
-    return isa == TL_ISA_T32 && (!bytes || size < 2 || bytes[1] < FIRST_WIDE) ? 2 : 4;
-}
-
-static const char *inlined_at(const tl_symbols *symbols, uint64_t address)
-{
-    size_t count;
-    TL_COUNT_WHILE(count, symbols->inlined_count, i, symbols->inlined[i].start <= address);
-    for (; count && symbols->inlined[count - 1].reach > address; count--)
-        if (address < symbols->inlined[count - 1].end)
-            return symbols->inlined[count - 1].name;
-    return NULL;
-}
-
-tl_place tl_code_file_locate(const tl_code_file *file, uint64_t address, bool with_line)
-{
-    const tl_mapping *mapping = (const tl_mapping *)file;
-    if (!mapping || !tl_mapping_covers(mapping, address))
-        return (tl_place){.start = address, .end = address + 1};
-    tl_module *module = mapping->module;
-    const tl_symbols *symbols = with_line ? tl_lines_of(module) : tl_symbols_of(module);
-    uint64_t linked = tl_module_address(module, tl_mapping_offset(mapping, address));
-    uint64_t span[2];
-    const tl_symbol *symbol = tl_symbol_at(symbols, linked, span);
-    uint64_t before = address - file->address;
-    uint64_t after = file->length - before;
-    tl_place place = {.function = symbol ? tl_symbol_name(module, symbol) : NULL,
-                      .start = address - (linked - span[0] < before ? linked - span[0] : before),
-                      .end = address + (span[1] - linked < after ? span[1] - linked : after)};
-    const tl_row *row = with_line ? tl_row_at(symbols, linked) : NULL;
-    if (row) {
-        place.source_file = row->file;
-        place.line = row->line;
-        place.inlined = inlined_at(symbols, linked);
-    }
-    return place;
 }

@@ -1,20 +1,13 @@
-/* A module's functions and lines, by the addresses that it was linked at. */
-#ifndef TRACELOOM_SYMBOLS_SYMBOLS_H
-#define TRACELOOM_SYMBOLS_SYMBOLS_H
+/* A binary's functions and lines, by the addresses that it was linked at. */
+#ifndef TRACELOOM_CODE_SYMBOLS_H
+#define TRACELOOM_CODE_SYMBOLS_H
 
 #include "code/binary.h"
+#include "table.h"
 
 #include <elfutils/libdwfl.h>
 
-typedef struct tl_symbol {
-    uint64_t start;
-    uint64_t end;
-    const char *name; /* as linked */
-    const char *_Atomic shown;
-    unsigned rank; /* among those at one address, the lowest names it */
-} tl_symbol;
-
-/* From its address up to the next one's. A row with no file is a hole. */
+/* A row holds from its address up to the next one's. One with no file is a hole. */
 typedef struct tl_row {
     uint64_t start;
     const char *file;
@@ -25,7 +18,7 @@ typedef struct tl_row {
 typedef struct tl_inlined {
     uint64_t start;
     uint64_t end;
-    uint64_t reach; /* the highest end so far */
+    uint64_t reach; /* This is the highest end so far. */
     const char *name;
     unsigned depth;
 } tl_inlined;
@@ -39,35 +32,37 @@ typedef struct tl_marker {
 typedef struct tl_symbols {
     tl_pool pool;
     Dwfl_Callbacks callbacks;
-    char *debug_path;
+    char *debug_folders;
     Dwfl *session;
     Dwfl_Module *debug;
-    tl_symbol *functions; /* in order, and not overlapping */
-    size_t function_count;
-    tl_marker *markers;
-    size_t marker_count;
+    tl_symbol_vector functions; /* These are in order, and do not overlap. */
+    TL_VECTOR(tl_marker) markers;
 
     _Atomic bool has_read_lines;
-    tl_row *rows;
-    size_t row_count;
-    tl_inlined *inlined;
-    size_t inlined_count;
+    TL_VECTOR(tl_row) rows;
+    TL_VECTOR(tl_inlined) inlined;
+    tl_table paths; /* Equal paths in the rows are the same pointer. */
 } tl_symbols;
 
 /* These read on first use, on any thread. Where reading fails, the tables are empty. */
-const tl_symbols *tl_symbols_of(tl_module *module);
-const tl_symbols *tl_lines_of(tl_module *module);
+const tl_symbols *tl_symbols_of(tl_binary *binary);
+const tl_symbols *tl_lines_of(tl_binary *binary);
 
-/* The function at an address, or NULL. Either way `span` gets the addresses with that answer. */
+/* Returns the function at an address, or NULL. Either way `span` gets the addresses with that
+ * answer. */
 const tl_symbol *tl_symbol_at(const tl_symbols *symbols, uint64_t address, uint64_t span[2]);
 
-/* Demangled. */
-const char *tl_symbol_name(tl_module *module, const tl_symbol *symbol);
+/* Returns the demangled name. A function without one is called after its place, as in
+ * "libc.so.6+0x27700". */
+const char *tl_symbol_name(tl_binary *binary, const tl_symbol *symbol);
 
-/* NULL if the address has no line. */
+/* These return NULL if the address has no line, or lies in no inlined function. */
 const tl_row *tl_row_at(const tl_symbols *symbols, uint64_t address);
+const char *tl_inlined_at(const tl_symbols *symbols, uint64_t address);
 
-/* The size of the instruction at an address. */
-size_t tl_instruction_size(const tl_module *module, unsigned isa, uint64_t address);
+/* The parts of reading, for the files of this folder. The binary's lock is held. */
+Dwfl_Module *tl_debug_open(tl_symbols *symbols, tl_binary *binary);
+void tl_unwind_entries_add(tl_symbols *symbols, const tl_binary *binary);
+void tl_stubs_add(tl_symbols *symbols, const tl_binary *binary);
 
 #endif

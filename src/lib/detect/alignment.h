@@ -2,6 +2,7 @@
 #ifndef TRACELOOM_DETECT_ALIGNMENT_H
 #define TRACELOOM_DETECT_ALIGNMENT_H
 
+#include "detect/sample.h"
 #include "model/capture.h"
 
 /* Whether the buffer's sources can read its first bytes under the framing that it has. */
@@ -12,5 +13,11 @@ bool tl_alignment_fits(tl_capture *capture, const tl_buffer_entry *buffer);
  * far better. */
 void tl_alignment_repair(tl_capture *capture, tl_buffer_entry *buffer, unsigned offset,
                          bool search);
+
+/* Splits the head of a buffer of memory-aligned frames again if its alignment changes, and returns
+ * whether it did. `readers` has the options of each trace ID's source, or NULL. If `search`, the
+ * offset of the first frame is corrected too. */
+bool tl_alignment_resample(tl_sample *sample, tl_bytes head, unsigned *offset, bool search,
+                           const tl_decoder_options *const *readers);
 
 #endif

@@ -19,7 +19,8 @@ bool tl_base_gather(tl_table *addresses, const tl_decoder_options *options, tl_b
            (count = tl_parser_read(parser, &input, packets, BATCH)) > 0)
         for (ptrdiff_t i = 0; i < count; i++)
             if (packets[i].type == TL_ETM4_ADDRESS && packets[i].status == TL_PACKET_OK)
-                whole &= tl_table_slot_for(addresses, tl_etm4_fields(&packets[i]).address) != NULL;
+                whole &= tl_table_slot_for(addresses,
+                                           TL_KEY(tl_etm4_fields(&packets[i]).address)) != NULL;
     tl_parser_free(parser);
     return whole;
 }
@@ -34,7 +35,7 @@ static bool vote(tl_table *votes, const uint64_t *sorted, size_t count, uint64_t
     size_t at;
     TL_COUNT_WHILE(at, count, i, sorted[i] % PAGE < site % PAGE);
     for (; at < count && sorted[at] % PAGE == site % PAGE && votes->count < MOST_VOTES; at++) {
-        tl_table_slot *slot = tl_table_slot_for(votes, sorted[at] - site);
+        tl_table_slot *slot = tl_table_slot_for(votes, TL_KEY(sorted[at] - site));
         if (!slot)
             return false;
         slot->number++;
@@ -42,14 +43,14 @@ static bool vote(tl_table *votes, const uint64_t *sorted, size_t count, uint64_t
     return true;
 }
 
-static bool collect_votes(tl_table *votes, const tl_module *module, const uint64_t *sorted,
+static bool collect_votes(tl_table *votes, const tl_binary *binary, const uint64_t *sorted,
                           size_t count)
 {
-    bool whole = vote(votes, sorted, count, module->entry);
-    for (const tl_segment *segment = module->segments;
-         segment < module->segments + module->segment_count; segment++) {
+    bool whole = vote(votes, sorted, count, binary->entry);
+    for (const tl_segment *segment = binary->segments;
+         segment < binary->segments + binary->segment_count; segment++) {
         for (uint64_t at = 0; segment->executable && at + 4 <= segment->length && whole; at += 4) {
-            uint32_t opcode = tl_load32(module->bytes + segment->offset + at);
+            uint32_t opcode = tl_load32(binary->bytes + segment->offset + at);
             if (tl_instruction_classify((tl_core){0}, TL_ISA_A64, 0, opcode).flags &
                 TL_INSTRUCTION_CALL)
                 whole = vote(votes, sorted, count, segment->address + at + 4);
@@ -58,7 +59,7 @@ static bool collect_votes(tl_table *votes, const tl_module *module, const uint64
     return whole;
 }
 
-bool tl_base_detect(tl_user_file *given, const tl_table *addresses)
+bool tl_base_detect(tl_user_file *file, const tl_table *addresses)
 {
     uint64_t *sorted = malloc((addresses->count + 1) * sizeof *sorted);
     if (!sorted)
@@ -66,11 +67,11 @@ bool tl_base_detect(tl_user_file *given, const tl_table *addresses)
     size_t count = 0;
     for (size_t i = 0; i < addresses->capacity; i++)
         if (addresses->slots[i].used)
-            sorted[count++] = addresses->slots[i].key;
+            sorted[count++] = addresses->slots[i].key.words[0];
     tl_sort(sorted, count, sizeof *sorted, by_page_offset);
 
     tl_table votes = {0};
-    bool whole = collect_votes(&votes, given->module, sorted, count);
+    bool whole = collect_votes(&votes, file->binary, sorted, count);
     tl_table_slot first = {0};
     uint64_t second = 0;
     for (size_t i = 0; i < votes.capacity; i++) {
@@ -79,8 +80,8 @@ bool tl_base_detect(tl_user_file *given, const tl_table *addresses)
         second = beaten > second ? beaten : second;
         first = slot.number > first.number ? slot : first;
     }
-    given->has_base = first.number >= LEAST_VOTES && first.number >= 2 * second;
-    given->base = first.key + tl_user_file_link_base(given->module);
+    file->has_base = first.number >= LEAST_VOTES && first.number >= 2 * second;
+    file->base = first.key.words[0] + tl_binary_link_base(file->binary);
     tl_table_release(&votes);
     free(sorted);
     return whole;

@@ -9,6 +9,6 @@
 bool tl_base_gather(tl_table *addresses, const tl_decoder_options *options, tl_bytes bytes);
 
 /* Sets the base if one stands out. Returns false without memory. */
-bool tl_base_detect(tl_user_file *given, const tl_table *addresses);
+bool tl_base_detect(tl_user_file *file, const tl_table *addresses);
 
 #endif

@@ -12,6 +12,11 @@ void tl_sample_split(tl_sample *sample, tl_bytes bytes, tl_layout layout)
 {
     for (size_t id = 0; id < TL_ID_COUNT; id++)
         sample->ids[id].size = 0;
+    tl_sample_add(sample, bytes, layout);
+}
+
+void tl_sample_add(tl_sample *sample, tl_bytes bytes, tl_layout layout)
+{
     if (layout.framing == TL_FRAMING_NONE) {
         add(sample, 0, bytes.start, bytes.size);
         return;

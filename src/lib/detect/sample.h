@@ -26,6 +26,8 @@ typedef struct tl_sample {
 
 /* Replaces what the sample holds. */
 void tl_sample_split(tl_sample *sample, tl_bytes bytes, tl_layout layout);
+/* Adds bytes that do not continue the earlier frames. */
+void tl_sample_add(tl_sample *sample, tl_bytes bytes, tl_layout layout);
 void tl_sample_release(tl_sample *sample);
 
 static inline tl_bytes tl_sample_bytes(const tl_sample *sample, unsigned id)
@@ -36,6 +38,11 @@ static inline tl_bytes tl_sample_bytes(const tl_sample *sample, unsigned id)
 static inline tl_bytes tl_bytes_head(tl_bytes bytes, size_t most)
 {
     return (tl_bytes){bytes.start, bytes.size < most ? bytes.size : most};
+}
+
+static inline tl_bytes tl_bytes_after(tl_bytes bytes, size_t start)
+{
+    return start < bytes.size ? (tl_bytes){bytes.start + start, bytes.size - start} : (tl_bytes){0};
 }
 
 /* The place of the first `wanted` in `bytes`, or bytes.size. */

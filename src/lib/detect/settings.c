@@ -1,97 +1,25 @@
 #include "detect/settings.h"
 
-enum { GLANCE = 4 << 10, STUDY = 96 << 10, LEAST_ITM_BYTES = 4, MOST_VALUES = 12 };
+#include "detect/candidates.h"
 
-/* Registers by their place in the descriptors. */
-enum { TRCCONFIGR, TRCIDR0, TRCIDR2, TRCIDR8 };
-enum { ETMCR, ETMIDR, ETMCCER };
+#include <math.h>
 
-/* A field of a register that changes decoding. */
-typedef struct setting {
-    const char *name;
-    unsigned register_index;
-    unsigned shift;
-    uint32_t mask;
-    unsigned shown_by; /* TL_SEEN_ bits, one of which makes it worth trying */
-    bool needs_code;   /* packets are the same either way */
-    size_t value_count;
-    uint32_t values[MOST_VALUES];
-} setting;
+enum { GLANCE = 4 << 10, MOST_GLANCES = 4, STUDY = 96 << 10, LEAST_UNSYNCED_BYTES = 4 };
 
-static const setting etm4_settings[] = {
-    {"VMID size", TRCIDR2, 10, 0x1f, TL_SEEN_VMID, false, 3, {1, 2, 4}},
-    {"commits in cycle counts", TRCIDR0, 29, 1, TL_SEEN_CYCLES, false, 2, {1, 0}},
-    {"conditional trace", TRCCONFIGR, 8, 7, TL_SEEN_DAMAGE, false, 2, {0, 7}},
-    {"speculation depth",
-     TRCIDR8,
-     0,
-     UINT32_MAX,
-     TL_SEEN_SPECULATION | TL_SEEN_CYCLES,
-     false,
-     12,
-     {0, 255, 120, 78, 64, 32, 24, 16, 12, 8, 6, 4}},
-    {"return stack", TRCCONFIGR, 12, 1, TL_SEEN_ANYTHING, true, 2, {0, 1}},
-    {"WFI and WFE as waypoints", TRCIDR2, 31, 1, TL_SEEN_ANYTHING, true, 2, {0, 1}},
-    {0},
-};
+/* Where extra packets are really traced, at least one byte in this many belongs to one. */
+enum { EXTRA_SHARE = 128 };
 
-#define OLDER_SETTINGS                                                               \
-    {"cycle counts", ETMCR, 12, 1, TL_SEEN_ANYTHING, false, 2, {0, 1}},              \
-        {"context ID size", ETMCR, 14, 3, TL_SEEN_ANYTHING, false, 4, {0, 3, 1, 2}}, \
-        {"timestamp size", ETMCCER, 29, 1, TL_SEEN_TIME, false, 2, {1, 0}},          \
-    {                                                                                \
-        "timestamp encoding", ETMCCER, 28, 1, TL_SEEN_TIME, false, 2,                \
-        {                                                                            \
-            1, 0                                                                     \
-        }                                                                            \
-    }
-
-static const setting etm3_settings[] = {
-    OLDER_SETTINGS,
-    {"branch encoding", ETMIDR, 20, 1, TL_SEEN_ANYTHING, false, 2, {0, 1}},
-    {"data trace", ETMCR, 2, 3, TL_SEEN_DAMAGE, false, 3, {0, 3, 1}},
-    {0},
-};
-
-static const setting ptm_settings[] = {
-    OLDER_SETTINGS,
-    {"return stack", ETMCR, 29, 1, TL_SEEN_ANYTHING, true, 2, {0, 1}},
-    {"barriers as waypoints", ETMCCER, 24, 1, TL_SEEN_ANYTHING, true, 2, {0, 1}},
-    {0},
-};
-
-static const setting no_settings[] = {{0}};
-
-/* In order of preference. Each starts as its latest version, which allows every packet. */
-static const struct candidate {
-    const char *protocol;
-    const setting *settings;
-    uint32_t registers[5];
-} candidates[] = {
-    {"etmv4", etm4_settings, {0x11, 0x28018ee1, 0x488, 0, 0x4100f463}},
-    {"ete", etm4_settings, {0x11, 0x28018ea1, 0x1088, 0, 0x47735a13}},
-    {"etmv3", etm3_settings, {0, 0x4104f250, 0x34400000}},
-    {"ptm", ptm_settings, {0, 0x411cf310, 0x34c00000}},
-    {"stm", no_settings, {0}},
-    {"itm", no_settings, {0}},
-};
-
-static const struct candidate *candidate_of(const tl_protocol *protocol)
-{
-    size_t found = 0;
-    while (found + 1 < TL_COUNT(candidates) &&
-           strcmp(candidates[found].protocol, protocol->name) != 0)
-        found++;
-    return &candidates[found];
-}
+/* A glance of this quality has met little or no damage. */
+static const double good_quality = 0.9;
 
 tl_guess tl_guess_usual(const tl_protocol *protocol)
 {
     tl_guess guess = {.protocol = protocol};
+    const tl_candidate *candidate = tl_candidate_of(protocol);
     for (const tl_register_spec *spec = protocol->registers; spec && spec->name; spec++) {
-        guess.registers[guess.register_count] =
-            (tl_register){spec->name, candidate_of(protocol)->registers[guess.register_count]};
-        guess.register_count++;
+        size_t index = guess.register_count++;
+        guess.registers[index] = (tl_register){
+            spec->name, candidate->protocol ? candidate->registers[index] : spec->fallback};
     }
     return guess;
 }
@@ -118,42 +46,113 @@ static int64_t score(const tl_evidence *evidence)
     return evidence->packets + evidence->code;
 }
 
+static uint32_t value_of(const tl_guess *guess, const tl_setting *field)
+{
+    return (uint32_t)(guess->registers[field->register_index].value >> field->shift) & field->mask;
+}
+
+/* The traits of the settings that `guess` turns on and `old` does without. */
+static unsigned added_traits(const tl_guess *guess, const tl_guess *old)
+{
+    unsigned traits = 0;
+    const tl_setting *field = tl_candidate_of(guess->protocol)->settings;
+    for (; field->name && guess->protocol == old->protocol; field++)
+        if (value_of(old, field) == field->values[0] && value_of(guess, field) != field->values[0])
+            traits |= field->traits;
+    return traits;
+}
+
+/* How one reading fares against another, in periods. */
+typedef struct contest {
+    size_t mended;   /* It fits better, and finds no damage. */
+    size_t improved; /* It fits better, but still finds damage. */
+    size_t lost;
+    size_t damaged;
+    size_t disagreeing; /* Its packets are good, but disagree with the code. */
+} contest;
+
+static contest compare_periods(const tl_evidence *ours, const tl_evidence *theirs)
+{
+    contest result = {0};
+    for (size_t i = 0; i < ours->period_count; i++) {
+        const tl_period *own = &ours->periods[i];
+        const tl_period *other = &theirs->periods[i];
+        int32_t lead = own->packets + own->code - other->packets - other->code;
+        result.mended += lead > 0 && !own->damaged;
+        result.improved += lead > 0 && own->damaged;
+        result.lost += lead < 0;
+        result.damaged += own->damaged;
+        result.disagreeing += own->disagrees && !own->damaged;
+    }
+    return result;
+}
+
+/* Compares two readings of the same bytes. Some wrong reading fits any damaged period better than
+ * the right one does, so the challenger must win more periods than chance would give it. */
+static bool beats(const tl_verdict *challenger, const tl_verdict *holder)
+{
+    const tl_evidence *ours = &challenger->evidence;
+    unsigned added = added_traits(&challenger->guess, &holder->guess);
+    if (score(ours) <= score(&holder->evidence) ||
+        (added & TL_SETTING_EXTRA_PACKETS && ours->extra_bytes * EXTRA_SHARE < ours->bytes))
+        return false;
+    /* It has won throughout if it mends a third of the periods, or improves two thirds. A setting
+     * that leaves the packets as they are cannot mend a bad one, so a third is enough for it. */
+    contest result = compare_periods(ours, &holder->evidence);
+    bool same_packets = added == TL_SETTING_NEEDS_CODE;
+    if (6 * result.mended + (same_packets ? 6 : 3) * result.improved > 2 * ours->period_count)
+        return true;
+    if (added & TL_SETTING_PERVASIVE || (result.damaged && result.mended < 2))
+        return false;
+    /* Another protocol reads many more packets, so even a changed byte that the code alone shows
+     * counts against it. */
+    if (challenger->guess.protocol != holder->guess.protocol)
+        return result.mended > result.lost + result.damaged + result.disagreeing;
+    return (same_packets ? 1 : 2) * result.mended > result.lost + result.damaged;
+}
+
+/* Whether two readings of the same bytes fit equally, and differ where the bytes are sound. */
+static bool is_rival(const tl_evidence *one, const tl_evidence *other)
+{
+    bool differs = false;
+    for (size_t i = 0; i < one->period_count; i++)
+        differs |= one->periods[i].digest != other->periods[i].digest && !one->periods[i].damaged;
+    return differs && score(one) == score(other);
+}
+
 /* Returns whether the guess is the best so far. */
-static bool try_guess(search *self, const tl_guess *guess, const setting *changed)
+static bool try_guess(search *self, const tl_guess *guess, const tl_setting *changed)
 {
     tl_decoder_options options = tl_guess_options(guess, self->base);
-    tl_evidence parsed =
-        changed && changed->needs_code ? self->parsed : tl_weigh_packets(&options, self->bytes);
-    tl_evidence evidence = parsed;
+    tl_evidence parsed = changed && changed->traits & TL_SETTING_NEEDS_CODE
+                             ? self->parsed
+                             : tl_weigh_packets(&options, self->bytes);
+    tl_verdict verdict = {.guess = *guess, .evidence = parsed};
     if (self->base)
-        tl_weigh_elements(&options, self->bytes, &evidence);
+        tl_weigh_elements(&options, self->bytes, &verdict.evidence);
 
     tl_verdict *best = &self->best;
-    best->evidence.failed |= evidence.failed;
-    if (!changed || score(&evidence) > score(&best->evidence)) {
-        evidence.failed = best->evidence.failed;
-        *best = (tl_verdict){.guess = *guess, .evidence = evidence};
+    verdict.evidence.failed = best->evidence.failed |= verdict.evidence.failed;
+    if (!changed || beats(&verdict, best)) {
+        *best = verdict;
         self->parsed = parsed;
         return true;
     }
-    if (score(&evidence) == score(&best->evidence) && evidence.digest != best->evidence.digest &&
-        !best->doubt) {
+    if (!best->doubt && is_rival(&best->evidence, &verdict.evidence)) {
         best->rival = *guess;
         best->doubt = changed->name;
     }
     return false;
 }
 
-static bool try_setting(search *self, const setting *field)
+static bool try_setting(search *self, const tl_setting *field)
 {
     bool improved = false;
     for (size_t i = 0; i < field->value_count; i++) {
         tl_guess guess = self->best.guess;
-        uint64_t *value = &guess.registers[field->register_index].value;
-        uint64_t old = *value;
-        *value = (old & ~((uint64_t)field->mask << field->shift)) | (uint64_t)field->values[i]
-                                                                        << field->shift;
-        if (*value != old)
+        uint64_t change = value_of(&guess, field) ^ field->values[i];
+        guess.registers[field->register_index].value ^= change << field->shift;
+        if (change)
             improved |= try_guess(self, &guess, field);
     }
     return improved;
@@ -164,49 +163,85 @@ static tl_verdict climb(const tl_guess *start, const tl_decoder_options *base, t
 {
     search self = {.base = base, .bytes = bytes};
     try_guess(&self, start, NULL);
-    for (bool improved = true; improved;) {
-        improved = false;
-        for (const setting *field = candidate_of(start->protocol)->settings; field->name; field++) {
-            unsigned shown = self.best.evidence.seen & field->shown_by;
-            bool worth =
-                base ? shown
-                     : shown && !field->needs_code && self.best.evidence.seen & TL_SEEN_DAMAGE;
-            if (worth && !(start->fixed >> field->register_index & 1))
-                improved |= try_setting(&self, field);
-        }
+    const tl_setting *settings = tl_candidate_of(start->protocol)->settings;
+    size_t count = 0;
+    while (settings[count].name)
+        count++;
+    for (size_t turn = 0, end = count; turn < end; turn++) {
+        const tl_setting *field = &settings[turn % count];
+        unsigned seen = self.best.evidence.seen;
+        bool worth = seen & field->shown_by && !(start->fixed >> field->register_index & 1) &&
+                     (base || (!(field->traits & TL_SETTING_NEEDS_CODE) && seen & TL_SEEN_DAMAGE));
+        if (worth && try_setting(&self, field))
+            end = turn + count;
     }
     return self.best;
 }
 
-static tl_verdict glance(const struct candidate *candidate, tl_bytes bytes)
+/* What the packets in a few bytes say of one protocol. */
+typedef struct impression {
+    tl_guess guess;
+    double quality; /* from 0 to 1 */
+    unsigned seen;
+} impression;
+
+static bool needs_sync(const tl_candidate *candidate)
 {
-    tl_guess guess = tl_guess_usual(tl_protocol_find(candidate->protocol));
-    tl_bytes start = tl_from_sync(guess.protocol, bytes, GLANCE);
-    return start.size ? climb(&guess, NULL, start) : (tl_verdict){.guess = guess};
+    return candidate->rules->sync.size;
 }
 
-/* ITM, the last candidate, needs no sync packet, and so has less to show for a good fit. */
-static double quality_of(const tl_verdict *verdict, size_t index)
+/* A protocol that needs no sync packet has less to show for a good fit. */
+static double quality_of(const tl_evidence *evidence, bool synced)
 {
-    const tl_evidence *evidence = &verdict->evidence;
-    bool itm = index + 1 == TL_COUNT(candidates);
     if (evidence->packets <= 0 || !(evidence->seen & TL_SEEN_START) ||
-        (itm && evidence->bytes < LEAST_ITM_BYTES))
+        (!synced && evidence->bytes < LEAST_UNSYNCED_BYTES))
         return 0;
-    return (double)evidence->packets / (double)(evidence->bytes + (itm ? 8 : 0)) * (itm ? 0.97 : 1);
+    return (double)evidence->packets / (double)(evidence->bytes + (synced ? 0 : 8)) *
+           (synced ? 1 : 0.97);
+}
+
+/* Looks at the first sync point in `*rest`, and moves `*rest` past what it read. */
+static impression glance(const tl_candidate *candidate, tl_bytes *rest)
+{
+    tl_guess guess = tl_guess_usual(tl_protocol_find(candidate->protocol));
+    tl_bytes start = tl_from_sync(guess.protocol, *rest, SIZE_MAX);
+    /* A second look would only give noise another chance to pass for a protocol with no sync. */
+    *rest = tl_bytes_after(start, needs_sync(candidate) ? GLANCE : SIZE_MAX);
+    if (!start.size)
+        return (impression){.guess = guess};
+    tl_verdict verdict = climb(&guess, NULL, tl_bytes_head(start, GLANCE));
+    return (impression){verdict.guess, quality_of(&verdict.evidence, needs_sync(candidate)),
+                        verdict.evidence.seen};
+}
+
+/* Glances at the candidates until one has a quality of `enough`, and returns the best one's index.
+ * If none is good the first bytes may be damaged, so it looks further on. */
+static size_t glance_at_all(tl_bytes bytes, double enough, impression *found)
+{
+    tl_bytes rests[TL_CANDIDATE_COUNT];
+    for (size_t i = 0; i < TL_CANDIDATE_COUNT; i++) {
+        rests[i] = bytes;
+        found[i] = (impression){0};
+    }
+    size_t top = 0;
+    for (size_t round = 0; round < MOST_GLANCES && found[top].quality < good_quality; round++) {
+        for (size_t i = 0; i < TL_CANDIDATE_COUNT && found[top].quality < enough; i++) {
+            impression next = glance(&tl_candidates[i], &rests[i]);
+            if (next.quality > found[i].quality)
+                found[i] = next;
+            if (found[i].quality > found[top].quality)
+                top = i;
+        }
+    }
+    return top;
 }
 
 double tl_guess_quality(tl_bytes bytes, bool *synced)
 {
-    double best = 0;
-    for (size_t i = 0; i < TL_COUNT(candidates) && best < 0.98; i++) {
-        tl_verdict verdict = glance(&candidates[i], bytes);
-        double quality = quality_of(&verdict, i);
-        if (quality > best)
-            *synced = i + 1 < TL_COUNT(candidates);
-        best = quality > best ? quality : best;
-    }
-    return best;
+    impression found[TL_CANDIDATE_COUNT];
+    size_t top = glance_at_all(bytes, 0.98, found);
+    *synced = found[top].quality > 0 && needs_sync(&tl_candidates[top]);
+    return found[top].quality;
 }
 
 tl_verdict tl_guess_settings(const tl_guess *start, const tl_decoder_options *base, tl_bytes bytes)
@@ -214,38 +249,50 @@ tl_verdict tl_guess_settings(const tl_guess *start, const tl_decoder_options *ba
     return climb(start, base, tl_from_sync(start->protocol, bytes, STUDY));
 }
 
+/* A glance sees too little to tell damage from a setting, so the usual ones get their turn too. */
+static tl_verdict study(const tl_guess *glanced, const tl_decoder_options *base, tl_bytes bytes)
+{
+    tl_guess usual = tl_guess_usual(glanced->protocol);
+    tl_verdict verdict = tl_guess_settings(&usual, base, bytes);
+    if (!memcmp(usual.registers, glanced->registers, sizeof usual.registers))
+        return verdict;
+    tl_verdict other = tl_guess_settings(glanced, base, bytes);
+    return beats(&other, &verdict) ? other : verdict;
+}
+
+static void keep_better_protocol(tl_verdict *best, const tl_verdict *next)
+{
+    const tl_evidence *old = &best->evidence;
+    const tl_evidence *evidence = &next->evidence;
+    /* Protocols with one sync packet were given the same bytes. Others compare byte for byte. */
+    bool comparable = tl_candidate_of(best->guess.protocol)->rules->find_sync ==
+                      tl_candidate_of(next->guess.protocol)->rules->find_sync;
+    if (comparable
+            ? beats(next, best)
+            : score(evidence) * (int64_t)old->bytes > score(old) * (int64_t)evidence->bytes) {
+        *best = *next;
+    } else if (comparable && is_rival(old, evidence)) {
+        best->rival = next->guess;
+        best->doubt = "protocol";
+    }
+}
+
 tl_verdict tl_guess_protocol(const tl_decoder_options *base, tl_bytes bytes)
 {
-    tl_verdict glances[TL_COUNT(candidates)];
-    double top = 0;
-    for (size_t i = 0; i < TL_COUNT(candidates); i++) {
-        glances[i] = glance(&candidates[i], bytes);
-        top = quality_of(&glances[i], i) > top ? quality_of(&glances[i], i) : top;
-    }
-
+    impression found[TL_CANDIDATE_COUNT];
+    size_t likeliest = glance_at_all(bytes, INFINITY, found);
+    double top = found[likeliest].quality;
     tl_verdict best = {0};
-    for (size_t i = 0; i < TL_COUNT(candidates) && top > 0; i++) {
-        bool a_profile =
-            base->core.profile == TL_PROFILE_A && glances[i].evidence.seen & TL_SEEN_LARGE_CORE;
-        if (quality_of(&glances[i], i) < top * 0.9 ||
-            (!a_profile && best.guess.protocol && !strcmp(candidates[i].protocol, "ete")))
+    for (size_t i = 0; i < TL_CANDIDATE_COUNT && top > 0; i++) {
+        bool a_profile = base->core.profile == TL_PROFILE_A && found[i].seen & TL_SEEN_LARGE_CORE;
+        if (found[i].quality < top * 0.9 ||
+            (tl_candidates[i].traits & TL_CANDIDATE_VARIANT && best.guess.protocol && !a_profile))
             continue;
-        tl_guess usual = tl_guess_usual(glances[i].guess.protocol);
-        tl_verdict verdict = tl_guess_settings(&glances[i].guess, base, bytes);
-        if (memcmp(usual.registers, glances[i].guess.registers, sizeof usual.registers) != 0) {
-            tl_verdict other = tl_guess_settings(&usual, base, bytes);
-            verdict = score(&other.evidence) >= score(&verdict.evidence) ? other : verdict;
-        }
-        /* Protocols can start at different sync points, so what counts is the score for each byte.
-         */
-        int64_t lead = score(&verdict.evidence) * (int64_t)best.evidence.bytes -
-                       score(&best.evidence) * (int64_t)verdict.evidence.bytes;
-        if (!best.guess.protocol || lead > 0) {
+        tl_verdict verdict = study(&found[i].guess, base, bytes);
+        if (best.guess.protocol)
+            keep_better_protocol(&best, &verdict);
+        else
             best = verdict;
-        } else if (!lead && verdict.evidence.digest != best.evidence.digest) {
-            best.rival = verdict.guess;
-            best.doubt = "protocol";
-        }
     }
     return best;
 }

@@ -1,43 +1,53 @@
-#include "export/formats.h"
+#include "error.h"
+#include "export/exporter.h"
 #include "options.h"
+#include "paths.h"
 
-typedef struct tl_format {
-    const char *name;
-    tl_writer *write;
-    unsigned needs;
-    bool for_each_binary;
-} format;
+#define EXPORTERS(row)                                                                         \
+    row(folded) row(callgrind) row(lcov) row(llvm) row(autofdo) row(bolt) row(fxt) row(chrome) \
+        row(html)
 
-static const format formats[] = {
-    {"folded", tl_write_folded, TL_NEEDS_STACKS, false},
-    {"callgrind", tl_write_callgrind, TL_NEEDS_STACKS | TL_NEEDS_COUNTS, false},
-    {"lcov", tl_write_lcov, TL_NEEDS_COUNTS, false},
-    {"llvm", tl_write_llvm, TL_NEEDS_COUNTS, true},
-    {"autofdo", tl_write_autofdo, TL_NEEDS_COUNTS, true},
-    {"bolt", tl_write_bolt, TL_NEEDS_COUNTS, true},
-    {"fxt", tl_write_fxt, TL_NEEDS_STACKS | TL_NEEDS_TIMELINE, false},
-    {"chrome", tl_write_chrome, TL_NEEDS_STACKS | TL_NEEDS_TIMELINE, false},
-    {"html", tl_write_html, TL_NEEDS_COUNTS | TL_NEEDS_STACKS | TL_NEEDS_TIMELINE, false},
-};
+#define DECLARE(name) extern const tl_exporter tl_##name##_exporter;
+#define ADDRESS(name) &tl_##name##_exporter,
+EXPORTERS(DECLARE)
+static const tl_exporter *const exporters[] = {EXPORTERS(ADDRESS)};
+
+const tl_export_format *tl_export_format_at(size_t index)
+{
+    return index < TL_COUNT(exporters) ? &exporters[index]->format : NULL;
+}
+
+static const tl_exporter *find_exporter(const char *name, tl_error *error)
+{
+    tl_text names = {0};
+    for (size_t i = 0; i < TL_COUNT(exporters); i++)
+        if (!strcmp(name, exporters[i]->format.name))
+            return exporters[i];
+    for (size_t i = 0; i < TL_COUNT(exporters); i++) {
+        const char *between = i + 1 < TL_COUNT(exporters) ? ", " : " or ";
+        tl_text_format(&names, "%s%s", i ? between : "", exporters[i]->format.name);
+    }
+    tl_fail(error, TL_ERROR_ARGUMENT, "the format is %s, not \"%s\"", tl_text_string(&names), name);
+    tl_text_release(&names);
+    return NULL;
+}
 
 tl_analysis *tl_analysis_new(const tl_analysis_options *given, tl_error *error)
 {
     tl_analysis_options options;
-    if (tl_options_copy(&options, sizeof options, given, "tl_analysis_options", error) != TL_OK)
+    const tl_exporter *exporter = NULL;
+    if (tl_options_copy(&options, sizeof options, given, "tl_analysis_options", error) != TL_OK ||
+        (options.format && !(exporter = find_exporter(options.format, error))))
         return NULL;
-    const format *found = NULL;
-    for (size_t i = 0; options.format && i < TL_COUNT(formats); i++)
-        found = !strcmp(options.format, formats[i].name) ? &formats[i] : found;
-    if (options.format && !found) {
-        tl_fail(error, TL_ERROR_ARGUMENT,
-                "the format is folded, callgrind, lcov, llvm, autofdo, bolt, fxt, chrome or html, "
-                "not \"%s\"",
-                options.format);
+    if (options.gathers & ~(unsigned)TL_GATHER_COUNTS) {
+        tl_fail(error, TL_ERROR_UNSUPPORTED,
+                "the analysis asks for something that version %s does not gather", TL_VERSION);
         return NULL;
     }
-    tl_analysis *analysis = tl_analysis_start(found ? found->needs : TL_NEEDS_STACKS);
+    tl_analysis *analysis =
+        tl_analysis_start(&options, exporter ? exporter->needs : TL_NEEDS_STACKS);
     if (analysis)
-        analysis->format = found;
+        analysis->exporter = exporter;
     else
         tl_fail_memory(error);
     return analysis;
@@ -56,8 +66,8 @@ static int write_file(tl_export to, const char *path, tl_error *error)
     tl_output_open(&output, path);
     to.output = &output;
     to.text = &output.text;
-    const char *why_empty = output.problem ? NULL : analysis->format->write(&to);
-    output.text.failed |= tl_totals_failed(&analysis->totals);
+    const char *why_empty = output.problem ? NULL : analysis->exporter->write(&to);
+    output.text.failed |= tl_catalog_failed(&analysis->flow.catalog);
     output.problem = output.problem ? output.problem : analysis->timeline.problem;
     int status = tl_output_close(&output, !why_empty, error);
     return why_empty && status == TL_OK
@@ -65,44 +75,41 @@ static int write_file(tl_export to, const char *path, tl_error *error)
                : status;
 }
 
-static bool has_profile(const tl_binary *binary)
+/* Returns the path for one of several binaries. Those that share a name are numbered. */
+static const char *path_for(const tl_export *to, tl_table *names)
 {
-    return binary->module->elf && binary->runs.count;
-}
-
-static const char *base_name(const tl_binary *binary)
-{
-    const char *slash = strrchr(binary->path, '/');
-    return slash ? slash + 1 : binary->path;
+    tl_pool *pool = &to->analysis->flow.catalog.pool;
+    const char *name = tl_base_name(to->binary->path);
+    tl_table_slot *slot = tl_table_slot_for(names, TL_TEXT_KEY(name, 0));
+    pool->failed |= !slot;
+    return slot && slot->number++
+               ? tl_pool_format(pool, "%s.%s.%" PRIu64, to->options->path, name, slot->number)
+               : tl_pool_format(pool, "%s.%s", to->options->path, name);
 }
 
 static int write_each_binary(tl_export to, tl_error *error)
 {
-    tl_pool *pool = &to.analysis->totals.pool;
-    const tl_list *binaries = &to.analysis->totals.binaries;
+    tl_catalog *catalog = &to.analysis->flow.catalog;
     const char *path = to.options->path;
     size_t count = 0;
-    for (size_t i = 0; i < binaries->count; i++)
-        count += has_profile(binaries->items[i]);
+    for (size_t i = 0; i < catalog->binaries.count; i++)
+        count += tl_binary_entry_has_profile(catalog->binaries.items[i]);
     if (!count)
-        return tl_fail(
-            error, TL_ERROR_FORMAT,
-            "%s would be empty: no traced instruction lies in an ELF file; give it with --elf",
-            path);
+        return tl_suggest(error, "give_code",
+                          tl_fail(error, TL_ERROR_FORMAT,
+                                  "%s would be empty: no traced instruction lies in an ELF file",
+                                  path));
+    tl_table names = {0};
     int status = TL_OK;
-    for (size_t i = 0; i < binaries->count && status == TL_OK; i++) {
-        if (!has_profile(to.binary = binaries->items[i]))
+    for (size_t i = 0; i < catalog->binaries.count && status == TL_OK; i++) {
+        if (!tl_binary_entry_has_profile(to.binary = catalog->binaries.items[i]))
             continue;
-        const char *own =
-            count > 1 ? tl_pool_format(pool, "%s.%s", path, base_name(to.binary)) : path;
-        for (size_t k = 0; k < i; k++)
-            if (has_profile(binaries->items[k]) &&
-                !strcmp(base_name(binaries->items[k]), base_name(to.binary)))
-                own = tl_pool_format(pool, "%s.%s.%zu", path, base_name(to.binary), i);
-        status = write_file(to, own, error);
+        const char *own = count > 1 ? path_for(&to, &names) : path;
+        status = catalog->pool.failed ? tl_fail_memory(error) : write_file(to, own, error);
         if (count > 1 && status == TL_OK)
-            remark(&to, tl_pool_format(pool, "wrote %s for %s", own, to.binary->path));
+            remark(&to, tl_pool_format(&catalog->pool, "wrote %s for %s", own, to.binary->path));
     }
+    tl_table_release(&names);
     return status;
 }
 
@@ -110,7 +117,7 @@ int tl_analysis_export(tl_analysis *analysis, const tl_export_options *given, tl
 {
     tl_export_options options;
     int status = tl_options_copy(&options, sizeof options, given, "tl_export_options", error);
-    if (status == TL_OK && (!options.path || !analysis->format))
+    if (status == TL_OK && (!options.path || !analysis->exporter))
         return tl_fail(error, TL_ERROR_ARGUMENT,
                        "an export needs a path, and an analysis that was made with a format");
     if (status == TL_OK)
@@ -119,9 +126,9 @@ int tl_analysis_export(tl_analysis *analysis, const tl_export_options *given, tl
         return status;
     tl_export to = {analysis, .options = &options};
     if (analysis->needs & TL_NEEDS_TIMELINE)
-        remark(&to, analysis->time_remark);
+        remark(&to, analysis->timeline.remark);
     if (!analysis->summary.total.instructions && analysis->summary.samples)
         remark(&to, "the figures are sampled, not exact");
-    return analysis->format->for_each_binary ? write_each_binary(to, error)
-                                             : write_file(to, options.path, error);
+    return analysis->exporter->format.is_for_each_binary ? write_each_binary(to, error)
+                                                         : write_file(to, options.path, error);
 }

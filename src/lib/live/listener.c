@@ -23,7 +23,7 @@ static int status_of(tl_listener *self, tl_error *error)
     for (; receiver->capture &&
            (warning = tl_capture_warning(receiver->capture, self->warnings_given));
          self->warnings_given++)
-        tl_receiver_remark(receiver, "warning: %s", warning->message);
+        tl_receiver_warn(receiver, warning);
     if (receiver->capture && receiver->capture->pool.failed)
         tl_fail_memory(&receiver->error);
     if (error && receiver->error.status != TL_OK)
@@ -48,7 +48,7 @@ static void start(tl_listener *self)
         return;
     }
     if (!(receiver->capture = tl_capture_start(options->path, options->capture, error)) ||
-        tl_user_file_open(receiver->capture, &receiver->given, error) != TL_OK ||
+        tl_user_files_open(receiver->capture, error) != TL_OK ||
         !(self->state = tl_pool_new(&receiver->capture->pool, self->transport->state_size)))
         return;
     tl_output_open(&receiver->output, options->path);
@@ -90,8 +90,8 @@ void tl_listener_close(tl_listener *self)
         self->transport->release(self->state);
     if (receiver->output.path)
         tl_output_close(&receiver->output, false, NULL);
-    for (size_t i = 0; i < receiver->followers.count; i++)
-        tl_source_decoder_free(receiver->followers.items[i]);
+    for (size_t i = 0; i < receiver->decoders.count; i++)
+        tl_source_decoder_free(receiver->decoders.items[i]);
     tl_table_release(&receiver->by_source);
     tl_capture_close(receiver->capture);
     free(self);
@@ -124,8 +124,8 @@ int tl_listener_finish(tl_listener *self, tl_error *error)
     receiver->ended = true;
     if (self->transport->pause)
         self->transport->pause(receiver, self->state, true);
-    for (size_t i = 0; i < receiver->followers.count; i++)
-        tl_receiver_decode(receiver, ((const tl_source_decoder *)receiver->followers.items[i])->source,
+    for (size_t i = 0; i < receiver->decoders.count; i++)
+        tl_receiver_decode(receiver, receiver->decoders.items[i]->source,
                            (tl_input){.offset = receiver->saved, .last = true});
     return status_of(self, error);
 }

@@ -21,6 +21,14 @@ void tl_receiver_remark(tl_receiver *self, const char *format, ...)
     tl_text_release(&text);
 }
 
+void tl_receiver_warn(tl_receiver *self, const tl_warning *warning)
+{
+    if (self->options.warn)
+        self->options.warn(self->options.user, warning);
+    else
+        tl_receiver_remark(self, "warning: %s", warning->message);
+}
+
 void tl_receiver_fail(tl_receiver *self)
 {
     tl_fail(&self->error, TL_ERROR_IO, "%s: %s", self->options.address, strerror(errno));
@@ -83,27 +91,27 @@ uint64_t tl_receiver_save(tl_receiver *self, const uint8_t *bytes, size_t size)
     return self->saved - size;
 }
 
-static tl_source_decoder *follower_of(tl_receiver *self, const tl_source_entry *source)
+static tl_source_decoder *decoder_of(tl_receiver *self, const tl_source_entry *source)
 {
-    tl_source_decoder *follower = tl_table_get(&self->by_source, (uintptr_t)source);
-    if (follower || !(follower = tl_source_decoder_new(self->capture, source)))
-        return follower;
-    if (!tl_list_add(&self->followers, &self->capture->pool, follower)) {
-        tl_source_decoder_free(follower);
+    tl_source_decoder *decoder = tl_table_get(&self->by_source, TL_KEY((uintptr_t)source));
+    if (decoder || !(decoder = tl_source_decoder_new(source, 0)))
+        return decoder;
+    if (!tl_pool_add(&self->capture->pool, &self->decoders, decoder)) {
+        tl_source_decoder_free(decoder);
         return NULL;
     }
-    return tl_table_put(&self->by_source, (uintptr_t)source, follower) ? follower : NULL;
+    return tl_table_put(&self->by_source, TL_KEY((uintptr_t)source), decoder) ? decoder : NULL;
 }
 
 void tl_receiver_decode(tl_receiver *self, const tl_source_entry *source, tl_input input)
 {
     if (!source || !source->decodes)
         return;
-    tl_source_decoder *follower = follower_of(self, source);
+    tl_source_decoder *decoder = decoder_of(self, source);
     tl_element batch[BATCH];
     ptrdiff_t count = TL_ERROR_MEMORY;
-    while (follower && (count = tl_source_decoder_read(follower, &input, batch, BATCH)) > 0)
-        self->options.visit(self->options.user, &follower->view.origin, batch, (size_t)count);
+    while (decoder && (count = tl_source_decoder_read(decoder, &input, batch, BATCH)) > 0)
+        self->options.visit(self->options.user, &decoder->origin, batch, (size_t)count);
     if (count < 0)
         tl_fail(&self->error, (int)count, "%s", tl_status_text(count));
 }

@@ -13,10 +13,9 @@ enum { TL_MOST_SOCKETS = 65, TL_RECEIVED_BYTES = 64 << 10 };
 typedef struct tl_receiver {
     tl_listener_options options;
     tl_capture *capture;
-    tl_list given; /* of tl_user_file */
     tl_output output;
     uint64_t saved;
-    tl_list followers;
+    TL_VECTOR(struct tl_source_decoder *) decoders;
     tl_table by_source;
     /* The transport fills these, and the listener closes them. One that is not in use is -1. */
     struct pollfd sockets[TL_MOST_SOCKETS];
@@ -39,6 +38,8 @@ extern const tl_transport tl_udp_transport, tl_tcp_transport, tl_armnn_transport
 
 __attribute__((format(printf, 2, 3))) void tl_receiver_remark(tl_receiver *receiver,
                                                               const char *format, ...);
+
+void tl_receiver_warn(tl_receiver *receiver, const tl_warning *warning);
 
 /* Fails with the text of errno. */
 void tl_receiver_fail(tl_receiver *receiver);

@@ -1,7 +1,7 @@
 /* SWO from a probe's server. What the options do not say is worked out from the first burst. */
 #include "error.h"
+#include "formats/format.h"
 #include "live/receiver.h"
-#include "formats/raw/raw.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -26,16 +26,16 @@ static void connect_to(tl_receiver *receiver, void *given, const char *place)
 
 static void decode(tl_receiver *receiver, state *self, tl_input input)
 {
-    const tl_list *sources = &self->buffer->sources;
+    const tl_sources *sources = &self->buffer->sources;
     if (!self->deformatter) {
-        tl_receiver_decode(receiver, tl_list_at(sources, 0), input);
+        tl_receiver_decode(receiver, tl_vector_at(sources, 0), input);
         return;
     }
     tl_piece piece;
     int status;
     while ((status = tl_deformatter_read(self->deformatter, &input, &piece)) > 0)
         for (size_t i = 0; i < sources->count; i++)
-            if (((const tl_source *)sources->items[i])->id == piece.id)
+            if (sources->items[i]->source.id == piece.id)
                 tl_receiver_decode(receiver, sources->items[i], piece.input);
     if (status < 0)
         tl_fail_memory(&receiver->error);
@@ -57,29 +57,29 @@ static void detect(tl_receiver *receiver, state *self)
     tl_file *file = tl_pool_new(&capture->pool, sizeof *file);
     if (!file)
         return;
-    *file = (tl_file){capture->path, -1, head.size, .head = (uint8_t *)self->head.bytes,
-                      .head_size = head.size};
-    if (tl_raw_load(capture, file, head, &self->framing, &receiver->given, &receiver->error) !=
+    *file = tl_file_borrow(capture->path, head.start, head.size);
+    if (tl_raw_capture.load(capture, &(tl_opening){file, head, self->framing}, &receiver->error) !=
             TL_OK ||
         tl_capture_finish(capture, &receiver->error) != TL_OK ||
-        !(self->buffer = tl_list_at(&capture->buffers, 0)))
+        !(self->buffer = tl_vector_at(&capture->buffers, 0)))
         return;
     for (size_t i = 0; i < capture->assumptions.count; i++)
-        tl_receiver_remark(receiver, "assumed %s", (const char *)capture->assumptions.items[i]);
-    if (!capture->sources.count)
-        tl_receiver_remark(receiver,
-                           "warning: no source was found in the first %zu bytes, so they are only "
-                           "saved; see --source and --framing",
-                           head.size);
+        tl_receiver_remark(receiver, "assumed %s", capture->assumptions.items[i]);
+    if (!capture->sources.count) {
+        tl_capture_warn(capture, "no_source",
+                        "no source was found in the first %zu bytes, so they are only saved",
+                        head.size);
+        tl_capture_suggest(capture, "check_protocol");
+    }
     tl_deformatter_options options = {sizeof options, self->buffer->buffer.framing, 0};
     if (options.framing != TL_FRAMING_NONE &&
         !(self->deformatter = tl_deformatter_new(&options, &receiver->error)))
         return;
-    for (size_t i = 0; i < self->buffer->extent_count; i++) {
-        const tl_extent *extent = &self->buffer->extents[i];
+    for (size_t i = 0; i < self->buffer->extents.count; i++) {
+        const tl_extent *extent = &self->buffer->extents.items[i];
         decode(receiver, self,
                (tl_input){head.start + extent->position, (size_t)extent->length, extent->offset,
-                          NULL, extent->last && i + 1 < self->buffer->extent_count});
+                          NULL, extent->last && i + 1 < self->buffer->extents.count});
     }
 }
 

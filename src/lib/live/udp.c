@@ -1,7 +1,7 @@
 /* UIA packets in datagrams. */
-#include "live/receiver.h"
 #include "formats/uia/uia.h"
 #include "formats/uia/wire.h"
+#include "live/receiver.h"
 
 #include <inttypes.h>
 #include <netdb.h>
@@ -14,7 +14,7 @@ typedef struct state {
 static void open_port(tl_receiver *receiver, void *given, const char *place)
 {
     state *self = given;
-    if (!(self->log = tl_uia_start_live(receiver->capture, &receiver->given, &receiver->error)) ||
+    if (!(self->log = tl_uia_start_live(receiver->capture, &receiver->error)) ||
         !tl_receiver_open_socket(receiver, place, SOCK_DGRAM))
         return;
     struct sockaddr_storage address;

@@ -2,7 +2,6 @@
 
 #include "array.h"
 #include "error.h"
-#include "model/tasks.h"
 #include "names.h"
 #include "options.h"
 
@@ -27,6 +26,8 @@ tl_capture *tl_capture_start(const char *path, const tl_capture_options *given, 
     while (length > 1 && path[length - 1] == '/')
         length--;
     capture->path = tl_pool_format(&capture->pool, "%.*s", (int)length, path);
+    tl_filter_init(&capture->filter, &capture->pool, &options);
+    tl_search_init(&capture->search, &capture->pool, options.symfs, options.build_id_cache);
     tl_core core;
     if (options.core && !tl_core_find(options.core, &core))
         tl_capture_warn(capture, "unknown_core",
@@ -39,39 +40,39 @@ void tl_capture_warn(tl_capture *capture, const char *code, const char *format, 
 {
     if (capture->warnings.count > MOST_WARNINGS)
         return;
-    tl_warning *warning = tl_list_add_new(&capture->warnings, &capture->pool, sizeof *warning);
+    tl_warning *warning = tl_pool_add_new(&capture->pool, &capture->warnings);
     if (!warning)
         return;
     if (capture->warnings.count > MOST_WARNINGS) {
-        *warning = (tl_warning){"too_many_warnings", "further warnings are left out", false};
+        *warning = (tl_warning){"too_many_warnings", "further warnings are left out", false, ""};
         return;
     }
     va_list arguments;
     va_start(arguments, format);
-    *warning = (tl_warning){code, tl_pool_format_list(&capture->pool, format, arguments), false};
+    *warning =
+        (tl_warning){code, tl_pool_format_list(&capture->pool, format, arguments), false, ""};
     va_end(arguments);
 }
 
 void tl_capture_mark_loss(tl_capture *capture)
 {
-    tl_warning *latest = tl_list_at(&capture->warnings, capture->warnings.count - 1);
+    tl_warning *latest = tl_vector_at(&capture->warnings, capture->warnings.count - 1);
     if (latest)
         latest->lossy = true;
 }
 
-typedef struct possession {
-    void *thing;
-    void (*release)(void *thing);
-} possession;
+void tl_capture_suggest(tl_capture *capture, const char *remedy)
+{
+    if (capture->warnings.count && capture->warnings.count <= MOST_WARNINGS)
+        capture->warnings.items[capture->warnings.count - 1]->remedy = remedy;
+}
 
 bool tl_capture_own(tl_capture *capture, void *thing, void (*release)(void *thing))
 {
-    possession *entry = tl_list_add_new(&capture->owned, &capture->pool, sizeof *entry);
-    if (entry)
-        *entry = (possession){thing, release};
-    else
+    bool kept = tl_pool_add(&capture->pool, &capture->owned, (tl_owned){thing, release});
+    if (!kept)
         release(thing);
-    return entry;
+    return kept;
 }
 
 void tl_capture_assume(tl_capture *capture, const char *format, ...)
@@ -83,7 +84,7 @@ void tl_capture_assume(tl_capture *capture, const char *format, ...)
     for (size_t i = 0; i < capture->assumptions.count; i++)
         if (!strcmp(capture->assumptions.items[i], flags))
             return;
-    tl_list_add(&capture->assumptions, &capture->pool, (void *)flags);
+    tl_pool_add(&capture->pool, &capture->assumptions, flags);
 }
 
 static tl_file *keep_file(tl_capture *capture, const char *path,
@@ -94,7 +95,7 @@ static tl_file *keep_file(tl_capture *capture, const char *path,
     if (!file)
         return NULL;
     *problem = open_file(file, tl_pool_format(&capture->pool, "%s", path));
-    if (!*problem && !tl_list_add(&capture->files, &capture->pool, file))
+    if (!*problem && !tl_pool_add(&capture->pool, &capture->files, file))
         *problem = ENOMEM;
     if (*problem)
         tl_file_close(file);
@@ -129,24 +130,31 @@ tl_file *tl_capture_make_seekable(tl_capture *capture, tl_file *file, tl_error *
     return problem ? NULL : copy;
 }
 
-tl_module *tl_capture_open_module(tl_capture *capture, const char *path, int *problem)
+tl_binary *tl_capture_add_binary(tl_capture *capture, const char *path, const uint8_t *bytes,
+                                 uint64_t size)
 {
-    uint64_t key = tl_hash_text(path);
-    tl_module *module = tl_table_get(&capture->module_paths, key);
-    if (module && !strcmp(module->path, path))
-        return module;
+    tl_binary *binary = tl_pool_add_new(&capture->pool, &capture->binaries);
+    if (binary) {
+        tl_binary_init(binary, &capture->pool, path, bytes, size);
+        binary->search = &capture->search;
+    }
+    return binary;
+}
+
+tl_binary *tl_capture_open_binary(tl_capture *capture, const char *path, int *problem)
+{
+    tl_binary *binary = tl_table_get(&capture->binary_paths, TL_TEXT_KEY(path, 0));
+    if (binary)
+        return binary;
     const tl_file *file = keep_file(capture, path, tl_file_map, problem);
     if (!file)
         return NULL;
     *problem = ENOMEM;
-    if (!(module = tl_list_add_new(&capture->modules, &capture->pool, sizeof *module)))
+    if (!(binary = tl_capture_add_binary(capture, file->path, file->bytes, file->size)))
         return NULL;
-    tl_module_init(module, &capture->pool, file);
-    module->symfs = capture->options.symfs
-                        ? tl_pool_format(&capture->pool, "%s", capture->options.symfs)
-                        : NULL;
-    capture->pool.failed |= !tl_table_put(&capture->module_paths, key, module);
-    return module;
+    binary->is_whole_file = true;
+    capture->pool.failed |= !tl_table_put(&capture->binary_paths, TL_TEXT_KEY(path, 0), binary);
+    return binary;
 }
 
 tl_buffer_entry *tl_capture_add_buffer(tl_capture *capture, const char *name, unsigned framing)
@@ -159,36 +167,41 @@ tl_buffer_entry *tl_capture_add_buffer(tl_capture *capture, const char *name, un
                 tl_pool_format(pool, "%s%s%s", others ? others : "", others ? ", " : "", name);
         return NULL;
     }
-    tl_buffer_entry *entry = tl_list_add_new(&capture->buffers, pool, sizeof *entry);
+    tl_buffer_entry *entry = tl_pool_add_new(pool, &capture->buffers);
     if (entry)
         entry->buffer = (tl_buffer){.index = capture->buffers.count - 1,
                                     .name = tl_pool_format(pool, "%s", name),
                                     .path = "",
                                     .framing = framing,
-                                    .id_bytes = entry->id_bytes};
+                                    .id_bytes = entry->id_bytes,
+                                    .fates = entry->fates};
     return entry;
 }
 
 void tl_buffer_add_extent(tl_capture *capture, tl_buffer_entry *buffer, tl_extent extent)
 {
-    tl_extent *extents = tl_array_reserve(buffer->extents, &buffer->extent_capacity,
-                                          buffer->extent_count + 1, sizeof *extents);
-    if (!extents) {
-        capture->pool.failed = true;
-        return;
-    }
-    if (!buffer->extent_count)
+    if (!buffer->extents.count)
         buffer->buffer.path = extent.file->path;
     extent.offset = buffer->buffer.length;
-    buffer->buffer.length += extent.length;
-    buffer->extents = extents;
-    extents[buffer->extent_count++] = extent;
+    if (tl_vector_add(&buffer->extents, extent))
+        buffer->buffer.length += extent.length;
+    capture->pool.failed |= buffer->extents.failed;
 }
 
-static bool is_wanted(const tl_capture_options *options, unsigned id)
+void tl_buffer_add_break(tl_buffer_entry *buffer)
 {
-    return !options->id_count ||
-           (id <= UINT8_MAX && memchr(options->ids, (int)id, options->id_count));
+    if (buffer->extents.count)
+        buffer->extents.items[buffer->extents.count - 1].last = true;
+}
+
+static bool is_wanted(const tl_capture_options *options, const tl_new_source *source)
+{
+    bool has_cpu = !options->only_cpu_count;
+    for (size_t i = 0; i < options->only_cpu_count; i++)
+        has_cpu |= source->cpu >= 0 && options->only_cpus[i] == (uint32_t)source->cpu;
+    return has_cpu &&
+           (!options->id_count ||
+            (source->id <= UINT8_MAX && memchr(options->ids, (int)source->id, options->id_count)));
 }
 
 /* Tries the options out, so that what is wrong with them is said once, and before any reading. */
@@ -220,7 +233,7 @@ static bool has_place(tl_capture *capture, const tl_buffer_entry *buffer, unsign
         return false;
     }
     for (size_t i = 0; i < buffer->sources.count; i++) {
-        const tl_source *other = buffer->sources.items[i];
+        const tl_source *other = &buffer->sources.items[i]->source;
         if (framed && other->id != id)
             continue;
         tl_capture_warn(capture, "duplicate_source", "%s: left out, since %s already has %s %s",
@@ -232,72 +245,77 @@ static bool has_place(tl_capture *capture, const tl_buffer_entry *buffer, unsign
 }
 
 tl_source_entry *tl_capture_add_source(tl_capture *capture, tl_buffer_entry *buffer,
-                                       const char *name, unsigned id,
-                                       const tl_decoder_options *options, const char *origin)
+                                       tl_new_source description)
 {
     tl_pool *pool = &capture->pool;
-    if (!is_wanted(&capture->options, id) || !has_place(capture, buffer, id, origin))
+    const tl_decoder_options *options = description.options;
+    const char *origin = description.described_in;
+    unsigned id = description.id;
+    if (!is_wanted(&capture->options, &description) || !has_place(capture, buffer, id, origin))
         return NULL;
     tl_source_entry *entry = tl_pool_new(pool, sizeof *entry);
     if (!entry)
         return NULL;
+    entry->capture = capture;
+    entry->buffer = buffer;
+    entry->totals = (tl_totals){entry->element_counts, .gaps = entry->gap_counts};
     entry->options = *options;
     entry->options.size = sizeof *options;
     entry->options.flags |= capture->options.decode_flags;
     entry->options.registers = entry->registers;
     for (size_t i = 0; i < options->register_count; i++)
         entry->registers[i] = options->registers[i];
-    entry->source = (tl_source){.name = tl_pool_format(pool, "%s", name),
+    entry->source = (tl_source){.name = tl_pool_format(pool, "%s", description.name),
                                 .buffer = &buffer->buffer,
                                 .options = &entry->options,
                                 .id = id,
                                 .clock = &entry->clock.clock,
-                                .skipped = entry->skipped};
+                                .skipped = entry->skipped,
+                                .cpu = description.cpu,
+                                .totals = &entry->totals,
+                                .internal = entry};
     entry->clock.clock = (tl_clock){tl_pool_format(pool, "the timestamps of %s", capture->path),
                                     .hertz = capture->options.hertz};
-    if (!is_usable(capture, entry, origin) || !tl_list_add(&buffer->sources, pool, entry))
+    if (!is_usable(capture, entry, origin) || !tl_pool_add(pool, &buffer->sources, entry))
         return NULL;
 
-    void **items = buffer->sources.items;
-    for (size_t i = buffer->sources.count - 1; i && ((tl_source *)items[i - 1])->id > id; i--) {
+    tl_source_entry **items = buffer->sources.items;
+    for (size_t i = buffer->sources.count - 1; i && items[i - 1]->source.id > id; i--) {
         items[i] = items[i - 1];
         items[i - 1] = entry;
     }
-    entry->options.image = entry->image = tl_image_new();
+    entry->options.image = entry->image =
+        tl_view_image(capture->tasks ? &capture->tasks->fixed : &entry->code);
     pool->failed |= !entry->image;
     return entry->image ? entry : NULL;
 }
 
-tl_mapping *tl_capture_add_mapping(tl_capture *capture, tl_module *module, tl_code_file part)
+const tl_placement *tl_capture_add_code(tl_capture *capture, tl_placement content)
 {
-    tl_mapping *mapping = tl_list_add_new(&capture->code_files, &capture->pool, sizeof *mapping);
-    part.path = module->path;
-    if (mapping)
-        *mapping = (tl_mapping){part, module};
-    return mapping;
-}
-
-void tl_capture_show_code(tl_capture *capture, tl_source_entry *source, tl_mapping *mapping)
-{
-    if (mapping && tl_list_add(&source->mappings, &capture->pool, mapping))
-        capture->pool.failed |= tl_mapping_show(mapping, source->image) == TL_ERROR_MEMORY;
+    const tl_placement *placement = tl_placement_new(&capture->pool, content);
+    if (placement)
+        tl_pool_add(&capture->pool, &capture->code_files, placement);
+    return placement;
 }
 
 int tl_capture_finish(tl_capture *capture, tl_error *error)
 {
     for (size_t i = 0; i < capture->buffers.count; i++) {
         tl_buffer_entry *buffer = capture->buffers.items[i];
-        if (buffer->extent_count)
-            buffer->extents[buffer->extent_count - 1].last = true;
+        tl_buffer_add_break(buffer);
         for (size_t k = 0; k < buffer->sources.count; k++) {
-            tl_source *source = buffer->sources.items[k];
-            tl_clock *clock = &((tl_source_entry *)source)->clock.clock;
+            tl_source_entry *entry = buffer->sources.items[k];
+            tl_clock *clock = &entry->clock.clock;
             clock->is_placed = capture->options.shift;
             clock->shift = clock->is_placed ? *capture->options.shift : 0;
-            source->index = capture->sources.count;
-            tl_list_add(&capture->sources, &capture->pool, source);
+            entry->source.index = capture->sources.count;
+            tl_pool_add(&capture->pool, &capture->sources, entry);
         }
     }
+    for (size_t i = 0; i < capture->binaries.count; i++)
+        tl_filter_mark_binary(&capture->filter, capture->binaries.items[i]);
+    if (capture->tasks)
+        tl_filter_mark_threads(&capture->filter, capture->tasks);
     if (capture->pool.failed)
         return tl_fail_memory(error);
     if (!capture->buffers.count && capture->skipped_buffers)
@@ -308,20 +326,23 @@ int tl_capture_finish(tl_capture *capture, tl_error *error)
 
 void tl_capture_release(tl_capture *capture)
 {
-    for (size_t i = capture->owned.count; i-- > 0;) {
-        const possession *entry = capture->owned.items[i];
-        entry->release(entry->thing);
-    }
+    for (size_t i = capture->owned.count; i-- > 0;)
+        capture->owned.items[i].release(capture->owned.items[i].thing);
     for (size_t i = 0; i < capture->buffers.count; i++) {
         tl_buffer_entry *buffer = capture->buffers.items[i];
-        for (size_t k = 0; k < buffer->sources.count; k++)
-            tl_image_free(((tl_source_entry *)buffer->sources.items[k])->image);
-        free(buffer->extents);
+        for (size_t k = 0; k < buffer->sources.count; k++) {
+            tl_source_entry *source = buffer->sources.items[k];
+            tl_image_free(source->image);
+            tl_vector_release(&source->outline.passages);
+            tl_vector_release(&source->outline.slices);
+        }
+        tl_vector_release(&buffer->extents);
     }
-    for (size_t i = 0; i < capture->modules.count; i++)
-        tl_module_release(capture->modules.items[i]);
+    for (size_t i = 0; i < capture->binaries.count; i++)
+        tl_binary_release(capture->binaries.items[i]);
     tl_tasks_release(capture->tasks);
-    tl_table_release(&capture->module_paths);
+    tl_search_release(&capture->search);
+    tl_table_release(&capture->binary_paths);
     for (size_t i = 0; i < capture->files.count; i++)
         tl_file_close(capture->files.items[i]);
     tl_pool_release(&capture->pool);
@@ -329,32 +350,37 @@ void tl_capture_release(tl_capture *capture)
 
 const tl_buffer *tl_capture_buffer(const tl_capture *capture, size_t index)
 {
-    return tl_list_at(&capture->buffers, index);
+    return index < capture->buffers.count ? &capture->buffers.items[index]->buffer : NULL;
 }
 
 const tl_source *tl_capture_source(const tl_capture *capture, size_t index)
 {
-    return tl_list_at(&capture->sources, index);
+    return index < capture->sources.count ? &capture->sources.items[index]->source : NULL;
 }
 
 const tl_code_file *tl_capture_code_file(const tl_capture *capture, size_t index)
 {
-    return tl_list_at(&capture->code_files, index);
+    return index < capture->code_files.count ? &capture->code_files.items[index]->file : NULL;
 }
 
 const tl_warning *tl_capture_warning(const tl_capture *capture, size_t index)
 {
-    return tl_list_at(&capture->warnings, index);
+    return tl_vector_at(&capture->warnings, index);
 }
 
 const char *tl_capture_assumption(const tl_capture *capture, size_t index)
 {
-    return tl_list_at(&capture->assumptions, index);
+    return tl_vector_at(&capture->assumptions, index);
 }
 
 int64_t tl_source_time(const tl_source *source, uint64_t ticks)
 {
-    return tl_clock_time(&((const tl_source_entry *)source)->clock, ticks);
+    return tl_clock_time(&tl_source_entry_of(source)->clock, ticks);
+}
+
+const char *tl_capture_format(const tl_capture *capture)
+{
+    return capture->format;
 }
 
 const tl_error *tl_capture_error(const tl_capture *capture)

@@ -1,10 +1,12 @@
-/* What a capture consists of. A loader builds it; after that only the counters change. */
+/* What a capture consists of. A loader builds it, and after that only readings' results change. */
 #ifndef TRACELOOM_MODEL_CAPTURE_H
 #define TRACELOOM_MODEL_CAPTURE_H
 
+#include "code/search.h"
 #include "model/clock.h"
-#include "code/binary.h"
-#include "table.h"
+#include "model/filter.h"
+#include "model/outline.h"
+#include "support/file.h"
 
 #include <traceloom/capture.h>
 #include <traceloom/protocol.h>
@@ -12,64 +14,107 @@
 /* A part of a buffer that lies in one piece in a file. */
 typedef struct tl_extent {
     tl_file *file;
-    uint64_t position; /* in the file */
+    uint64_t position; /* This is its place in the file. */
     uint64_t length;
-    uint64_t offset;     /* in the buffer */
-    uint64_t start_time; /* on the clock of the capture's tasks */
+    uint64_t offset;     /* This is its place in the buffer. */
+    uint64_t start_time; /* All its trace ran between these two, on the clock of the tasks. */
     uint64_t end_time;
-    uint32_t thread; /* that was running, if the trace does not say */
-    bool last;       /* the next extent does not continue it */
+    uint32_t thread; /* This one was running, if the trace does not say. */
+    bool last;       /* The next extent does not continue it. */
 } tl_extent;
+
+typedef TL_VECTOR(tl_extent) tl_extents;
+typedef TL_VECTOR(struct tl_source_entry *) tl_sources;
 
 typedef struct tl_buffer_entry {
     tl_buffer buffer;
-    tl_extent *extents;
-    size_t extent_count;
-    size_t extent_capacity;
-    tl_list sources; /* of tl_source_entry, by trace ID */
+    tl_extents extents;
+    tl_sources sources; /* These are in order of trace ID. */
     uint64_t id_bytes[TL_ID_COUNT];
+    uint64_t fates[TL_BYTE_FATES];
 } tl_buffer_entry;
 
 /* Where a context has the ID of the thread. */
 typedef enum tl_thread_field {
     TL_THREAD_IN_ID,
-    TL_THREAD_IN_VMID,
+    TL_THREAD_IN_VMID, /* The kernel runs at EL2, so code at EL1 is a guest's. */
     TL_THREAD_ABOVE_ASID
 } tl_thread_field;
 
 typedef struct tl_source_entry {
     tl_source source;
+    tl_capture *capture;
+    tl_buffer_entry *buffer;
     tl_decoder_options options;
     tl_register registers[TL_PROTOCOL_REGISTERS + 1];
+    tl_placements code; /* A recording has its code in its tasks instead. */
     tl_image *image;
-    tl_list mappings; /* of tl_mapping: what the image holds, oldest first */
     tl_clock_entry clock;
-    uint64_t skipped[TL_SKIP_REASONS];
-    bool tells_task_time; /* a timestamp before each context is on the clock of the tasks */
+    bool has_task_time;   /* Its clock is that of the tasks. */
     uint8_t thread_field; /* a tl_thread_field */
-    bool decodes;         /* or else it can only be listed as packets */
+    bool decodes;         /* Otherwise it can only be listed as packets. */
+    tl_outline outline;
+
+    uint64_t skipped[TL_SKIP_REASONS];
+    tl_totals totals;
+    uint64_t element_counts[TL_KIND_COUNT];
+    uint64_t gap_counts[TL_GAP_REASON_COUNT];
 } tl_source_entry;
+
+/* A code file that the options give. */
+typedef struct tl_user_file {
+    tl_binary *binary;
+    bool is_plain; /* It is plain bytes, even if they are an ELF file's. */
+    bool has_base;
+    uint64_t base;
+    bool is_used; /* A recording has placed it. */
+} tl_user_file;
+
+typedef struct tl_owned {
+    void *thing;
+    void (*release)(void *thing);
+} tl_owned;
+
+typedef TL_VECTOR(tl_warning *) tl_warnings;
 
 struct tl_capture {
     tl_pool pool;
-    tl_capture_options options; /* its pointers are good only while loading */
+    tl_capture_options options; /* Its pointers are good only while loading. */
     const char *path;
-    tl_list files;               /* of tl_file */
-    tl_list buffers;             /* of tl_buffer_entry */
-    tl_list sources;             /* of tl_source_entry, filled by tl_capture_finish() */
-    tl_list modules;             /* of tl_module */
-    tl_list code_files;          /* of tl_mapping */
-    tl_list owned;               /* see tl_capture_own() */
-    tl_list assumptions;         /* of strings */
-    tl_list warnings;            /* of tl_warning */
-    const char *skipped_buffers; /* the names of those that the options leave out */
-    tl_table module_paths;       /* a path's hash to its module */
-    struct tl_tasks *tasks; /* if code depends on the thread and the time, and is not in images */
-    struct tl_reader *readers[2]; /* of packets and of elements */
+    const char *format;
+    tl_filter filter;
+    tl_search search;
+
+    TL_VECTOR(tl_file *) files;
+    TL_VECTOR(tl_buffer_entry *) buffers;
+    tl_sources sources; /* tl_capture_finish() fills this. */
+    TL_VECTOR(tl_user_file) user_files;
+    TL_VECTOR(tl_binary *) binaries;
+    tl_placements code_files;
+    tl_tasks *tasks; /* Only a recording has these. */
+    TL_VECTOR(tl_owned) owned;
+    tl_words assumptions;
+    tl_warnings warnings;
+    const char *skipped_buffers; /* These are the names of those that the options leave out. */
+    tl_table binary_paths;
+
+    bool has_outline;
+    struct tl_reader *readers[2]; /* One reads packets, and the other elements. */
+    struct tl_review *review;     /* This is the health of the latest reading. */
     tl_error error;
 };
 
-/* An empty capture, or NULL. */
+static inline tl_source_entry *tl_source_entry_of(const tl_source *source)
+{
+    return source->internal;
+}
+
+static inline bool tl_source_has_trait(const tl_source *source, unsigned trait)
+{
+    return source->options->protocol->traits & trait;
+}
+
+/* Returns an empty capture, or NULL. */
 tl_capture *tl_capture_start(const char *path, const tl_capture_options *options, tl_error *error);
 
 __attribute__((format(printf, 3, 4))) void tl_capture_warn(tl_capture *capture, const char *code,
@@ -80,43 +125,58 @@ __attribute__((format(printf, 3, 4))) void tl_capture_warn(tl_capture *capture, 
     (tl_capture_warn(capture, __VA_ARGS__), tl_capture_mark_loss(capture))
 void tl_capture_mark_loss(tl_capture *capture);
 
+/* Gives the latest warning a remedy. */
+void tl_capture_suggest(tl_capture *capture, const char *remedy);
+
 __attribute__((format(printf, 2, 3))) void tl_capture_assume(tl_capture *capture,
                                                              const char *format, ...);
 
 /* These return NULL with an errno value in `problem`. The capture keeps the file and a copy of the
- * path, and has one module for each path. */
+ * path, and opens each path as a binary only once. */
 tl_file *tl_capture_open_file(tl_capture *capture, const char *path, int *problem);
 tl_file *tl_capture_open_scratch(tl_capture *capture, int *problem);
-tl_module *tl_capture_open_module(tl_capture *capture, const char *path, int *problem);
+tl_binary *tl_capture_open_binary(tl_capture *capture, const char *path, int *problem);
 
-/* A file that can be read at any place: `file` itself, or a copy of a stream. NULL on failure. */
+/* Returns a new binary of bytes that outlive the capture, which may be none; or NULL. */
+tl_binary *tl_capture_add_binary(tl_capture *capture, const char *path, const uint8_t *bytes,
+                                 uint64_t size);
+
+/* Returns a file that can be read at any place: `file` itself, or a copy of a stream. It returns
+ * NULL on failure. */
 tl_file *tl_capture_make_seekable(tl_capture *capture, tl_file *file, tl_error *error);
 
-/* NULL if the options leave the buffer out, or without memory. */
+/* Returns NULL if the options leave the buffer out, or without memory. */
 tl_buffer_entry *tl_capture_add_buffer(tl_capture *capture, const char *name, unsigned framing);
 
 /* Appends an extent, and sets its offset. */
 void tl_buffer_add_extent(tl_capture *capture, tl_buffer_entry *buffer, tl_extent extent);
 
-/* Adds a source with an empty image; or returns NULL if the options leave it out, without memory,
- * or with a warning that starts with `origin`. Register names must outlive the capture. */
+/* Says that the buffer's next extent does not continue its last. */
+void tl_buffer_add_break(tl_buffer_entry *buffer);
+
+typedef struct tl_new_source {
+    const char *name;
+    unsigned id;
+    int32_t cpu;                       /* This is -1 if it is not known. */
+    const tl_decoder_options *options; /* Its register names must outlive the capture. */
+    const char *described_in;          /* A warning about the source starts with this. */
+} tl_new_source;
+
+/* Adds a source that has no code yet. It returns NULL if the options leave the source out, without
+ * memory, or with a warning. */
 tl_source_entry *tl_capture_add_source(tl_capture *capture, tl_buffer_entry *buffer,
-                                       const char *name, unsigned id,
-                                       const tl_decoder_options *options, const char *origin);
+                                       tl_new_source description);
 
-/* Lists a part of a module as code, and returns the list's entry or NULL. */
-tl_mapping *tl_capture_add_mapping(tl_capture *capture, tl_module *module, tl_code_file part);
-
-/* Puts a mapping, which may be NULL, in a source's image, over what is there. */
-void tl_capture_show_code(tl_capture *capture, tl_source_entry *source, tl_mapping *mapping);
+/* Returns a lasting placement that is listed among the capture's code files, or NULL. */
+const tl_placement *tl_capture_add_code(tl_capture *capture, tl_placement content);
 
 /* Has something freed when the capture is closed; or at once, and returns false, without memory. */
 bool tl_capture_own(tl_capture *capture, void *thing, void (*release)(void *thing));
 
-/* Numbers the sources. Returns a tl_status. */
+/* Numbers the sources and prepares the filters. Returns a tl_status. */
 int tl_capture_finish(tl_capture *capture, tl_error *error);
 
-/* Frees all but the readers. */
+/* Frees all but the readers and the review. */
 void tl_capture_release(tl_capture *capture);
 
 #endif

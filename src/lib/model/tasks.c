@@ -1,188 +1,241 @@
 #include "model/tasks.h"
 
-#include "array.h"
-
-enum { MOST_ANCESTORS = 256 };
+static tl_pool *pool_of(const tl_tasks *tasks)
+{
+    return tasks->store.pool;
+}
 
 void tl_tasks_release(tl_tasks *tasks)
 {
     if (!tasks)
         return;
-    for (size_t i = 0; i < tasks->processes.count; i++)
-        free(((tl_process *)tasks->processes.items[i])->mappings);
-    free(tasks->kernel.mappings);
-    free(tasks->changes);
-    tl_table_release(&tasks->threads);
+    tl_table_release(&tasks->ids);
+    tl_table_release(&tasks->cpus);
+    tl_vector_release(&tasks->moments);
 }
 
-static void note_change(tl_tasks *tasks, uint64_t time)
+static void *entry_for(tl_tasks *tasks, tl_table *table, uint32_t number, size_t size)
 {
-    uint64_t *changes = tl_array_reserve(tasks->changes, &tasks->change_capacity,
-                                         tasks->change_count + 1, sizeof *changes);
-    tasks->pool->failed |= !changes;
-    if (changes)
-        (tasks->changes = changes)[tasks->change_count++] = time;
+    tl_table_slot *slot = tl_table_slot_for(table, TL_KEY(number));
+    pool_of(tasks)->failed |= !slot;
+    if (slot && !slot->pointer)
+        slot->pointer = tl_pool_new(pool_of(tasks), size);
+    return slot ? slot->pointer : NULL;
 }
 
-static tl_process *new_process(tl_tasks *tasks, tl_process content)
+tl_cpu *tl_tasks_cpu(tl_tasks *tasks, uint32_t cpu)
 {
-    tl_process *process = tl_list_add_new(&tasks->processes, tasks->pool, sizeof *process);
-    if (process)
-        *process = content;
-    return process;
+    return entry_for(tasks, &tasks->cpus, cpu, sizeof(tl_cpu));
 }
 
-static void bind(tl_tasks *tasks, uint64_t time, uint32_t id, tl_process *process, const char *name)
+static tl_thread *latest_thread(const tl_tasks *tasks, uint32_t id)
 {
-    tl_thread *thread = process ? tl_pool_new(tasks->pool, sizeof *thread) : NULL;
+    const tl_task_id *known = tl_table_get(&tasks->ids, TL_KEY(id));
+    return known ? tl_vector_at(&known->threads, known->threads.count - 1) : NULL;
+}
+
+bool tl_tasks_know(const tl_tasks *tasks, uint32_t thread)
+{
+    return latest_thread(tasks, thread);
+}
+
+const char *tl_thread_name(const tl_thread *thread, uint64_t time)
+{
+    if (!thread || !thread->names.count)
+        return NULL;
+    size_t count;
+    TL_COUNT_WHILE(count, thread->names.count, i, thread->names.items[i].since <= time);
+    return thread->names.items[count ? count - 1 : 0].name;
+}
+
+static void add_name(tl_tasks *tasks, uint64_t time, tl_thread *thread, const char *name)
+{
+    if (thread && name) {
+        tl_pool_add(pool_of(tasks), &thread->names, (tl_dated_name){time, name});
+        tl_vector_add(&tasks->moments, time);
+    }
+}
+
+/* With no leader, the thread leads a new process. */
+static tl_thread *add_thread(tl_tasks *tasks, uint64_t time, uint32_t id, tl_thread *leader)
+{
+    tl_task_id *number = entry_for(tasks, &tasks->ids, id, sizeof *number);
+    tl_thread *thread = number ? tl_pool_add_new(pool_of(tasks), &tasks->threads) : NULL;
     if (!thread)
+        return NULL;
+    *thread = (tl_thread){id, leader ? leader : thread, leader ? leader->process_id : number, time,
+                          .until = UINT64_MAX};
+    tasks->depends_on_time |= number->threads.count > 0;
+    tl_pool_add(pool_of(tasks), &number->threads, thread);
+    tl_vector_add(&tasks->moments, time);
+    return thread;
+}
+
+static void start_program(tl_tasks *tasks, tl_thread *leader, tl_code_layout layout,
+                          tl_change change)
+{
+    tl_program *program = leader ? tl_pool_new(pool_of(tasks), sizeof *program) : NULL;
+    if (!program)
         return;
-    *thread = (tl_thread){time, process, name, tl_table_get(&tasks->threads, id)};
-    tasks->pool->failed |= !tl_table_put(&tasks->threads, id, thread);
-    note_change(tasks, time);
+    *program = (tl_program){leader, tl_thread_name(leader, UINT64_MAX)};
+    tl_history_restart(&leader->process_id->mappings, &tasks->store, layout, change, program);
 }
 
-static const char *name_of(const tl_tasks *tasks, uint32_t id)
+static tl_thread *leader_of(tl_tasks *tasks, uint64_t time, uint32_t process)
 {
-    const tl_thread *thread = tl_table_get(&tasks->threads, id);
-    return thread ? thread->name : NULL;
+    tl_thread *leader = latest_thread(tasks, process);
+    if (leader && leader->leader == leader)
+        return leader;
+    leader = add_thread(tasks, time, process, NULL);
+    start_program(tasks, leader, (tl_code_layout){0}, (tl_change){time, .latest = time});
+    return leader;
 }
 
-/* A process is known by its first thread, which has the same ID. */
-static tl_process *process_of(tl_tasks *tasks, uint64_t time, uint32_t id)
+tl_task_id *tl_tasks_process(tl_tasks *tasks, uint64_t time, uint32_t process)
 {
-    const tl_thread *leader = tl_table_get(&tasks->threads, id);
-    if (leader && leader->process->id == id)
-        return leader->process;
-    tl_process *process = new_process(tasks, (tl_process){.id = id, .since = time});
-    bind(tasks, time, id, process, NULL);
-    return process;
+    const tl_thread *leader = leader_of(tasks, time, process);
+    return leader ? leader->process_id : NULL;
 }
 
-void tl_tasks_note(tl_tasks *tasks, uint64_t time, uint32_t process_id, uint32_t id)
+static tl_thread *thread_of(tl_tasks *tasks, uint64_t time, uint32_t process, uint32_t id)
 {
-    if (tl_table_get(&tasks->threads, id))
-        return;
-    tl_process *process = process_of(tasks, time, process_id);
-    if (id != process_id)
-        bind(tasks, time, id, process, name_of(tasks, process_id));
+    tl_thread *leader = leader_of(tasks, time, process);
+    tl_thread *thread = latest_thread(tasks, id);
+    if (!leader || (thread && thread->leader == leader))
+        return thread;
+    thread = add_thread(tasks, time, id, leader);
+    add_name(tasks, time, thread, tl_thread_name(leader, UINT64_MAX));
+    return thread;
 }
 
-void tl_tasks_fork(tl_tasks *tasks, uint64_t time, uint32_t process_id, uint32_t id,
+void tl_tasks_note(tl_tasks *tasks, uint64_t time, uint32_t process, uint32_t id)
+{
+    if (!latest_thread(tasks, id))
+        thread_of(tasks, time, process, id);
+}
+
+void tl_tasks_fork(tl_tasks *tasks, uint64_t time, uint32_t process, uint32_t id,
                    uint32_t parent_process, uint32_t parent_thread)
 {
     /* perf makes up a fork for each task that already runs, which must not hide what is known. */
-    if (!time && tl_table_get(&tasks->threads, id))
+    const tl_thread *known = latest_thread(tasks, id);
+    if (known && (!time || (known->until == UINT64_MAX && known->leader->id == process &&
+                            (id != process || !known->since))))
         return;
-    tl_process *process = process_of(tasks, time, id == process_id ? parent_process : process_id);
-    if (id == process_id && process_id != parent_process)
-        process = new_process(
-            tasks, (tl_process){.id = id, .since = time, .parent = time ? process : NULL});
-    bind(tasks, time, id, process, name_of(tasks, parent_thread));
+    const char *name = tl_thread_name(latest_thread(tasks, parent_thread), UINT64_MAX);
+    tl_thread *related = leader_of(tasks, time, id == process ? parent_process : process);
+    if (!related || (id == process && process == parent_process))
+        return;
+    tl_thread *thread = add_thread(tasks, time, id, id == process ? NULL : related);
+    add_name(tasks, time, thread, name);
+    if (id != process)
+        return;
+    tl_era *inherited = time ? tl_vector_last(&related->process_id->mappings) : NULL;
+    start_program(tasks, thread,
+                  inherited ? tl_layout_copy(&inherited->layout, &tasks->store)
+                            : (tl_code_layout){0},
+                  (tl_change){time, .latest = time});
 }
 
-void tl_tasks_name(tl_tasks *tasks, uint64_t time, uint32_t process_id, uint32_t id,
-                   const char *name, bool exec)
+void tl_tasks_exit(tl_tasks *tasks, uint64_t time, uint32_t id)
 {
-    tl_process *process = process_of(tasks, time, process_id);
+    tl_thread *thread = latest_thread(tasks, id);
+    if (thread)
+        thread->until = time;
+}
+
+void tl_tasks_name(tl_tasks *tasks, uint64_t time, uint32_t process, uint32_t id, const char *name,
+                   bool exec)
+{
+    tl_thread *thread = thread_of(tasks, time, process, id);
+    if (!thread)
+        return;
+    add_name(tasks, time, thread, name);
+    if (exec && thread != thread->leader)
+        add_name(tasks, time, thread->leader, name);
+    const tl_era *present = tl_vector_last(&thread->process_id->mappings);
     if (exec)
-        process =
-            new_process(tasks, (tl_process){.id = process_id, .since = time, .replaced = process});
-    if (exec && id != process_id)
-        bind(tasks, time, process_id, process, name);
-    bind(tasks, time, id, process, name);
+        start_program(tasks, thread->leader, (tl_code_layout){0},
+                      (tl_change){time, time, id, TL_CAUSE_EXEC});
+    else if (thread == thread->leader && present && present->owner)
+        ((tl_program *)present->owner)->name = name;
 }
 
-void tl_tasks_map(tl_tasks *tasks, uint64_t time, uint32_t process_id, const tl_mapping *mapping)
+static int by_value(const void *one, const void *other)
 {
-    tl_process *process = &tasks->kernel;
-    if (process_id != TL_KERNEL_PROCESS && !(process = process_of(tasks, time, process_id)))
-        return;
-    tl_timed_mapping *mappings = tl_array_reserve(process->mappings, &process->capacity,
-                                                  process->count + 1, sizeof *mappings);
-    tasks->pool->failed |= !mappings;
-    if (!mappings)
-        return;
-    process->mappings = mappings;
-    mappings[process->count] = (tl_timed_mapping){mapping, time, process->count, 0};
-    process->count++;
-    note_change(tasks, time);
+    return TL_COMPARE(*(const uint64_t *)one, *(const uint64_t *)other);
 }
 
-static int by_address(const void *one, const void *other)
+static void add_moments(tl_tasks *tasks, const tl_history *history)
 {
-    return TL_COMPARE(((const tl_timed_mapping *)one)->mapping->part.address,
-                      ((const tl_timed_mapping *)other)->mapping->part.address);
-}
-
-static void sort_mappings(tl_process *process)
-{
-    tl_sort(process->mappings, process->count, sizeof *process->mappings, by_address);
-    uint64_t reach = 0;
-    for (size_t i = 0; i < process->count; i++) {
-        const tl_code_file *part = &process->mappings[i].mapping->part;
-        uint64_t last = part->address + (part->length - 1);
-        process->mappings[i].reach = reach = last > reach ? last : reach;
-    }
+    tasks->depends_on_time |= history->count > 1;
+    for (size_t i = 1; i < history->count; i++)
+        tl_vector_add(&tasks->moments, history->items[i].start.earliest);
 }
 
 void tl_tasks_finish(tl_tasks *tasks)
 {
-    sort_mappings(&tasks->kernel);
-    for (size_t i = 0; i < tasks->processes.count; i++)
-        sort_mappings(tasks->processes.items[i]);
+    /* No record names the idle task. */
+    tl_thread *idle = leader_of(tasks, 0, 0);
+    if (idle && !idle->names.count)
+        tl_tasks_name(tasks, 0, 0, 0, "swapper", false);
+
+    add_moments(tasks, &tasks->kernel);
+    for (size_t i = 0; i < tasks->ids.capacity; i++) {
+        const tl_task_id *id = tasks->ids.slots[i].pointer;
+        if (id) {
+            add_moments(tasks, &id->mappings);
+            add_moments(tasks, &id->jit);
+        }
+    }
+    tl_vector_sort(&tasks->moments, by_value);
+    pool_of(tasks)->failed |= tasks->moments.failed;
 }
 
-size_t tl_tasks_epoch(const tl_tasks *tasks, uint64_t time)
+size_t tl_tasks_moments_by(const tl_tasks *tasks, uint64_t time)
 {
     size_t count;
-    TL_COUNT_WHILE(count, tasks->change_count, i, tasks->changes[i] <= time);
+    TL_COUNT_WHILE(count, tasks->moments.count, i, tasks->moments.items[i] <= time);
     return count;
 }
 
-const tl_thread *tl_tasks_thread(const tl_tasks *tasks, uint32_t id, uint64_t time)
+const tl_history *tl_scope_history(const tl_tasks *tasks, const tl_scope *scope, tl_layer layer)
 {
-    const tl_thread *thread = tl_table_get(&tasks->threads, id);
-    while (thread && thread->since > time && thread->earlier)
-        thread = thread->earlier;
-    return thread;
+    if (layer == TL_LAYER_KERNEL)
+        return &tasks->kernel;
+    if (!scope->thread)
+        return NULL;
+    const tl_task_id *process = scope->thread->process_id;
+    return layer == TL_LAYER_JIT ? &process->jit : &process->mappings;
 }
 
-/* The newest that there was by `time`; or, if `later`, the first that came after it. */
-static const tl_mapping *own_mapping(const tl_process *process, uint64_t time, bool later,
-                                     uint64_t address)
+tl_scope tl_tasks_scope(const tl_tasks *tasks, uint32_t id, uint64_t earliest, uint64_t latest)
 {
-    size_t count;
-    TL_COUNT_WHILE(count, process->count, i, process->mappings[i].mapping->part.address <= address);
-    const tl_timed_mapping *best = NULL;
-    for (; count && process->mappings[count - 1].reach >= address; count--) {
-        const tl_timed_mapping *at = &process->mappings[count - 1];
-        if (tl_mapping_covers(at->mapping, address) && (at->since > time) == later &&
-            (!best || (at->order < best->order) == later))
-            best = at;
+    tl_scope scope = {.thread_id = id};
+    const tl_task_id *known = tl_table_get(&tasks->ids, TL_KEY(id));
+    if (known && known->threads.count) {
+        tl_thread *const *threads = known->threads.items;
+        size_t count;
+        TL_COUNT_WHILE(count, known->threads.count, i, threads[i]->since <= latest);
+        scope.thread = threads[count ? count - 1 : 0];
+        /* An earlier use of the ID in the same address space shows in the span of its eras. */
+        const tl_thread *earlier = count > 1 ? threads[count - 2] : NULL;
+        if (earlier && earlier->process_id != scope.thread->process_id &&
+            TL_MIN(earlier->until, scope.thread->since) > earliest)
+            scope.kind = TL_SCOPE_UNKNOWN;
     }
-    return best ? best->mapping : NULL;
+    for (tl_layer layer = 0; layer < TL_LAYERS; layer++)
+        scope.spans[layer] =
+            tl_history_span(tl_scope_history(tasks, &scope, layer), earliest, latest);
+    return scope;
 }
 
-static const tl_mapping *mapping_at(const tl_process *process, uint64_t time, uint64_t address)
+const tl_program *tl_scope_program(const tl_scope *scope)
 {
-    const tl_mapping *found = NULL;
-    for (int depth = 0; process && !found && depth < MOST_ANCESTORS; depth++) {
-        found = own_mapping(process, time, false, address);
-        time = process->since;
-        process = process->parent;
-    }
-    return found;
-}
-
-const tl_mapping *tl_tasks_mapping(const tl_tasks *tasks, const tl_process *process,
-                                   uint64_t start_time, uint64_t end_time, uint64_t address)
-{
-    const tl_mapping *found = mapping_at(process, end_time, address);
-    if (!found)
-        found = own_mapping(&tasks->kernel, UINT64_MAX, false, address);
-    if (!found && process && process->since > start_time)
-        found = mapping_at(process->replaced, end_time, address);
-    /* Where records have no time, a mapping can be written after the trace that ran in it. */
-    return found || !process ? found : own_mapping(process, end_time, true, address);
+    const tl_history *history = scope->thread ? &scope->thread->process_id->mappings : NULL;
+    if (!history || !history->count || scope->kind == TL_SCOPE_UNKNOWN || scope->hides_program)
+        return NULL;
+    tl_era_span span = scope->spans[TL_LAYER_PROCESS];
+    const tl_program *program = history->items[span.last].owner;
+    return program == history->items[span.first].owner ? program : NULL;
 }

@@ -14,38 +14,43 @@ typedef struct tl_chunk {
     uint8_t *bytes;
     size_t capacity;
     bool loaded;
-    tl_piece *pieces;
-    size_t piece_count;
-    size_t piece_capacity;
+    TL_VECTOR(tl_piece) pieces;
     unsigned last_id; /* the ID in force at its end, if the chunk itself tells; or TL_ID_COUNT */
     tl_deformatter *deformatter;
     uint32_t *places; /* of pieces that were copied */
 } tl_chunk;
 
-/* Hands out a capture's chunks in order. It starts zeroed. */
-typedef struct tl_chunk_iterator {
-    size_t buffer;
+/* How far one buffer has been handed out. */
+typedef struct tl_buffer_cursor {
     size_t extent;
-    uint64_t done;               /* of that extent */
-    tl_deformatter *deformatter; /* for frames that do not start where chunks do */
-    bool long_chunks;            /* fewer joins, for a consumer that keeps little of each */
+    uint64_t done;               /* This counts bytes of that extent. */
+    uint64_t rank;               /* This is that of the first slice in its next chunk. */
+    tl_deformatter *deformatter; /* This is for frames that do not start where chunks do. */
+    unsigned id;                 /* This is in force after the latest chunk that has inherited. */
+} tl_buffer_cursor;
+
+/* It hands out a capture's chunks in order. */
+typedef struct tl_chunk_iterator {
+    TL_VECTOR(tl_buffer_cursor) cursors; /* There is one for each buffer. */
+    size_t first_unfinished;
+    bool long_chunks;   /* There are fewer joins then, for a consumer that keeps little of each. */
+    bool follows_ranks; /* The buffers take turns in the order of their sources' slices. */
 } tl_chunk_iterator;
 
-/* Zeroes the capture's counters, for a new reading. */
-void tl_chunk_iterator_start(tl_chunk_iterator *iterator, tl_capture *capture);
+/* Also zeroes the capture's counters, for a new reading. Returns false without memory. */
+bool tl_chunk_iterator_start(tl_chunk_iterator *iterator, tl_capture *capture);
 void tl_chunk_iterator_release(tl_chunk_iterator *iterator);
 
 /* Returns 1 with the next chunk, 0 at the end, or a negative tl_status. It does only the part of
  * loading that has to be done in order. */
 int tl_chunk_iterator_next(tl_chunk_iterator *iterator, tl_capture *capture, tl_chunk *chunk,
-                      tl_error *error);
+                           tl_error *error);
 
 /* Does the rest, on any thread. Returns a tl_status. */
 int tl_chunk_load(tl_chunk *chunk, tl_error *error);
 
-/* Gives the bytes before the chunk's first ID to the ID in force before it, and returns the ID in
- * force after it. */
-unsigned tl_chunk_inherit_id(tl_chunk *chunk, unsigned id);
+/* Gives the bytes before the chunk's first ID to the ID in force before it. Call it in order. */
+void tl_chunk_inherit_id(tl_chunk *chunk, tl_chunk_iterator *iterator);
 
 /* Adds the chunk's bytes to the capture's counters. */
 void tl_chunk_count(const tl_chunk *chunk);

@@ -19,8 +19,8 @@ typedef struct stretch {
 } stretch;
 
 typedef struct tl_trial {
-    tl_source_decoder *follower; /* NULL if there was no trial */
-    tl_feed start;         /* where the fingerprint was taken */
+    tl_source_decoder *decoder; /* NULL if there was no trial */
+    tl_feed start;              /* where the fingerprint was taken */
     tl_feed end;
     stretch *stretches;
     size_t fingerprint_size;
@@ -32,7 +32,7 @@ typedef struct runner {
     tl_visit *visit;
     const tl_chunk *chunk;
     const tl_source_entry *source;
-    tl_source_decoder *follower;
+    tl_source_decoder *decoder;
     tl_feed feed;
     stretch *open;
     size_t cost;    /* of the open stretch */
@@ -84,8 +84,8 @@ static int visit_batch(runner *self, const tl_element *elements, size_t count)
     if (!self->open)
         return TL_ERROR_MEMORY;
     self->cost += count * visitor->element_cost;
-    int status = visitor->visit(visitor->user, self->open->state, &self->follower->view.origin,
-                                elements, count);
+    int status =
+        visitor->visit(visitor->user, self->open->state, &self->decoder->origin, elements, count);
     return status || self->cost < STRETCH_BUDGET ? status : end_stretch(self);
 }
 
@@ -105,7 +105,7 @@ static int run_piece(runner *self, size_t left, bool visiting)
     input->left -= left;
     input->last = last && !left;
     while (!status && !is_spent(self) &&
-           (count = tl_source_decoder_read(self->follower, input, batch, BATCH)) > 0)
+           (count = tl_source_decoder_read(self->decoder, input, batch, BATCH)) > 0)
         status = visiting ? visit_batch(self, batch, (size_t)count) : 0;
     input->left += left;
     input->last = last;
@@ -143,26 +143,26 @@ static bool has_bytes(const tl_chunk *chunk, const tl_source_entry *source)
 
 static tl_source_decoder *take_spare(tl_visit *visit, const tl_source_entry *source)
 {
-    tl_team *team = &visit->teams[source->source.index];
+    tl_decoder_pool *pool = &visit->pools[source->source.index];
     pthread_mutex_lock(&visit->spares_lock);
-    tl_source_decoder *follower = team->spares;
-    if (follower)
-        team->spares = follower->spare;
+    tl_source_decoder *decoder = pool->spares;
+    if (decoder)
+        pool->spares = decoder->spare;
     pthread_mutex_unlock(&visit->spares_lock);
-    if (!follower)
-        return tl_source_decoder_new(visit->capture, source);
-    tl_decoder_reset(follower->decoder);
-    return follower;
+    if (!decoder)
+        return tl_source_decoder_new(source, visit->decode_flags);
+    tl_source_decoder_reset(decoder);
+    return decoder;
 }
 
-static void put_spare(tl_visit *visit, tl_source_decoder *follower)
+static void put_spare(tl_visit *visit, tl_source_decoder *decoder)
 {
-    if (!follower)
+    if (!decoder)
         return;
-    tl_team *team = &visit->teams[follower->source->source.index];
+    tl_decoder_pool *pool = &visit->pools[decoder->source->source.index];
     pthread_mutex_lock(&visit->spares_lock);
-    follower->spare = team->spares;
-    team->spares = follower;
+    decoder->spare = pool->spares;
+    pool->spares = decoder;
     pthread_mutex_unlock(&visit->spares_lock);
 }
 
@@ -175,8 +175,8 @@ static bool settle(runner *self, trial *result)
         while (self->feed.input.left > SETTLING_STEP) {
             if (run_piece(self, self->feed.input.left - SETTLING_STEP, false))
                 return false;
-            result->fingerprint_size = tl_decoder_fingerprint(
-                self->follower->decoder, result->fingerprint, sizeof result->fingerprint);
+            result->fingerprint_size = tl_source_decoder_fingerprint(
+                self->decoder, result->fingerprint, sizeof result->fingerprint);
             if (synced && result->fingerprint_size)
                 return true;
             synced = result->fingerprint_size;
@@ -190,24 +190,31 @@ static bool settle(runner *self, trial *result)
 static void drop_trial(tl_visit *visit, trial *dropped)
 {
     free_stretches(&visit->visitor, dropped->stretches);
-    put_spare(visit, dropped->follower);
+    put_spare(visit, dropped->decoder);
     dropped->stretches = NULL;
-    dropped->follower = NULL;
+    dropped->decoder = NULL;
+}
+
+static bool is_wanted(const runner *self)
+{
+    return self->source->decodes &&
+           (!(self->visit->decode_flags & TL_DECODE_OUTLINE) ||
+            tl_source_has_trait(&self->source->source, TL_PROTOCOL_INSTRUCTIONS));
 }
 
 static void try_source(runner *self, trial *result)
 {
     const tl_source_entry *source = self->source;
-    if (!source->decodes || !source->options.protocol->fingerprint || !*self->budget ||
+    if (!is_wanted(self) || !source->options.protocol->fingerprint || !*self->budget ||
         !has_bytes(self->chunk, source))
         return;
-    self->follower = result->follower = take_spare(self->visit, source);
-    if (!self->follower)
+    self->decoder = result->decoder = take_spare(self->visit, source);
+    if (!self->decoder)
         return;
-    tl_source_decoder_enter(self->follower, self->chunk->extent);
+    tl_source_decoder_enter(self->decoder, self->chunk->extent);
     bool settled = settle(self, result);
     result->start = self->feed;
-    tl_source_decoder_report(self->follower, NULL);
+    tl_source_decoder_report(self->decoder, NULL);
     if (!settled || run(self, NULL))
         drop_trial(self->visit, result);
     result->end = self->feed;
@@ -215,17 +222,15 @@ static void try_source(runner *self, trial *result)
 
 void tl_job_try(tl_job *job, tl_visit *visit)
 {
-    const tl_list *sources = &job->chunk.buffer->sources;
-    trial *trials =
-        tl_array_reserve(job->trials, &job->trial_capacity, sources->count + 1, sizeof *trials);
-    if (!trials)
+    const tl_sources *sources = &job->chunk.buffer->sources;
+    if (!tl_vector_reserve(&job->trials, sources->count))
         return;
-    job->trials = trials;
-    job->trial_count = sources->count;
+    trial *trials = job->trials.items;
+    job->trials.count = sources->count;
 
     size_t budget = TRIAL_BUDGET;
     for (size_t i = 0; i < sources->count; i++) {
-        trials[i].follower = NULL;
+        trials[i].decoder = NULL;
         trials[i].stretches = NULL;
         runner self = {visit, &job->chunk, sources->items[i], .kept = &trials[i].stretches,
                        .budget = &budget};
@@ -237,16 +242,16 @@ static int adopt_trial(runner *self, trial *tried)
 {
     uint8_t fingerprint[FINGERPRINT_SIZE];
     int status = run(self, &tried->start);
-    size_t size = tl_decoder_fingerprint(self->follower->decoder, fingerprint, sizeof fingerprint);
+    size_t size = tl_source_decoder_fingerprint(self->decoder, fingerprint, sizeof fingerprint);
     if (status || size != tried->fingerprint_size ||
         memcmp(fingerprint, tried->fingerprint, size) != 0)
         return status;
 
-    tl_source_decoder *old = self->follower;
+    tl_source_decoder *old = self->decoder;
     tl_source_decoder_report(old, (tl_source_entry *)self->source);
-    self->visit->teams[self->source->source.index].current = self->follower = tried->follower;
+    self->visit->pools[self->source->source.index].current = self->decoder = tried->decoder;
     self->feed = tried->end;
-    tried->follower = old;
+    tried->decoder = old;
     stretch *stretches = tried->stretches;
     tried->stretches = NULL;
     return merge_stretches(self, stretches);
@@ -254,34 +259,35 @@ static int adopt_trial(runner *self, trial *tried)
 
 static int join_source(runner *self, trial *tried)
 {
-    tl_team *team = &self->visit->teams[self->source->source.index];
-    if (!self->source->decodes || (!team->current && !has_bytes(self->chunk, self->source)))
+    tl_decoder_pool *pool = &self->visit->pools[self->source->source.index];
+    if (!is_wanted(self) || (!pool->current && !has_bytes(self->chunk, self->source)))
         return 0;
-    if (!team->current && !(team->current = tl_source_decoder_new(self->visit->capture, self->source)))
+    if (!pool->current &&
+        !(pool->current = tl_source_decoder_new(self->source, self->visit->decode_flags)))
         return TL_ERROR_MEMORY;
-    self->follower = team->current;
-    tl_source_decoder_enter(self->follower, self->chunk->extent);
-    int status = tried && tried->follower ? adopt_trial(self, tried) : 0;
+    self->decoder = pool->current;
+    tl_source_decoder_enter(self->decoder, self->chunk->extent);
+    int status = tried && tried->decoder ? adopt_trial(self, tried) : 0;
     status = status ? status : run(self, NULL);
-    tl_source_decoder_report(self->follower, (tl_source_entry *)self->source);
+    tl_source_decoder_report(self->decoder, (tl_source_entry *)self->source);
     return status;
 }
 
 static void drop_trials(tl_job *job, tl_visit *visit)
 {
-    for (size_t i = 0; i < job->trial_count; i++)
-        drop_trial(visit, &job->trials[i]);
-    job->trial_count = 0;
+    for (size_t i = 0; i < job->trials.count; i++)
+        drop_trial(visit, &job->trials.items[i]);
+    job->trials.count = 0;
 }
 
 int tl_job_join(tl_job *job, tl_visit *visit)
 {
-    const tl_list *sources = &job->chunk.buffer->sources;
+    const tl_sources *sources = &job->chunk.buffer->sources;
     int status = 0;
     tl_chunk_count(&job->chunk);
     for (size_t i = 0; i < sources->count && !status; i++) {
         runner self = {.visit = visit, .chunk = &job->chunk, .source = sources->items[i]};
-        status = join_source(&self, i < job->trial_count ? &job->trials[i] : NULL);
+        status = join_source(&self, i < job->trials.count ? &job->trials.items[i] : NULL);
     }
     drop_trials(job, visit);
     return status;
@@ -290,6 +296,6 @@ int tl_job_join(tl_job *job, tl_visit *visit)
 void tl_job_release(tl_job *job, tl_visit *visit)
 {
     drop_trials(job, visit);
-    free(job->trials);
+    tl_vector_release(&job->trials);
     tl_chunk_release(&job->chunk);
 }

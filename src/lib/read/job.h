@@ -15,25 +15,24 @@
 
 #include <pthread.h>
 
-/* A source's followers. */
-typedef struct tl_team {
+/* A source's decoders. */
+typedef struct tl_decoder_pool {
     tl_source_decoder *current; /* only the join uses it */
     tl_source_decoder *spares;
-} tl_team;
+} tl_decoder_pool;
 
 /* What the jobs of one visit share. */
 typedef struct tl_visit {
     tl_capture *capture;
     tl_visitor visitor;
-    tl_team *teams; /* by source */
+    unsigned decode_flags;
+    tl_decoder_pool *pools; /* by source */
     pthread_mutex_t spares_lock;
 } tl_visit;
 
 typedef struct tl_job {
     tl_chunk chunk;
-    struct tl_trial *trials; /* by the source's place in its buffer */
-    size_t trial_count;
-    size_t trial_capacity;
+    TL_VECTOR(struct tl_trial) trials; /* These go by the source's place in its buffer. */
 } tl_job;
 
 /* Anything that goes wrong in a trial only leaves more to the join. */

@@ -7,14 +7,13 @@
 #include <stdlib.h>
 
 typedef struct consumer {
-    tl_source_decoder *follower;
+    tl_source_decoder *decoder;
     tl_parser *parser;
 } consumer;
 
 struct tl_reader {
     tl_chunk_iterator iterator;
     tl_chunk chunk;
-    unsigned id;   /* in force at the end of the chunk */
     size_t source; /* whose turn it is, within the chunk's buffer */
     tl_feed feed;
     bool feeding;
@@ -28,7 +27,7 @@ void tl_reader_free(tl_reader *self)
     if (!self)
         return;
     for (size_t i = 0; i < self->consumer_count; i++) {
-        tl_source_decoder_free(self->consumers[i].follower);
+        tl_source_decoder_free(self->consumers[i].decoder);
         tl_parser_free(self->consumers[i].parser);
     }
     tl_chunk_release(&self->chunk);
@@ -42,9 +41,10 @@ static tl_reader *reader_new(tl_capture *capture)
     if (!self)
         return NULL;
     self->consumer_count = capture->sources.count;
-    self->id = TL_ID_UNKNOWN;
-    tl_chunk_iterator_start(&self->iterator, capture);
-    return self;
+    if (tl_chunk_iterator_start(&self->iterator, capture))
+        return self;
+    tl_reader_free(self);
+    return NULL;
 }
 
 static int next_chunk(tl_reader *self, tl_capture *capture)
@@ -55,7 +55,7 @@ static int next_chunk(tl_reader *self, tl_capture *capture)
     status = tl_chunk_load(&self->chunk, &capture->error);
     if (status != TL_OK)
         return status;
-    self->id = tl_chunk_inherit_id(&self->chunk, self->id);
+    tl_chunk_inherit_id(&self->chunk, &self->iterator);
     tl_chunk_count(&self->chunk);
     self->source = 0;
     return 1;
@@ -66,19 +66,19 @@ static ptrdiff_t consume(tl_reader *self, tl_capture *capture, const tl_source_e
 {
     consumer *to = &self->consumers[source->source.index];
     tl_input *input = &self->feed.input;
-    if ((decoding && !source->decodes) || (!input->left && !to->follower && !to->parser))
+    if ((decoding && !source->decodes) || (!input->left && !to->decoder && !to->parser))
         return 0;
-    if (decoding && !to->follower)
-        to->follower = tl_source_decoder_new(capture, source);
+    if (decoding && !to->decoder)
+        to->decoder = tl_source_decoder_new(source, 0);
     if (!decoding && !to->parser)
         to->parser = tl_parser_new(&source->options, NULL);
-    if (!to->follower && !to->parser)
+    if (!to->decoder && !to->parser)
         return tl_fail_memory(&capture->error);
     if (!decoding)
         return tl_parser_read(to->parser, input, results, capacity);
-    tl_source_decoder_enter(to->follower, self->chunk.extent);
-    ptrdiff_t count = tl_source_decoder_read(to->follower, input, results, capacity);
-    tl_source_decoder_report(to->follower, (tl_source_entry *)source);
+    tl_source_decoder_enter(to->decoder, self->chunk.extent);
+    ptrdiff_t count = tl_source_decoder_read(to->decoder, input, results, capacity);
+    tl_source_decoder_report(to->decoder, (tl_source_entry *)source);
     return count;
 }
 
@@ -93,7 +93,7 @@ static ptrdiff_t read_next(tl_capture *capture, bool decoding, void *results, si
     tl_reader *self = capture->readers[decoding];
     while (!self->failure) {
         const tl_source_entry *source =
-            self->chunk.buffer ? tl_list_at(&self->chunk.buffer->sources, self->source) : NULL;
+            self->chunk.buffer ? tl_vector_at(&self->chunk.buffer->sources, self->source) : NULL;
         ptrdiff_t count = 0;
         if (!source) {
             count = next_chunk(self, capture);
@@ -116,13 +116,13 @@ static ptrdiff_t read_next(tl_capture *capture, bool decoding, void *results, si
     return self->failure;
 }
 
-ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capacity,
-                          const tl_origin **origin)
+ptrdiff_t tl_reader_elements(tl_capture *capture, tl_element *elements, size_t capacity,
+                             const tl_origin **origin)
 {
     const tl_source *source = NULL;
     ptrdiff_t count = read_next(capture, true, elements, capacity, &source);
-    if (count > 0 && source && origin)
-        *origin = &capture->readers[true]->consumers[source->index].follower->view.origin;
+    if (count > 0 && source)
+        *origin = &capture->readers[true]->consumers[source->index].decoder->origin;
     return count;
 }
 

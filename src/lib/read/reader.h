@@ -2,8 +2,14 @@
 #ifndef TRACELOOM_READ_READER_H
 #define TRACELOOM_READ_READER_H
 
+#include "model/capture.h"
+
 typedef struct tl_reader tl_reader;
 
 void tl_reader_free(tl_reader *reader);
+
+/* As tl_capture_read(), but it gives every batch, whatever the filters say. */
+ptrdiff_t tl_reader_elements(tl_capture *capture, tl_element *elements, size_t capacity,
+                             const tl_origin **origin);
 
 #endif

@@ -1,34 +1,81 @@
 #include "read/source_decoder.h"
 
-#include <stdlib.h>
-
 static size_t read_code(void *user, const tl_context *context, uint64_t address, void *bytes,
                         size_t size)
 {
-    tl_view view = ((const tl_source_decoder *)user)->view;
-    if (context->id != view.origin.context.id || context->vmid != view.origin.context.vmid)
-        tl_view_set_context(&view, context);
-    return tl_view_read_tasks(&view, address, bytes, size);
+    const tl_source_decoder *self = user;
+    tl_view view = self->view;
+    /* The first code may be read before any context element has said which space it lies in. */
+    if (!self->source->capture->tasks)
+        view.spaces = tl_context_spaces(context);
+    return tl_view_read(&view, address, bytes, size);
 }
 
-tl_source_decoder *tl_source_decoder_new(const tl_capture *capture, const tl_source_entry *source)
+/* Gives the scope of what comes next, and the time that settles its thread's name. */
+static tl_scope find_scope(const tl_source_decoder *self, uint64_t *time)
+{
+    const tl_source_entry *source = self->source;
+    const tl_tasks *tasks = source->capture->tasks;
+    const tl_extent *extent = self->extent;
+    if (tasks && tl_source_has_trait(&source->source, TL_PROTOCOL_SAMPLES)) {
+        uint32_t moments = self->context.vmid;
+        *time = moments && moments <= tasks->moments.count ? tasks->moments.items[moments - 1] : 0;
+        tl_scope scope = tl_tasks_scope(tasks, self->context.id, *time, *time);
+        scope.kind = moments == TL_SAMPLE_GUEST ? TL_SCOPE_GUEST : scope.kind;
+        return scope;
+    }
+    *time = extent ? extent->end_time : UINT64_MAX;
+    if (!self->passages_begun)
+        return tl_context_scope(source, &self->context, extent, extent ? extent->start_time : 0,
+                                *time);
+    tl_scope scope = source->outline.passages.items[self->passages_begun - 1].scope;
+    if (self->alter_scope)
+        self->alter_scope(self->user, self->passages_begun - 1, &scope);
+    return scope;
+}
+
+static uint64_t next_passage_offset(const tl_source_decoder *self)
+{
+    const tl_outline *outline = &self->source->outline;
+    return self->passages_begun < outline->passages.count
+               ? outline->passages.items[self->passages_begun].offset
+               : UINT64_MAX;
+}
+
+static void update_origin(tl_source_decoder *self)
+{
+    uint64_t time;
+    tl_scope scope = find_scope(self, &time);
+    self->origin = tl_origin_make(self->source, &scope, &self->context, self->extent, time);
+    self->keeps_thread = self->origin.is_selected;
+    tl_origin_detail detail = tl_origin_detail_of(&self->origin);
+    self->view = detail.view;
+    tl_decoder_select(self->decoder, (tl_code_version){detail.view_key, next_passage_offset(self)});
+}
+
+tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned flags)
 {
     tl_source_decoder *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
+    const tl_filter *filter = &source->capture->filter;
     self->source = source;
-    self->view = (tl_view){.origin.source = &source->source, .tasks = capture->tasks};
+    self->divides = !flags && (filter->has_times || filter->binaries.count);
 
     tl_decoder_options options = source->options;
     tl_region everywhere = {.size = sizeof everywhere, .read = read_code, .user = self};
-    if (capture->tasks)
-        options.image = self->image = tl_image_new();
-    if (!capture->tasks || tl_image_add(self->image, &everywhere) == TL_OK)
+    options.flags |= flags;
+    options.image = self->image = tl_image_new();
+    /* A protocol that cannot give an outline is spared the work of following the code. */
+    if (self->image &&
+        (flags & TL_DECODE_OUTLINE || tl_image_add(self->image, &everywhere) == TL_OK))
         self->decoder = tl_decoder_new(&options, NULL);
-    if (self->decoder)
-        return self;
-    tl_source_decoder_free(self);
-    return NULL;
+    if (!self->decoder) {
+        tl_source_decoder_free(self);
+        return NULL;
+    }
+    update_origin(self);
+    return self;
 }
 
 void tl_source_decoder_free(tl_source_decoder *self)
@@ -36,32 +83,147 @@ void tl_source_decoder_free(tl_source_decoder *self)
     if (self) {
         tl_decoder_free(self->decoder);
         tl_image_free(self->image);
+        tl_vector_release(&self->held);
     }
     free(self);
 }
 
+void tl_source_decoder_reset(tl_source_decoder *self)
+{
+    tl_decoder_reset(self->decoder);
+    self->held.count = self->handed_out = self->passages_begun = 0;
+    self->has_ended_batch = self->has_time = false;
+    self->context = (tl_context){0};
+    update_origin(self);
+}
+
 void tl_source_decoder_enter(tl_source_decoder *self, const tl_extent *extent)
 {
-    if (self->source->tells_task_time)
+    if (self->extent == extent)
         return;
-    if (tl_view_enter(&self->view, extent) && self->image)
-        tl_image_invalidate(self->image);
+    self->extent = extent;
+    update_origin(self);
+}
+
+static void apply_last_element(tl_source_decoder *self)
+{
+    const tl_outline *outline = &self->source->outline;
+    bool is_context = self->last.kind == TL_ELEMENT_CONTEXT;
+    bool moves_on = self->last.offset >= next_passage_offset(self);
+    self->has_ended_batch = false;
+    if (is_context)
+        self->context = self->last.context;
+    if (moves_on) {
+        self->passage_start = self->last.offset;
+        TL_COUNT_WHILE(self->passages_begun, outline->passages.count, i,
+                       outline->passages.items[i].offset <= self->last.offset);
+    }
+    if (is_context || moves_on)
+        update_origin(self);
+}
+
+static const uint64_t *address_of(const tl_element *element)
+{
+    switch (element->kind) {
+    case TL_ELEMENT_RANGE:
+        return &element->range.start;
+    case TL_ELEMENT_SAMPLE:
+        return &element->sample.address;
+    case TL_ELEMENT_PC_SAMPLE:
+        return element->pc_sample.has_address ? &element->pc_sample.address : NULL;
+    case TL_ELEMENT_GAP:
+        return element->gap.reason == TL_GAP_MISSING_CODE ||
+                       element->gap.reason == TL_GAP_WRONG_CODE
+                   ? &element->gap.address
+                   : NULL;
+    default:
+        return NULL;
+    }
+}
+
+/* It takes note of the time, and gives the same answer if it is asked again. */
+static bool passes_filters(tl_source_decoder *self, const tl_element *element)
+{
+    const tl_source *source = &self->source->source;
+    const tl_filter *filter = &self->source->capture->filter;
+    uint64_t ticks;
+    if (filter->has_times && element->kind != TL_ELEMENT_RANGE &&
+        tl_element_time(element, &ticks)) {
+        self->time = (uint64_t)tl_source_time(source, ticks) + (uint64_t)source->clock->shift;
+        self->has_time = true;
+    }
+    if (!self->keeps_thread ||
+        (filter->has_times &&
+         (!self->has_time || self->time < filter->from || self->time > filter->to)))
+        return false;
+    if (!filter->binaries.count)
+        return true;
+    const uint64_t *address = address_of(element);
+    const tl_placement *placement = address ? tl_view_find(&self->view, *address, NULL) : NULL;
+    return placement && placement->binary && placement->binary->is_selected;
+}
+
+static bool continues_another(const tl_element *element)
+{
+    return element->kind == TL_ELEMENT_TEXT || element->kind == TL_ELEMENT_CALLER;
+}
+
+/* Returns how many of the elements share the first one's answer, and gives the origin that. */
+static size_t count_alike(tl_source_decoder *self, const tl_element *elements, size_t count)
+{
+    if (!continues_another(elements))
+        self->origin.is_selected = passes_filters(self, elements);
+    size_t alike = 1;
+    while (alike < count && (continues_another(&elements[alike]) ||
+                             passes_filters(self, &elements[alike]) == self->origin.is_selected))
+        alike++;
+    return alike;
+}
+
+static ptrdiff_t hand_out_held(tl_source_decoder *self, tl_element *elements, size_t capacity)
+{
+    const tl_element *next = self->held.items + self->handed_out;
+    size_t left = self->held.count - self->handed_out;
+    size_t count = TL_MIN(left, capacity);
+    while (capacity >= TL_PROTOCOL_ROOM && count < left && next[count].kind == TL_ELEMENT_TEXT)
+        count--;
+    count = count_alike(self, next, count);
+    memcpy(elements, next, count * sizeof *elements);
+    self->handed_out += count;
+    return (ptrdiff_t)count;
 }
 
 ptrdiff_t tl_source_decoder_read(tl_source_decoder *self, tl_input *input, tl_element *elements,
-                           size_t capacity)
+                                 size_t capacity)
 {
-    if (self->context_pending && self->source->tells_task_time)
-        self->view.start_time = self->view.end_time = self->next_time;
-    if (self->context_pending)
-        tl_view_set_context(&self->view, &self->next_context);
+    if (self->handed_out < self->held.count)
+        return hand_out_held(self, elements, capacity);
+    if (self->has_ended_batch)
+        apply_last_element(self);
     ptrdiff_t count = tl_decoder_read(self->decoder, input, elements, capacity);
-    self->context_pending = count > 0 && elements[count - 1].kind == TL_ELEMENT_CONTEXT;
-    if (self->context_pending)
-        self->next_context = elements[count - 1].context;
-    if (self->context_pending && count > 1)
-        self->next_time = elements[count - 2].timestamp.value;
-    return count;
+    if (count <= 0)
+        return count;
+    self->has_ended_batch = true;
+    self->last = elements[count - 1];
+    if (!self->divides)
+        return count;
+
+    size_t alike = count_alike(self, elements, (size_t)count);
+    size_t rest = (size_t)count - alike;
+    self->held.count = self->handed_out = 0;
+    if (!tl_vector_reserve(&self->held, rest + 1))
+        return TL_ERROR_MEMORY;
+    memcpy(self->held.items, elements + alike, rest * sizeof *elements);
+    self->held.count = rest;
+    return (ptrdiff_t)alike;
+}
+
+size_t tl_source_decoder_fingerprint(const tl_source_decoder *self, uint8_t *bytes, size_t capacity)
+{
+    const uint64_t own[] = {self->passages_begun, self->has_time, self->has_time ? self->time : 0};
+    size_t size = tl_decoder_fingerprint(self->decoder, bytes + sizeof own, capacity - sizeof own);
+    memcpy(bytes, own, sizeof own);
+    return size ? size + sizeof own : 0;
 }
 
 void tl_source_decoder_report(tl_source_decoder *self, tl_source_entry *source)

@@ -58,8 +58,15 @@ int tl_file_open(tl_file *file, const char *path)
     return 0;
 }
 
+tl_file tl_file_borrow(const char *name, const void *bytes, size_t size)
+{
+    return (tl_file){name, -1, size, size ? bytes : NULL, .is_borrowed = true};
+}
+
 int tl_file_view(tl_file *file)
 {
+    if (file->is_borrowed)
+        return 0;
     if (file->size > SIZE_MAX / 2)
         return EFBIG;
     void *bytes = file->size
@@ -109,7 +116,7 @@ int tl_file_append(tl_file *file, const void *bytes, size_t size)
 
 void tl_file_close(tl_file *file)
 {
-    if (file->bytes)
+    if (file->bytes && !file->is_borrowed)
         munmap((void *)file->bytes, (size_t)file->size);
     if (file->descriptor >= 0)
         close(file->descriptor);
@@ -121,6 +128,11 @@ ptrdiff_t tl_file_read(tl_file *file, uint64_t position, void *bytes, size_t siz
 {
     if (position >= file->size)
         return 0;
+    if (file->is_borrowed) {
+        size = file->size - position < size ? (size_t)(file->size - position) : size;
+        memcpy(bytes, file->bytes + position, size);
+        return (ptrdiff_t)size;
+    }
     size_t kept = 0;
     if (position < file->head_size) {
         kept = file->head_size - position < size ? (size_t)(file->head_size - position) : size;

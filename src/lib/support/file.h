@@ -9,6 +9,7 @@ typedef struct tl_file {
     int descriptor; /* -1 once it is mapped */
     uint64_t size;
     const uint8_t *bytes; /* of a mapped file that is not empty */
+    bool is_borrowed;     /* `bytes` are the caller's, and there is no file. */
     bool is_stream;       /* a pipe or device: it has no size, and is read once, in order */
     /* The start of a stream, which is kept so that it can be read again. */
     uint8_t *head;
@@ -20,6 +21,9 @@ typedef struct tl_file {
 int tl_file_open(tl_file *file, const char *path);
 int tl_file_map(tl_file *file, const char *path);
 void tl_file_close(tl_file *file);
+
+/* Makes a file of bytes that outlive it. */
+tl_file tl_file_borrow(const char *name, const void *bytes, size_t size);
 
 /* Maps an open file that is not a stream, and keeps it open. */
 int tl_file_view(tl_file *file);

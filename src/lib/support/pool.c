@@ -59,24 +59,12 @@ char *tl_pool_copy(tl_pool *pool, const char *text, size_t length)
     return copy ? memcpy(copy, text, length) : NULL;
 }
 
-bool tl_list_add(tl_list *list, tl_pool *pool, void *item)
+void *tl_pool_grow(tl_pool *pool, void *items, size_t count, size_t *capacity, size_t item_size)
 {
-    if (list->count == list->capacity) {
-        size_t capacity = list->capacity ? 2 * list->capacity : 4;
-        void **items = tl_pool_new(pool, capacity * sizeof *items);
-        if (!items)
-            return false;
-        if (list->count)
-            memcpy(items, list->items, list->count * sizeof *items);
-        list->items = items;
-        list->capacity = capacity;
-    }
-    list->items[list->count++] = item;
-    return true;
-}
-
-void *tl_list_add_new(tl_list *list, tl_pool *pool, size_t size)
-{
-    void *item = tl_pool_new(pool, size);
-    return item && tl_list_add(list, pool, item) ? item : NULL;
+    size_t grown = *capacity ? 2 * *capacity : 2;
+    void *moved = tl_pool_new(pool, grown * item_size);
+    if (!moved)
+        return items;
+    *capacity = grown;
+    return count ? memcpy(moved, items, count * item_size) : moved;
 }

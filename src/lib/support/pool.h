@@ -3,6 +3,8 @@
 #ifndef TRACELOOM_SUPPORT_POOL_H
 #define TRACELOOM_SUPPORT_POOL_H
 
+#include "vector.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,13 +13,6 @@ typedef struct tl_pool {
     struct tl_pool_block *blocks;
     bool failed;
 } tl_pool;
-
-/* Pointers, in an array that lives in a pool. */
-typedef struct tl_list {
-    void **items;
-    size_t count;
-    size_t capacity;
-} tl_list;
 
 void tl_pool_release(tl_pool *pool);
 
@@ -33,15 +28,25 @@ tl_pool_format_list(tl_pool *pool, const char *format, va_list arguments);
 /* A copy of `length` characters, or NULL. */
 char *tl_pool_copy(tl_pool *pool, const char *text, size_t length);
 
-bool tl_list_add(tl_list *list, tl_pool *pool, void *item);
+/* Returns a copy of `count` items with room for more, or without memory the items themselves. */
+void *tl_pool_grow(tl_pool *pool, void *items, size_t count, size_t *capacity, size_t item_size);
 
-/* Appends a zeroed item and returns it, or NULL. */
-void *tl_list_add_new(tl_list *list, tl_pool *pool, size_t size);
+/* These are for a vector whose items live in the pool, so that it needs no release. */
+#define TL_POOL_RESERVE(pool, vector)                                                \
+    (TL_HAS_ROOM(vector, 1) ||                                                       \
+     ((vector)->items = tl_pool_grow(pool, (void *)(vector)->items, (vector)->count, \
+                                     &(vector)->capacity, sizeof *(vector)->items),  \
+      TL_HAS_ROOM(vector, 1)))
 
-/* NULL past the last. */
-static inline void *tl_list_at(const tl_list *list, size_t index)
-{
-    return index < list->count ? list->items[index] : NULL;
-}
+#define tl_pool_add(pool, vector, ...)                  \
+    tl_optional_result(TL_POOL_RESERVE(pool, vector) && \
+                       ((vector)->items[(vector)->count] = (__VA_ARGS__), ++(vector)->count))
+
+/* Adds a pointer to a new zeroed item, and returns that or NULL. */
+#define tl_pool_add_new(pool, vector)                                                         \
+    (TL_POOL_RESERVE(pool, vector) &&                                                         \
+             ((vector)->items[(vector)->count] = tl_pool_new(pool, sizeof **(vector)->items)) \
+         ? (vector)->items[(vector)->count++]                                                 \
+         : NULL)
 
 #endif

@@ -232,8 +232,11 @@ static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, siz
         while (self->given < self->released) {
             if (!tl_batch_room(&batch))
                 return batch.next - results;
-            *batch.next = self->queue[self->given++];
-            if (batch.next++->kind == TL_ELEMENT_CONTEXT)
+            const tl_element *given = &self->queue[self->given++];
+            *batch.next++ = *given;
+            if (given->kind == TL_ELEMENT_CONTEXT ||
+                (given->kind == TL_ELEMENT_TRACE_ON &&
+                 given->offset >= self->machine.walker.pause_offset))
                 return batch.next - results;
         }
         self->count -= self->released;
@@ -272,4 +275,7 @@ const tl_protocol tl_etm3_protocol = {
     .describe = tl_etm3_describe,
     .fingerprint = fingerprint,
     .skipped = tl_etm3_machine_skipped,
+    .select = tl_etm3_machine_select,
+    .traits = TL_PROTOCOL_INSTRUCTIONS,
+    .device_types = (const char *const[]){"ETM3", "ETMv3", NULL},
 };

@@ -27,6 +27,11 @@ uint64_t tl_etm3_machine_skipped(const void *state, tl_skip_reason reason)
     return ((const tl_etm3_machine *)state)->hunt.skipped[reason];
 }
 
+void tl_etm3_machine_select(void *state, tl_code_version version)
+{
+    tl_walker_select(&((tl_etm3_machine *)state)->walker, version);
+}
+
 void tl_etm3_machine_save(const tl_etm3_machine *machine, tl_saved *saved)
 {
     tl_etm3_history history = machine->unit.history;

@@ -22,6 +22,7 @@ typedef struct tl_etm3_machine {
 /* As tl_protocol's, for a state that starts with a machine. */
 void tl_etm3_machine_release(void *state);
 void tl_etm3_machine_reset(void *state);
+void tl_etm3_machine_select(void *state, tl_code_version version);
 uint64_t tl_etm3_machine_skipped(const void *state, tl_skip_reason reason);
 
 void tl_etm3_machine_save(const tl_etm3_machine *machine, tl_saved *saved);

@@ -40,6 +40,8 @@ int tl_etm4_decoder_new(tl_etm4_decoder **result, const tl_etm4_config *config,
     decoder->config = *config;
     decoder->machine.marks_timestamps = config->marks_timestamps;
     decoder->machine.splits_source_address = options->flags & TL_DECODE_SPLIT_SOURCE_ADDRESS;
+    decoder->machine.outlines = options->flags & TL_DECODE_OUTLINE;
+    decoder->machine.checks_path = options->flags & TL_DECODE_CHECK_PATH;
     tl_etm4_scanner_init(&decoder->scanner);
 
     unsigned waypoints = TL_BRANCHES | 1 << TL_WAYPOINT_ISB | 1 << TL_WAYPOINT_TSTART;
@@ -63,7 +65,7 @@ static void lose_sync(tl_etm4_decoder *decoder, unsigned reason)
 {
     tl_etm4_machine *machine = &decoder->machine;
     tl_walker_restart(&machine->walker);
-    machine->knows_context = false;
+    machine->knows_context = machine->is_untraced = machine->needs_target = false;
     if (reason != TL_GAP_DISCARD)
         machine->after_overflow = reason == TL_GAP_OVERFLOW;
     if (reason != TL_GAP_DISCARD && reason != TL_GAP_OVERFLOW)
@@ -220,6 +222,10 @@ static void queue_items(tl_etm4_decoder *decoder, const tl_etm4_parsed *packet, 
     case TL_ETM4_TRACE_ON:
         tl_etm4_queue_add(queue, TL_ITEM_TRACE_ON, offset, 0);
         break;
+    case TL_ETM4_ASYNC:
+        if (decoder->machine.outlines)
+            tl_etm4_queue_add(queue, TL_ITEM_SYNC, offset, 0);
+        break;
     case TL_ETM4_TRACE_INFO:
         tl_etm4_queue_add(queue, TL_ITEM_TRACE_INFO, offset, 0);
         break;
@@ -350,7 +356,8 @@ static bool scan_burst(tl_etm4_decoder *decoder, tl_input *input)
 {
     const tl_etm4_machine *machine = &decoder->machine;
     if (decoder->config.max_speculation || tl_etm4_queue_length(&decoder->queue) ||
-        !machine->knows_context || machine->walker.returns.held || machine->walker.graph.code.plain)
+        !machine->knows_context || machine->walker.returns.held ||
+        machine->walker.graph.code.plain || machine->checks_path)
         return false;
     size_t used = tl_etm4_scan(&decoder->scanner, &decoder->history, input, &decoder->burst);
     if (used)
@@ -380,8 +387,15 @@ static void execute_committed(tl_etm4_decoder *decoder, tl_batch *batch)
 static bool advance(tl_etm4_decoder *decoder, tl_input *input, tl_batch *batch)
 {
     uint64_t failed_at;
-    if (!tl_burst_is_empty(&decoder->burst)) {
-        if (!tl_burst_run(&decoder->burst, &decoder->machine.walker, batch, &failed_at))
+    tl_burst *burst = &decoder->burst;
+    if (decoder->machine.outlines && !tl_burst_is_empty(burst)) {
+        if (burst->count)
+            tl_etm4_add_untraced(&decoder->machine, batch, burst->offset + burst->places[0]);
+        tl_burst_clear(burst);
+        return true;
+    }
+    if (!tl_burst_is_empty(burst)) {
+        if (!tl_burst_run(burst, &decoder->machine.walker, batch, &failed_at))
             note_loss(decoder, TL_GAP_EMPTY_RETURN_STACK, failed_at);
         return true;
     }
@@ -429,6 +443,8 @@ size_t tl_etm4_fingerprint(const tl_etm4_decoder *decoder, void *bytes, size_t c
         decoder->hunt.zeros,
         machine->after_overflow,
         machine->seen_marker && machine->marks_timestamps,
+        machine->is_untraced,
+        machine->needs_target,
     };
     tl_saved saved = {bytes, capacity, 0};
     tl_saved_add(&saved, small, sizeof small);
@@ -439,6 +455,11 @@ size_t tl_etm4_fingerprint(const tl_etm4_decoder *decoder, void *bytes, size_t c
     for (uint32_t i = queue->head; i != queue->tail; i++)
         tl_saved_add(&saved, &queue->items[i % TL_ETM4_QUEUE_SIZE], sizeof *queue->items);
     return tl_saved_size(&saved);
+}
+
+void tl_etm4_select(tl_etm4_decoder *decoder, tl_code_version version)
+{
+    tl_walker_select(&decoder->machine.walker, version);
 }
 
 uint64_t tl_etm4_skipped(const tl_etm4_decoder *decoder, tl_skip_reason reason)

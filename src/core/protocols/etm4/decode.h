@@ -18,5 +18,6 @@ ptrdiff_t tl_etm4_decode(tl_etm4_decoder *decoder, tl_input *input, tl_element *
                          size_t capacity);
 size_t tl_etm4_fingerprint(const tl_etm4_decoder *decoder, void *bytes, size_t capacity);
 uint64_t tl_etm4_skipped(const tl_etm4_decoder *decoder, tl_skip_reason reason);
+void tl_etm4_select(tl_etm4_decoder *decoder, tl_code_version version);
 
 #endif

@@ -79,6 +79,11 @@ static uint64_t skipped(const void *state, tl_skip_reason reason)
     return tl_etm4_skipped(((const etm4 *)state)->decoder, reason);
 }
 
+static void select_version(void *state, tl_code_version version)
+{
+    tl_etm4_select(((etm4 *)state)->decoder, version);
+}
+
 static const tl_register_spec etm4_registers[] = {
     {"TRCCONFIGR", 0, true}, {"TRCIDR0", 0, true},           {"TRCIDR2", 0, true},
     {"TRCIDR8", 0, false},   {"TRCIDR1", 0x4100f403, false}, {0},
@@ -107,6 +112,9 @@ const tl_protocol tl_etm4_protocol = {
     .describe = tl_etm4_describe,
     .fingerprint = fingerprint,
     .skipped = skipped,
+    .select = select_version,
+    .traits = TL_PROTOCOL_INSTRUCTIONS,
+    .device_types = (const char *const[]){"ETM4", "ETMv4", NULL},
 };
 
 const tl_protocol tl_ete_protocol = {
@@ -123,4 +131,7 @@ const tl_protocol tl_ete_protocol = {
     .describe = tl_etm4_describe,
     .fingerprint = fingerprint,
     .skipped = skipped,
+    .select = select_version,
+    .traits = TL_PROTOCOL_INSTRUCTIONS,
+    .device_types = (const char *const[]){"ETE", NULL},
 };

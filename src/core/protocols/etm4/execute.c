@@ -18,7 +18,7 @@ static bool can_walk(const tl_etm4_machine *machine)
 static void go_to(tl_etm4_machine *machine, uint64_t pc)
 {
     tl_walker_jump(&machine->walker, pc);
-    machine->walker.returns.held = false;
+    machine->walker.returns.held = machine->needs_target = false;
 }
 
 /* Bit 0 of `pc` tells T32 from A32. IDs that the packet leaves out keep their values. */
@@ -40,12 +40,21 @@ static void change_context(tl_etm4_machine *machine, const tl_etm4_item *item, u
     tl_batch_close(batch);
 }
 
+static void add_wrong_code(tl_etm4_machine *machine, tl_batch *batch, uint64_t offset)
+{
+    uint64_t address = tl_code_address(code_of(machine), tl_walker_position(&machine->walker).pc);
+    tl_walker_add_fault(&machine->walker, TL_GAP_WRONG_CODE, address, batch, offset);
+}
+
 static void take_target(tl_etm4_machine *machine, const tl_etm4_item *item, tl_batch *batch)
 {
     bool has_address = item->flags & TL_ITEM_HAS_ADDRESS;
     /* The stack is held from a Trace Info to its address, which only repeats where execution is. */
     bool astray = has_address && machine->walker.returns.held && machine->knows_context &&
                   tl_walker_is_elsewhere(&machine->walker, item->value);
+    if (machine->checks_path && has_address && !astray && machine->knows_context &&
+        tl_walker_is_elsewhere(&machine->walker, item->value))
+        add_wrong_code(machine, batch, item->offset);
     if (has_address)
         go_to(machine, item->value);
     if (!(item->flags & TL_ITEM_HAS_CONTEXT))
@@ -128,8 +137,11 @@ static tl_etm4_outcome take_exception(tl_etm4_machine *machine, tl_etm4_item *it
     uint64_t address = tl_code_address(code_of(machine), item->value);
     if (!machine->knows_context)
         address = item->value & ~UINT64_C(1);
-    if (returns)
+    if (machine->outlines)
+        tl_etm4_add_untraced(machine, batch, item->offset);
+    else if (returns)
         run_up_to(machine, address, batch, item->offset);
+    machine->needs_target = false;
     tl_walker_forget_position(walker);
 
     tl_exception *exception = &tl_batch_add(batch, TL_ELEMENT_EXCEPTION, item->offset)->exception;
@@ -223,16 +235,38 @@ static tl_etm4_outcome take_source_address(tl_etm4_machine *machine, const tl_et
     return TL_ITEM_DONE;
 }
 
+void tl_etm4_add_untraced(tl_etm4_machine *machine, tl_batch *batch, uint64_t offset)
+{
+    if (!machine->is_untraced)
+        tl_batch_add(batch, TL_ELEMENT_UNTRACED, offset);
+    machine->is_untraced = true;
+}
+
+static void take_checked_atom(tl_etm4_machine *machine, const tl_etm4_item *item, tl_batch *batch)
+{
+    const tl_element *first = batch->next;
+    if (machine->needs_target)
+        add_wrong_code(machine, batch, item->offset);
+    tl_walker_atom(&machine->walker, item->value, batch, item->offset);
+    machine->needs_target = first < batch->next && first->kind == TL_ELEMENT_RANGE &&
+                            first->range.waypoint == TL_WAYPOINT_INDIRECT &&
+                            machine->walker.at == TL_LINK_UNKNOWN;
+}
+
 /* Items that go on from the last waypoint, which may have been a return. */
 static tl_etm4_outcome take_instructions(tl_etm4_machine *machine, const tl_etm4_item *item,
                                          tl_batch *batch)
 {
     if (!tl_walker_resolve_return(&machine->walker, batch, item->offset))
         return TL_ITEM_EMPTY_RETURN_STACK;
-    if (item->kind == TL_ITEM_Q)
+    if (machine->outlines)
+        tl_etm4_add_untraced(machine, batch, item->offset);
+    else if (item->kind == TL_ITEM_Q)
         take_q(machine, item, batch);
     else if (!machine->knows_context)
         tl_walker_lose_track(&machine->walker);
+    else if (item->kind == TL_ITEM_ATOM && machine->checks_path)
+        take_checked_atom(machine, item, batch);
     else if (item->kind == TL_ITEM_ATOM)
         tl_walker_atom(&machine->walker, item->value, batch, item->offset);
     else
@@ -260,6 +294,11 @@ static void add_remark(tl_etm4_machine *machine, const tl_etm4_item *item, tl_ba
         element->timestamp.value = item->value;
         element->timestamp.has_cycles = item->flags & TL_ITEM_HAS_COUNT;
         element->timestamp.cycles = item->count;
+        if (item->offset >= machine->walker.pause_offset)
+            tl_batch_close(batch);
+        break;
+    case TL_ITEM_SYNC:
+        tl_batch_add(batch, TL_ELEMENT_SYNC, item->offset);
         break;
     case TL_ITEM_TIMESTAMP_MARKER:
         machine->seen_marker = true;
@@ -283,7 +322,7 @@ static void add_remark(tl_etm4_machine *machine, const tl_etm4_item *item, tl_ba
     }
 }
 
-tl_etm4_outcome tl_etm4_execute(tl_etm4_machine *machine, tl_etm4_item *item, tl_batch *batch)
+static tl_etm4_outcome execute(tl_etm4_machine *machine, tl_etm4_item *item, tl_batch *batch)
 {
     tl_walker *walker = &machine->walker;
     switch (item->kind) {
@@ -299,8 +338,10 @@ tl_etm4_outcome tl_etm4_execute(tl_etm4_machine *machine, tl_etm4_item *item, tl
     case TL_ITEM_TRACE_ON:
         tl_batch_add(batch, TL_ELEMENT_TRACE_ON, item->offset)->trace_on.reason =
             machine->after_overflow ? TL_TRACE_ON_OVERFLOW : TL_TRACE_ON_ENABLED;
-        machine->after_overflow = false;
+        machine->after_overflow = machine->needs_target = false;
         tl_walker_forget_position(walker);
+        if (item->offset >= walker->pause_offset)
+            tl_batch_close(batch);
         break;
     case TL_ITEM_TRACE_INFO:
         tl_walker_empty_return_stack(walker);
@@ -310,4 +351,18 @@ tl_etm4_outcome tl_etm4_execute(tl_etm4_machine *machine, tl_etm4_item *item, tl
         add_remark(machine, item, batch);
     }
     return TL_ITEM_DONE;
+}
+
+tl_etm4_outcome tl_etm4_execute(tl_etm4_machine *machine, tl_etm4_item *item, tl_batch *batch)
+{
+    const tl_element *first = batch->next;
+    tl_etm4_outcome outcome = execute(machine, item, batch);
+    if (!machine->outlines)
+        return outcome;
+    if (batch->next > first)
+        machine->is_untraced = batch->next[-1].kind == TL_ELEMENT_UNTRACED;
+    /* Bursts are dropped with their addresses, so no other address may leave a position either. */
+    machine->walker.at = TL_LINK_UNKNOWN;
+    machine->walker.position = (tl_position){0};
+    return outcome;
 }

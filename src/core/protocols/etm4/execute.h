@@ -15,6 +15,10 @@ typedef struct tl_etm4_machine {
     bool marks_timestamps;
     bool seen_marker;
     bool splits_source_address;
+    bool outlines;     /* TL_DECODE_OUTLINE */
+    bool is_untraced;  /* The latest element of the outline stands for instructions. */
+    bool checks_path;  /* TL_DECODE_CHECK_PATH */
+    bool needs_target; /* The check has met an indirect branch, and no address yet. */
 } tl_etm4_machine;
 
 typedef enum tl_etm4_outcome {
@@ -24,5 +28,8 @@ typedef enum tl_etm4_outcome {
 } tl_etm4_outcome;
 
 tl_etm4_outcome tl_etm4_execute(tl_etm4_machine *machine, tl_etm4_item *item, tl_batch *batch);
+
+/* Says in an outline that instructions ran, unless the latest element already does. */
+void tl_etm4_add_untraced(tl_etm4_machine *machine, tl_batch *batch, uint64_t offset);
 
 #endif

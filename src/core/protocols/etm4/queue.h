@@ -22,6 +22,7 @@ typedef enum tl_etm4_item_kind {
     /* These happened whether or not the instructions around them did. */
     TL_ITEM_TIMESTAMP, /* the time; `count` cycles */
     TL_ITEM_TIMESTAMP_MARKER,
+    TL_ITEM_SYNC,
     TL_ITEM_CYCLES,          /* the cycles */
     TL_ITEM_EVENT,           /* the mask */
     TL_ITEM_INSTRUMENTATION, /* the operand; `count` is the level */

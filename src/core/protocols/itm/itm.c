@@ -206,4 +206,6 @@ const tl_protocol tl_itm_protocol = {
     .elements = elements,
     .describe = describe,
     .skipped = skipped,
+    .traits = TL_PROTOCOL_HANDLERS,
+    .device_types = (const char *const[]){"ITM", NULL},
 };

@@ -113,6 +113,9 @@ static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, siz
         tl_etm3_accept(machine, input, &packet);
         if (machine->phase == TL_ETM3_RUNNING || packet.type == TL_ETM3_ISYNC)
             take_packet(machine, &packet, &batch, offset);
+        if (packet.type == TL_ETM3_ISYNC && offset >= machine->walker.pause_offset &&
+            batch.next > results)
+            break;
     }
     return batch.next - results;
 }
@@ -140,4 +143,7 @@ const tl_protocol tl_ptm_protocol = {
     .describe = tl_etm3_describe,
     .fingerprint = fingerprint,
     .skipped = tl_etm3_machine_skipped,
+    .select = tl_etm3_machine_select,
+    .traits = TL_PROTOCOL_INSTRUCTIONS,
+    .device_types = (const char *const[]){"PTM", "PFT", NULL},
 };

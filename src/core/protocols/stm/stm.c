@@ -138,4 +138,5 @@ const tl_protocol tl_stm_protocol = {
     .elements = elements,
     .describe = describe,
     .skipped = skipped,
+    .device_types = (const char *const[]){"STM", NULL},
 };

@@ -53,11 +53,9 @@ function showTable(id, titles, rows) {
 function showFlameGraph() {
   const root = { name: "all", value: data.instructions || data.samples, children: [] };
   const nodes = new Map([[0, root]]);
-  const frames = data.instructions ? data.frames
-    : data.functions.map((row, index) => [row[0], index + 1, 0, row[4]]);
-  byId("flame-section").hidden = !frames.length;
-  if (!frames.length) return;
-  for (const [name, index, parent, value] of frames) {
+  byId("flame-section").hidden = !data.frames.length;
+  if (!data.frames.length) return;
+  for (const [name, index, parent, value] of data.frames) {
     nodes.set(index, { name, value, children: [] });
     nodes.get(parent).children.push(nodes.get(index));
   }
@@ -76,7 +74,9 @@ function showFlameGraph() {
 function showTimeline() {
   const names = new Map(data.names);
   const nameOf = (cell) => names.get(cell[1]) ?? "";
-  byId("time").textContent = data.time;
+  const cut = data.stripCount > data.strips.length
+    ? ` The first ${data.strips.length} of ${data.stripCount} tracks are shown; Perfetto shows all.` : "";
+  byId("time").textContent = data.time + cut;
   for (const [source, track, first, last, cells] of data.strips) {
     const isCounter = track === "counters";
     const row = add(byId("timeline"), "div", "", "strip");

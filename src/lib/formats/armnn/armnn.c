@@ -1,13 +1,15 @@
 #include "formats/armnn/armnn.h"
 
+#include "error.h"
 #include "formats/armnn/protocol.h"
 #include "formats/armnn/wire.h"
-#include "error.h"
+#include "formats/format.h"
 
-bool tl_armnn_recognise(const uint8_t *head, size_t size)
+static bool recognise(const tl_opening *opening)
 {
     uint32_t process;
-    return tl_armnn_read_metadata(&(tl_fields){head, size, false, false}, &process);
+    return tl_armnn_read_metadata(
+        &(tl_fields){opening->head.start, opening->head.size, false, false}, &process);
 }
 
 tl_log *tl_armnn_start(tl_capture *capture, bool live)
@@ -72,9 +74,10 @@ static size_t find_packet(tl_fields log, size_t most)
     return at;
 }
 
-int tl_armnn_load(tl_capture *capture, tl_file *file, tl_error *error)
+static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
 {
-    if (!(file = tl_log_open(capture, file, error)))
+    tl_file *file = tl_log_open(capture, opening->file, error);
+    if (!file)
         return TL_ERROR_IO;
     tl_log *log = tl_armnn_start(capture, false);
     if (!log)
@@ -104,3 +107,5 @@ int tl_armnn_load(tl_capture *capture, tl_file *file, tl_error *error)
     tl_log_settle(log);
     return TL_OK;
 }
+
+const tl_capture_kind tl_armnn_capture = {"armnn", NULL, recognise, load, TL_HEAD_BYTES, true};

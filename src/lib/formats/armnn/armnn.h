@@ -5,11 +5,6 @@
 
 #include "formats/logs/log.h"
 
-bool tl_armnn_recognise(const uint8_t *head, size_t size);
-
-/* Returns a tl_status. */
-int tl_armnn_load(tl_capture *capture, tl_file *file, tl_error *error);
-
 /* A log that the capture owns, or NULL without memory. */
 tl_log *tl_armnn_start(tl_capture *capture, bool live);
 

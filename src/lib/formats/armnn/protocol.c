@@ -25,7 +25,7 @@ static void add_counter(void *user, const tl_armnn_counter *read)
     decoder *self = user;
     tl_pool *pool = &self->timeline.pool;
     counter *added =
-        tl_table_get(&self->counters, read->id) ? NULL : tl_pool_new(pool, sizeof *added);
+        tl_table_get(&self->counters, TL_KEY(read->id)) ? NULL : tl_pool_new(pool, sizeof *added);
     tl_fields name = read->name;
     name = tl_take(&name, LONGEST_NAME);
     if (!added)
@@ -33,7 +33,7 @@ static void add_counter(void *user, const tl_armnn_counter *read)
     *added = (counter){tl_pool_format(pool, read->core < 0 ? "%.*s" : "%.*s, core %d",
                                       TL_STRING_IN(name), read->core),
                        read->multiplier};
-    pool->failed |= !tl_table_put(&self->counters, read->id, added);
+    pool->failed |= !tl_table_put(&self->counters, TL_KEY(read->id), added);
 }
 
 /* Returns false if the packet is malformed. */
@@ -45,7 +45,7 @@ static bool take_capture(decoder *self, uint32_t type, tl_fields body, uint64_t 
     tl_take(&body, type == TL_ARMNN_PERIODIC_CAPTURE ? 0 : sizeof(uint64_t));
     while (body.left >= VALUE_SIZE) {
         uint16_t id = tl_take16(&body);
-        const counter *known = tl_table_get(&self->counters, id);
+        const counter *known = tl_table_get(&self->counters, TL_KEY(id));
         char unknown[16];
         snprintf(unknown, sizeof unknown, "counter %u", id);
         note.note.value = tl_take32(&body) * (known ? known->multiplier : 1);
@@ -136,4 +136,5 @@ const tl_protocol tl_armnn_protocol = {
     .elements = tl_log_elements,
     .describe = describe,
     .skipped = tl_log_skipped,
+    .traits = TL_PROTOCOL_RECORDS,
 };

@@ -16,7 +16,7 @@ static const tl_armnn_declaration standard[] = {{0, LABEL, "ps"},
                                                 {3, RELATIONSHIP, "Ipppp"},
                                                 {4, EVENT, "@tp"}};
 
-typedef struct layer {
+typedef struct tl_armnn_layer {
     const char *name;
     uint32_t index;
     uint32_t position;  /* among the layers, when it was last declared */
@@ -86,25 +86,26 @@ bool tl_armnn_timeline_declare(tl_armnn_timeline *self, tl_fields body)
 
 static const char *label_of(const tl_armnn_timeline *self, uint64_t guid)
 {
-    const char *text = tl_table_get(&self->labels, guid);
+    const char *text = tl_table_get(&self->labels, TL_KEY(guid));
     return text ? text : "";
 }
 
 static void add_label(tl_armnn_timeline *self, uint64_t guid, tl_fields text)
 {
-    if (!tl_table_get(&self->labels, guid))
-        self->pool.failed |= !tl_table_put(
-            &self->labels, guid, (void *)tl_pool_format(&self->pool, "%.*s", TL_STRING_IN(text)));
+    if (!tl_table_get(&self->labels, TL_KEY(guid)))
+        self->pool.failed |=
+            !tl_table_put(&self->labels, TL_KEY(guid),
+                          (void *)tl_pool_format(&self->pool, "%.*s", TL_STRING_IN(text)));
 }
 
 static layer *layer_of(tl_armnn_timeline *self, uint64_t guid)
 {
-    layer *found = tl_table_get(&self->layers, guid);
+    layer *found = tl_table_get(&self->layers, TL_KEY(guid));
     if (found || self->all_layers.count == CLAIM_MASK ||
-        !(found = tl_list_add_new(&self->all_layers, &self->pool, sizeof *found)))
+        !(found = tl_pool_add_new(&self->pool, &self->all_layers)))
         return found;
     *found = (layer){"layer", .index = (uint32_t)self->all_layers.count - 1};
-    self->pool.failed |= !tl_table_put(&self->layers, guid, found);
+    self->pool.failed |= !tl_table_put(&self->layers, TL_KEY(guid), found);
     return found;
 }
 
@@ -121,9 +122,9 @@ static void take_label_link(tl_armnn_timeline *self, uint64_t head, const char *
     } else if (named) {
         named->name = text;
     } else if (is_type && !strcmp(text, "inference")) {
-        tl_recent_put(&self->passing, tl_hash(FACT_WHAT, head), WHAT_INFERENCE);
+        tl_recent_put(&self->passing, TL_KEY(FACT_WHAT, head), WHAT_INFERENCE);
     } else if (is_type && !strcmp(text, "workload_execution")) {
-        tl_recent_put(&self->passing, tl_hash(FACT_WHAT, head), WHAT_EXECUTION);
+        tl_recent_put(&self->passing, TL_KEY(FACT_WHAT, head), WHAT_EXECUTION);
     }
 }
 
@@ -131,7 +132,7 @@ static void take_label_link(tl_armnn_timeline *self, uint64_t head, const char *
  * listed in the order that they run, so the n-th claimant is taken to own the n-th workload. */
 static void take_claim(tl_armnn_timeline *self, layer *claimant, uint64_t workload)
 {
-    tl_table_slot *slot = tl_table_slot_for(&self->workloads, workload);
+    tl_table_slot *slot = tl_table_slot_for(&self->workloads, TL_KEY(workload));
     self->pool.failed |= !slot;
     if (!slot)
         return;
@@ -142,8 +143,8 @@ static void take_claim(tl_armnn_timeline *self, layer *claimant, uint64_t worklo
         slot->number = (directory << CLAIM_BITS | (claimant->position & CLAIM_MASK)) << CLAIM_BITS |
                        (claimant->index + 1);
     } else if (rank && slot->number >> 2 * CLAIM_BITS == directory) {
-        ((layer *)self->all_layers.items[(slot->number & CLAIM_MASK) - 1])->inferred =
-            claimant->inferred = true;
+        self->all_layers.items[(slot->number & CLAIM_MASK) - 1]->inferred = claimant->inferred =
+            true;
         if (rank == number)
             slot->number = (slot->number & ~(uint64_t)CLAIM_MASK) | (claimant->index + 1);
     }
@@ -152,12 +153,12 @@ static void take_claim(tl_armnn_timeline *self, layer *claimant, uint64_t worklo
 static void take_retention(tl_armnn_timeline *self, uint64_t head, const char *attribute,
                            uint64_t tail)
 {
-    layer *parent = tl_table_get(&self->layers, head);
-    uint64_t owner = tl_table_number(&self->workloads, head) & CLAIM_MASK;
+    layer *parent = tl_table_get(&self->layers, TL_KEY(head));
+    uint64_t owner = tl_table_number(&self->workloads, TL_KEY(head)) & CLAIM_MASK;
     if (parent && !strcmp(attribute, "child"))
         take_claim(self, parent, tail);
     else if (owner && !strcmp(attribute, "execution_of"))
-        tl_recent_put(&self->passing, tl_hash(FACT_WHAT, tail), WHAT_FIRST_LAYER + owner - 1);
+        tl_recent_put(&self->passing, TL_KEY(FACT_WHAT, tail), WHAT_FIRST_LAYER + owner - 1);
 }
 
 static void take_execution(tl_armnn_timeline *self, tl_log_stream *stream, const message *link,
@@ -165,18 +166,18 @@ static void take_execution(tl_armnn_timeline *self, tl_log_stream *stream, const
 {
     uint64_t entity = link->numbers[2];
     uint64_t event = link->numbers[3];
-    uint64_t what = tl_recent_get(&self->passing, tl_hash(FACT_WHAT, entity));
-    uint64_t thread = tl_recent_get(&self->passing, tl_hash(FACT_THREAD, event));
+    uint64_t what = tl_recent_get(&self->passing, TL_KEY(FACT_WHAT, entity));
+    uint64_t thread = tl_recent_get(&self->passing, TL_KEY(FACT_THREAD, event));
     bool begins = !strcmp(class, "start_of_life");
     if (!what || !thread || (!begins && strcmp(class, "end_of_life") != 0))
         return;
     const layer *own =
-        what >= WHAT_FIRST_LAYER ? tl_list_at(&self->all_layers, what - WHAT_FIRST_LAYER) : NULL;
+        what >= WHAT_FIRST_LAYER ? tl_vector_at(&self->all_layers, what - WHAT_FIRST_LAYER) : NULL;
     tl_element note =
         tl_blank_element(begins ? TL_ELEMENT_SPAN_BEGIN : TL_ELEMENT_SPAN_END, link->offset);
     note.note.flags = TL_NOTE_HAS_TIME | (own && own->inferred ? TL_NOTE_INFERRED : 0);
     note.note.track = (uint32_t)(thread - 1);
-    note.note.time = stream->time = tl_recent_get(&self->passing, tl_hash(FACT_TIME, event));
+    note.note.time = stream->time = tl_recent_get(&self->passing, TL_KEY(FACT_TIME, event));
     note.note.key = entity;
     tl_log_add(stream, note, own ? own->name : what == WHAT_INFERENCE ? "inference" : "workload");
 }
@@ -189,10 +190,10 @@ static void take_message(tl_armnn_timeline *self, tl_log_stream *stream, unsigne
         add_label(self, numbers[0], read->text);
     } else if (meaning == EVENT_CLASS) {
         self->pool.failed |=
-            !tl_table_put(&self->labels, numbers[0], (void *)label_of(self, numbers[1]));
+            !tl_table_put(&self->labels, TL_KEY(numbers[0]), (void *)label_of(self, numbers[1]));
     } else if (meaning == EVENT) {
-        tl_recent_put(&self->passing, tl_hash(FACT_TIME, numbers[2]), numbers[0]);
-        tl_recent_put(&self->passing, tl_hash(FACT_THREAD, numbers[2]),
+        tl_recent_put(&self->passing, TL_KEY(tl_hash(FACT_TIME, numbers[2])), numbers[0]);
+        tl_recent_put(&self->passing, TL_KEY(tl_hash(FACT_THREAD, numbers[2])),
                       (numbers[1] & UINT32_MAX) + 1);
     } else if (meaning == RELATIONSHIP && numbers[0] == LABEL_LINK) {
         take_label_link(self, numbers[2], label_of(self, numbers[4]), label_of(self, numbers[3]));

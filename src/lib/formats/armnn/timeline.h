@@ -25,7 +25,7 @@ typedef struct tl_armnn_timeline {
     tl_table labels;      /* also of event classes */
     tl_table layers;
     tl_table workloads;
-    tl_list all_layers;
+    TL_VECTOR(struct tl_armnn_layer *) all_layers;
     uint32_t declared_layers;
     tl_recent passing; /* facts about executions and events, of which there is no end */
 } tl_armnn_timeline;

@@ -14,11 +14,12 @@ void tl_log_close(void *thing)
 void *tl_log_writer(tl_log *log, const char *noun, uint32_t id, size_t size)
 {
     tl_capture *capture = log->capture;
-    tl_writer_entry *writer = tl_table_get(&log->by_id, id);
+    tl_writer_entry *writer = tl_table_get(&log->by_id, TL_KEY(id));
     if (writer || log->writers.count == TL_LOG_MOST_WRITERS ||
-        !(writer = tl_list_add_new(&log->writers, &capture->pool, size)))
+        !(writer = tl_pool_new(&capture->pool, size)))
         return writer;
-    capture->pool.failed |= !tl_table_put(&log->by_id, id, writer);
+    tl_pool_add(&capture->pool, &log->writers, writer);
+    capture->pool.failed |= !tl_table_put(&log->by_id, TL_KEY(id), writer);
     writer->setting = (tl_log_setting){log->dialect, &log->sizes, true, log->live};
 
     const char *name = tl_pool_format(&capture->pool, "%s_%" PRIu32, noun, id);
@@ -26,14 +27,17 @@ void *tl_log_writer(tl_log *log, const char *noun, uint32_t id, size_t size)
     tl_decoder_options options = {.protocol = log->protocol, .protocol_data = writer};
     if (buffer) {
         buffer->buffer.path = capture->path;
-        writer->source = tl_capture_add_source(capture, buffer, name, id, &options, capture->path);
+        writer->source =
+            tl_capture_add_source(capture, buffer,
+                                  (tl_new_source){name, id, log->numbers_cores ? (int32_t)id : -1,
+                                                  &options, capture->path});
     }
     return writer;
 }
 
 void tl_log_resize(tl_log *log, uint64_t offset, uint64_t size)
 {
-    tl_table_slot *slot = tl_table_slot_for(&log->sizes, offset);
+    tl_table_slot *slot = tl_table_slot_for(&log->sizes, TL_KEY(offset));
     log->capture->pool.failed |= !slot;
     if (slot)
         slot->number = size;
@@ -49,8 +53,8 @@ void tl_log_assign(tl_log *log, const tl_writer_entry *writer, tl_extent extent)
 {
     if (!writer->source)
         return;
-    tl_buffer_entry *buffer = (tl_buffer_entry *)writer->source->source.buffer;
-    tl_extent *last = buffer->extent_count ? &buffer->extents[buffer->extent_count - 1] : NULL;
+    tl_buffer_entry *buffer = writer->source->buffer;
+    tl_extent *last = tl_vector_last(&buffer->extents);
     if (last && !last->last && last->position + last->length == extent.position) {
         last->length += extent.length;
         last->last = extent.last;
@@ -59,7 +63,7 @@ void tl_log_assign(tl_log *log, const tl_writer_entry *writer, tl_extent extent)
     }
     tl_buffer_add_extent(log->capture, buffer, extent);
     if (!log->capture->pool.failed)
-        buffer->extents[buffer->extent_count - 1].offset = extent.position;
+        buffer->extents.items[buffer->extents.count - 1].offset = extent.position;
 }
 
 void tl_log_settle(tl_log *log)
@@ -72,10 +76,10 @@ void tl_log_settle(tl_log *log)
                         log->writers.count == TL_LOG_MOST_WRITERS ? " of its first 1024 writers"
                                                                   : "",
                         log->first_damage);
-    tl_buffer *first = tl_list_at(&capture->buffers, 0);
+    tl_buffer_entry *first = tl_vector_at(&capture->buffers, 0);
     if (first) {
-        first->outside_padding = log->padding;
-        first->outside_lost = log->damaged;
+        first->buffer.outside_padding = log->padding;
+        first->buffer.outside_lost = log->damaged;
     }
 }
 

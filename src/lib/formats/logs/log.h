@@ -14,15 +14,16 @@ typedef struct tl_writer_entry {
     tl_source_entry *source; /* NULL if the options leave it out */
 } tl_writer_entry;
 
-/* It starts zeroed, but for the first four. */
+/* It starts zeroed, but for the first five. */
 typedef struct tl_log {
     tl_capture *capture;
     const tl_protocol *protocol;
     const tl_log_dialect *dialect;
     bool live;
+    bool numbers_cores; /* Its writers' IDs are those of cores. */
     tl_table sizes;
     tl_table by_id;
-    tl_list writers; /* in the order that they appeared */
+    TL_VECTOR(void *) writers; /* These are in the order that they appeared. */
     uint64_t padding;
     uint64_t damaged;
     uint64_t first_damage;

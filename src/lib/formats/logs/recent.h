@@ -20,7 +20,7 @@ static inline void tl_recent_release(tl_recent *recent)
     tl_table_release(&recent->old);
 }
 
-static inline void tl_recent_put(tl_recent *recent, uint64_t key, uint64_t number)
+static inline void tl_recent_put(tl_recent *recent, tl_key key, uint64_t number)
 {
     if (recent->young.count == TL_RECENT_KEYS) {
         tl_table_release(&recent->old);
@@ -34,10 +34,10 @@ static inline void tl_recent_put(tl_recent *recent, uint64_t key, uint64_t numbe
 }
 
 /* 0 for a key that is not there. */
-static inline uint64_t tl_recent_get(const tl_recent *recent, uint64_t key)
+static inline uint64_t tl_recent_get(const tl_recent *recent, tl_key key)
 {
-    const tl_table_slot *slot = recent->young.slots ? tl_table_probe(&recent->young, key) : NULL;
-    return slot && slot->used ? slot->number : tl_table_number(&recent->old, key);
+    const tl_table_slot *slot = tl_table_find(&recent->young, key);
+    return slot ? slot->number : tl_table_number(&recent->old, key);
 }
 
 #endif

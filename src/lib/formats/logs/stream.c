@@ -4,7 +4,7 @@
 
 enum { MOST_WAITING = 1 << 17 };
 
-typedef struct waiting {
+typedef struct tl_waiting_note {
     uint64_t time;
     uint64_t serial;
     tl_element element;
@@ -22,17 +22,12 @@ int tl_log_init(void *state, const uint64_t *registers, const tl_decoder_options
     return self->setting ? TL_OK : TL_ERROR_ARGUMENT;
 }
 
-static size_t waiting_count(const tl_log_stream *self)
-{
-    return self->decoding ? self->waiting.size / sizeof(waiting) : 0;
-}
-
 void tl_log_reset(void *state)
 {
     tl_log_stream *self = state;
-    for (size_t i = 0; i < waiting_count(self); i++)
-        free(((waiting *)self->waiting.bytes)[i].text);
-    self->waiting.size = self->packet.size = 0;
+    for (size_t i = 0; i < self->notes.count; i++)
+        free(self->notes.items[i].text);
+    self->notes.count = self->packets.count = self->packet.size = 0;
     self->serial = self->settled = self->time = 0;
 }
 
@@ -41,7 +36,8 @@ void tl_log_release(void *state)
     tl_log_stream *self = state;
     tl_log_reset(self);
     tl_text_release(&self->packet);
-    tl_text_release(&self->waiting);
+    tl_vector_release(&self->notes);
+    tl_vector_release(&self->packets);
 }
 
 uint64_t tl_log_skipped(const void *state, tl_skip_reason reason)
@@ -58,14 +54,14 @@ void tl_log_add(tl_log_stream *self, tl_element element, const char *text)
 {
     waiting added = {self->setting->live ? 0 : self->time, self->serial++, element,
                      text ? strndup(text, TL_TEXT_MOST) : NULL};
-    size_t at = waiting_count(self);
-    tl_text_add_bytes(&self->waiting, &added, sizeof added);
+    size_t at = self->notes.count;
     self->failed |= text && !added.text;
-    if (at == waiting_count(self)) {
+    if (!tl_vector_add(&self->notes, added)) {
+        self->failed = true;
         free(added.text);
         return;
     }
-    waiting *heap = (waiting *)self->waiting.bytes;
+    waiting *heap = self->notes.items;
     for (; at && is_before(&added, &heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = added;
@@ -73,10 +69,9 @@ void tl_log_add(tl_log_stream *self, tl_element element, const char *text)
 
 static waiting take_first(tl_log_stream *self)
 {
-    waiting *heap = (waiting *)self->waiting.bytes;
+    waiting *heap = self->notes.items;
     waiting first = *heap;
-    self->waiting.size -= sizeof first;
-    size_t count = waiting_count(self);
+    size_t count = --self->notes.count;
     size_t at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
         child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
@@ -100,7 +95,7 @@ void tl_log_add_packet(tl_log_stream *self, tl_packet packet, tl_fields bytes)
 {
     packet.size = (uint8_t)(bytes.left < TL_PACKET_BYTES ? bytes.left : TL_PACKET_BYTES);
     memcpy(packet.bytes, bytes.next, packet.size);
-    tl_text_add_bytes(&self->waiting, &packet, sizeof packet);
+    self->failed |= !tl_vector_add(&self->packets, packet);
 }
 
 static tl_fields gathered(const tl_log_stream *self)
@@ -113,7 +108,7 @@ static size_t wanted_size(const tl_log_stream *self)
 {
     if (self->packet.size < TL_LOG_HEADER)
         return TL_LOG_HEADER;
-    uint64_t size = tl_table_number(self->setting->sizes, self->offset);
+    uint64_t size = tl_table_number(self->setting->sizes, TL_KEY(self->offset));
     size = size ? size : self->setting->dialect->size_of(gathered(self));
     return size < TL_LOG_HEADER           ? TL_LOG_HEADER
            : size < TL_LOG_LARGEST_PACKET ? (size_t)size
@@ -142,15 +137,15 @@ static bool take_packet(tl_log_stream *self, tl_input *input)
 
 static bool is_ready(const tl_log_stream *self)
 {
-    return waiting_count(self) > MOST_WAITING ||
-           (waiting_count(self) && ((const waiting *)self->waiting.bytes)->time <= self->settled);
+    return self->notes.count > MOST_WAITING ||
+           (self->notes.count && self->notes.items->time <= self->settled);
 }
 
 ptrdiff_t tl_log_elements(void *state, tl_input *input, tl_element *elements, size_t capacity)
 {
     tl_log_stream *self = state;
     size_t count = 0;
-    while (count + TL_NOTE_ROOM <= capacity && !self->failed && !self->waiting.failed) {
+    while (count + TL_NOTE_ROOM <= capacity && !self->failed) {
         if (is_ready(self)) {
             waiting first = take_first(self);
             if (first.text)
@@ -167,7 +162,7 @@ ptrdiff_t tl_log_elements(void *state, tl_input *input, tl_element *elements, si
             self->settled = UINT64_MAX;
         }
     }
-    return self->failed || self->waiting.failed ? TL_ERROR_MEMORY : (ptrdiff_t)count;
+    return self->failed ? TL_ERROR_MEMORY : (ptrdiff_t)count;
 }
 
 ptrdiff_t tl_log_packets(void *state, tl_input *input, tl_packet *packets, size_t capacity)
@@ -175,13 +170,13 @@ ptrdiff_t tl_log_packets(void *state, tl_input *input, tl_packet *packets, size_
     tl_log_stream *self = state;
     size_t count = 0;
     while (count < capacity) {
-        if (self->serial < self->waiting.size / sizeof *packets) {
-            packets[count++] = ((const tl_packet *)self->waiting.bytes)[self->serial++];
+        if (self->serial < self->packets.count) {
+            packets[count++] = self->packets.items[self->serial++];
             continue;
         }
-        self->serial = self->waiting.size = 0;
+        self->serial = self->packets.count = 0;
         if (!take_packet(self, input))
             break;
     }
-    return self->failed || self->waiting.failed ? TL_ERROR_MEMORY : (ptrdiff_t)count;
+    return self->failed ? TL_ERROR_MEMORY : (ptrdiff_t)count;
 }

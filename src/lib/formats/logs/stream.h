@@ -6,6 +6,7 @@
 #include "fields.h"
 #include "table.h"
 #include "text.h"
+#include "vector.h"
 
 #include <traceloom/protocol.h>
 
@@ -41,7 +42,8 @@ struct tl_log_stream {
     bool decoding;
     tl_text packet;
     uint64_t offset;
-    tl_text waiting; /* a heap of notes, or a queue of packets */
+    TL_VECTOR(struct tl_waiting_note) notes; /* This is a heap, with the earliest on top. */
+    TL_VECTOR(tl_packet) packets;
     uint64_t serial; /* notes added, or packets handed out */
 };
 

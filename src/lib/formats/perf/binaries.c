@@ -1,205 +1,248 @@
 #include "formats/perf/binaries.h"
 
-#include "model/tasks.h"
+#include "code/archive.h"
 #include "names.h"
+#include "paths.h"
 
+#include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <string.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-static const char kernel_name[] = "[kernel.kallsyms]";
-
-typedef struct finding {
-    const char *path; /* as recorded */
+/* One search for a recorded file. */
+typedef struct finder {
+    tl_binaries *binaries;
+    tl_capture *capture;
+    const char *path;
     const char *build_id;
-    tl_module *module;
+    bool is_kernel;
+    tl_binary *found;
     const char *problem;
-} finding;
+} finder;
 
 void tl_binaries_release(tl_binaries *self)
 {
     tl_table_release(&self->build_ids);
     tl_table_release(&self->found);
+    tl_table_release(&self->archives);
 }
 
 void tl_binaries_note(tl_binaries *self, const char *path, const char *build_id)
 {
     self->capture->pool.failed |=
-        !tl_table_put(&self->build_ids, tl_hash_text(path), (void *)build_id);
+        !tl_table_put(&self->build_ids, TL_TEXT_KEY(path, 0), (void *)build_id);
 }
 
-static const char *base_name(const char *path)
+bool tl_binary_is_kernel(const tl_binary *binary)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return binary->segment_count && binary->type != ET_REL &&
+           (tl_name_after(tl_base_name(binary->path), "vmlinux") || binary->type == ET_CORE ||
+            tl_binary_link_base(binary) >> (binary->machine == EM_AARCH64 ? 63 : 31));
 }
 
-/* A recording that does not give an ID's length pads it with zeros. */
-static bool has_build_id(const tl_module *module, const char *recorded)
+tl_binary *tl_binaries_open_local(tl_binaries *self, const char *path)
 {
-    const char *rest = *module->build_id ? tl_name_after(recorded, module->build_id) : NULL;
-    return rest && !rest[strspn(rest, "0")];
+    int problem;
+    return access(path, R_OK) ? NULL : tl_capture_open_binary(self->capture, path, &problem);
 }
 
-static bool is_kernel(const tl_module *module)
+const tl_binary *tl_binaries_open_data(tl_binaries *self, const char *path)
 {
-    return module->elf &&
-           (tl_name_after(base_name(module->path), "vmlinux") || module->type == ET_CORE ||
-            tl_user_file_link_base(module) >> (module->machine == EM_AARCH64 ? 63 : 31));
+    tl_pool *pool = &self->capture->pool;
+    const char *symfs = self->capture->search.symfs;
+    if (!symfs)
+        return tl_binaries_open_local(self, path);
+    const tl_binary *file =
+        tl_binaries_open_local(self, tl_pool_format(pool, "%s/%s", symfs, path + (*path == '/')));
+    return file ? file
+                : tl_binaries_open_local(self,
+                                         tl_pool_format(pool, "%s/%s", symfs, tl_base_name(path)));
 }
 
-static void consider(tl_binaries *self, finding *found, tl_module *module)
+/* Distributions compress their kernel modules, and libdw can expand them. */
+static tl_binary *expand_module(tl_capture *capture, tl_binary *packed)
 {
-    tl_capture *capture = self->capture;
-    if (*found->build_id && module->type != ET_CORE && !has_build_id(module, found->build_id)) {
-        found->problem = tl_pool_format(
-            &capture->pool, "%s has build ID %s, not the recorded %s, so it is refused",
-            module->path, *module->build_id ? module->build_id : "(none)", found->build_id);
-        tl_capture_warn(capture, "build_id_mismatch", "%s", found->problem);
-    } else if (self->needs_arm && module->elf && module->machine != EM_ARM &&
-               module->machine != EM_AARCH64) {
-        found->problem =
-            tl_pool_format(&capture->pool, "%s is not Arm code; give --symfs", module->path);
-    } else if (module->type == ET_REL) {
-        found->problem = "a kernel module is not relocated; record with --kcore";
+    elf_version(EV_CURRENT);
+    int descriptor = open(packed->path, O_RDONLY | O_CLOEXEC);
+    Elf *elf = descriptor < 0 ? NULL : dwelf_elf_begin(descriptor);
+    size_t size = 0;
+    const char *bytes = elf && elf_kind(elf) == ELF_K_ELF ? elf_rawfile(elf, &size) : NULL;
+    const char *copy = bytes ? tl_pool_copy(&capture->pool, bytes, size) : NULL;
+    elf_end(elf);
+    if (descriptor >= 0)
+        close(descriptor);
+    tl_binary *whole =
+        copy ? tl_capture_add_binary(capture, packed->path, (const uint8_t *)copy, size) : NULL;
+    return whole ? whole : packed;
+}
+
+static const tl_archive_entries *entries_of(tl_binaries *self, const tl_binary *archive)
+{
+    tl_pool *pool = &self->capture->pool;
+    tl_key key = TL_KEY((uintptr_t)archive->bytes);
+    tl_archive_entries *entries = tl_table_get(&self->archives, key);
+    if (entries || !tl_archive_recognise(archive->bytes, archive->size) ||
+        !(entries = tl_pool_new(pool, sizeof *entries)))
+        return entries;
+    *entries = tl_archive_list(pool, archive->path, archive->size);
+    pool->failed |= !tl_table_put(&self->archives, key, entries);
+    return entries;
+}
+
+static void consider(finder *self, tl_binary *binary)
+{
+    tl_pool *pool = &self->capture->pool;
+    if (*self->build_id && !tl_build_id_is(binary->build_id, self->build_id)) {
+        self->problem = tl_pool_format(
+            pool, "%s has build ID %s, not the recorded %s, so it is refused", binary->path,
+            *binary->build_id ? binary->build_id : "(none)", self->build_id);
+        tl_capture_warn(self->capture, "build_id_mismatch", "%s", self->problem);
+    } else if (self->binaries->needs_arm && binary->elf && binary->machine != EM_ARM &&
+               binary->machine != EM_AARCH64) {
+        self->problem = tl_pool_format(pool, "%s is not Arm code", binary->path);
     } else {
-        found->module = module;
+        self->found = binary;
     }
 }
 
-static void try_path(tl_binaries *self, finding *found, const char *path, bool needs_elf)
+static void try_path(finder *self, const char *path, bool needs_elf)
 {
+    if (self->found || !path || access(path, F_OK))
+        return;
     int problem = 0;
-    tl_module *module = found->module || access(path, F_OK)
-                            ? NULL
-                            : tl_capture_open_module(self->capture, path, &problem);
-    if (module && (module->elf || !needs_elf))
-        consider(self, found, module);
-    else if (!module && problem && problem != EISDIR)
-        found->problem = tl_pool_format(&self->capture->pool, "%s: %s", path, strerror(problem));
+    tl_binary *binary = tl_capture_open_binary(self->capture, path, &problem);
+    if (binary && !binary->elf && strstr(tl_base_name(self->path), ".ko"))
+        binary = expand_module(self->capture, binary);
+    if (binary && (binary->elf || !needs_elf || tl_archive_recognise(binary->bytes, binary->size)))
+        consider(self, binary);
+    else if (!binary && problem != EISDIR)
+        self->problem = tl_pool_format(&self->capture->pool, "%s: %s", path, strerror(problem));
 }
 
-static void try_given(tl_binaries *self, finding *found, bool kernel)
+/* A build ID counts for more than a name. */
+static void try_user_files(finder *self)
 {
     for (int by_name = 0; by_name < 2; by_name++) {
-        for (size_t i = 0; i < self->given->count && !found->module; i++) {
-            tl_user_file *given = self->given->items[i];
-            bool named = kernel ? is_kernel(given->module) && given->module->type != ET_CORE
-                                : !strcmp(base_name(given->module->path), base_name(found->path));
-            if (given->is_binary || given->has_base ||
-                !(by_name ? named : has_build_id(given->module, found->build_id)))
+        for (size_t i = 0; i < self->capture->user_files.count && !self->found; i++) {
+            tl_user_file *file = &self->capture->user_files.items[i];
+            const tl_binary *binary = file->binary;
+            bool matches = !by_name ? tl_build_id_is(binary->build_id, self->build_id)
+                           : self->is_kernel
+                               ? tl_binary_is_kernel(binary)
+                               : !strcmp(tl_base_name(binary->path), tl_base_name(self->path));
+            if (!matches || file->is_plain || file->has_base || binary->type == ET_CORE)
                 continue;
-            given->used = true;
-            consider(self, found, given->module);
+            file->is_used = true;
+            consider(self, file->binary);
         }
     }
 }
 
-static void search(tl_binaries *self, finding *found, bool kernel)
+/* simpleperf calls a library in an archive "ARCHIVE!/ENTRY". */
+static void try_archive(finder *self, const tl_binary *archive, const char *name)
 {
-    const tl_capture_options *options = &self->capture->options;
-    tl_pool *pool = &self->capture->pool;
-    try_given(self, found, kernel);
-    if (options->symfs) {
-        try_path(self, found,
-                 tl_pool_format(pool, "%s/%s", options->symfs,
-                                kernel ? "vmlinux" : found->path + (*found->path == '/')),
-                 false);
-        if (!found->problem)
-            try_path(self, found,
-                     tl_pool_format(pool, "%s/%s", options->symfs,
-                                    kernel ? "boot/vmlinux" : base_name(found->path)),
-                     true);
+    const tl_archive_entries *entries = archive ? entries_of(self->binaries, archive) : NULL;
+    for (size_t i = 0; entries && i < entries->count && !self->found; i++) {
+        const tl_archive_entry *entry = &entries->items[i];
+        if (strcmp(entry->name, name) != 0)
+            continue;
+        tl_binary *library = tl_capture_add_binary(
+            self->capture, tl_pool_format(&self->capture->pool, "%s!/%s", archive->path, name),
+            archive->bytes + entry->offset, entry->size);
+        if (library)
+            consider(self, library);
     }
-    const char *caches[] = {options->build_id_cache,
-                            options->symfs ? tl_pool_format(pool, "%s/.debug", options->symfs)
-                                           : NULL};
-    for (size_t i = 0; i < 2 && strlen(found->build_id) > 2; i++) {
-        static const char *const endings[] = {"/elf", "/vdso", ""};
-        for (size_t k = 0; caches[i] && k < 3; k++)
-            try_path(self, found,
-                     tl_pool_format(pool, "%s/.build-id/%.2s/%s%s", caches[i], found->build_id,
-                                    found->build_id + 2, endings[k]),
-                     true);
-    }
-    if (!options->symfs && *found->path == '/')
-        try_path(self, found, found->path, true);
 }
 
-static const finding *find(tl_binaries *self, const char *path, const char *build_id)
+static void try_caches(finder *self)
+{
+    static const char *const endings[] = {"/elf", "/vdso", ""};
+    tl_text path = {0};
+    for (size_t cache = 0; cache < TL_CACHES; cache++)
+        for (size_t i = 0; i < TL_COUNT(endings); i++)
+            if (tl_search_cache_path(&self->capture->search, cache, self->build_id, endings[i],
+                                     &path))
+                try_path(self, tl_text_string(&path), true);
+    self->capture->pool.failed |= path.failed;
+    tl_text_release(&path);
+}
+
+static void search(finder *self)
 {
     tl_pool *pool = &self->capture->pool;
-    bool kernel = !strcmp(path, kernel_name);
-    if (!build_id && !(build_id = tl_table_get(&self->build_ids, tl_hash_text(path))))
-        build_id = "";
-    uint64_t key = tl_hash(tl_hash_text(path), tl_hash_text(build_id));
-    finding *found = tl_table_get(&self->found, key);
-    if (found || !(found = tl_pool_new(pool, sizeof *found)))
-        return found;
-    *found = (finding){path, build_id[strspn(build_id, "0")] ? build_id : "", NULL, NULL};
-    pool->failed |= !tl_table_put(&self->found, key, found);
-    search(self, found, kernel);
-    if (found->module) {
-        found->problem = NULL;
-        return found;
+    const char *symfs = self->capture->search.symfs;
+    const char *path = self->path;
+    const char *inside = strstr(path, "!/");
+    try_user_files(self);
+    if (inside && !self->found)
+        try_archive(self,
+                    tl_binaries_open_data(self->binaries,
+                                          tl_pool_format(pool, "%.*s", (int)(inside - path), path)),
+                    inside + 2);
+    if (symfs) {
+        const char *whole = self->is_kernel ? "vmlinux" : path + (*path == '/');
+        const char *bare = self->is_kernel ? "boot/vmlinux" : tl_base_name(path);
+        try_path(self, tl_pool_format(pool, "%s/%s", symfs, whole), false);
+        if (!self->problem)
+            try_path(self, tl_pool_format(pool, "%s/%s", symfs, bare), true);
     }
-    if (!found->problem)
-        found->problem = kernel                    ? "not found; give its vmlinux with --elf"
-                         : !strncmp(path, "//", 2) ? "it is not a file, but code made at run time"
-                                                   : "not found; give it with --elf or --symfs";
-    found->module = tl_list_add_new(&self->capture->modules, pool, sizeof *found->module);
-    if (found->module)
-        tl_module_init(found->module, pool, &(tl_file){.path = path});
-    return found->module ? found : NULL;
+    try_caches(self);
+    if (!symfs && *path == '/')
+        try_path(self, path, true);
+    if (!self->found)
+        try_path(self, tl_search_code(&self->capture->search, self->build_id), true);
 }
 
-static void show_to_all(tl_binaries *self, const tl_user_file *given, uint64_t time)
+/* A file can have been recorded under several paths, and then it is a binary for each. */
+static tl_binary *with_name(tl_capture *capture, tl_binary *file, const char *name)
 {
-    tl_list mappings = {0};
-    tl_user_file_place(self->capture, given, &mappings);
-    for (size_t i = 0; i < mappings.count; i++)
-        tl_tasks_map(self->capture->tasks, time, TL_KERNEL_PROCESS, mappings.items[i]);
+    tl_binary *binary = file;
+    if (file->name != file->path && strcmp(file->name, name) != 0 &&
+        (binary = tl_capture_add_binary(capture, file->path, file->bytes, file->size)))
+        binary->is_whole_file = file->is_whole_file;
+    if (binary)
+        binary->name = tl_pool_format(&capture->pool, "%s", name);
+    return binary;
 }
 
-void tl_binaries_map(tl_binaries *self, uint64_t time, uint32_t process, tl_code_file part,
-                     const char *build_id)
-{
-    const char *symbol = tl_name_after(part.path, kernel_name);
-    const finding *found = find(self, symbol ? kernel_name : part.path, build_id);
-    if (!found)
-        return;
-    if (symbol && found->module->segment_count) {
-        /* The record's file offset is where that symbol was at run time. */
-        uint64_t linked =
-            part.offset ? tl_module_symbol(found->module, *symbol ? symbol : "_text") : 0;
-        show_to_all(self,
-                    &(tl_user_file){found->module, .has_base = linked,
-                                .base = tl_user_file_link_base(found->module) + part.offset - linked},
-                    time);
-        return;
-    }
-    part.problem = found->problem;
-    const tl_mapping *mapping = tl_capture_add_mapping(self->capture, found->module, part);
-    if (mapping)
-        tl_tasks_map(self->capture->tasks, time, process, mapping);
-}
-
-void tl_binaries_place_unused(tl_binaries *self)
+tl_binary *tl_binaries_find(tl_binaries *self, const char *path, const char *build_id,
+                            const char *name)
 {
     tl_capture *capture = self->capture;
-    for (size_t i = 0; i < self->given->count; i++) {
-        const tl_user_file *given = self->given->items[i];
-        if (given->has_base || (!given->used && is_kernel(given->module)))
-            show_to_all(self, given, UINT64_MAX);
-        else if (!given->used)
-            tl_capture_warn(capture, "unused_elf",
-                            "%s: no mapping in %s has its build ID or its name; to place it "
-                            "yourself, give %s@BASE",
-                            given->module->path, capture->path, given->module->path);
+    if (!build_id && !(build_id = tl_table_get(&self->build_ids, TL_TEXT_KEY(path, 0))))
+        build_id = "";
+    tl_text both = {0};
+    tl_text_format(&both, "%s %s", build_id, path);
+    tl_key key = TL_TEXT_KEY(tl_text_string(&both), 0);
+    tl_binary *binary = tl_table_get(&self->found, key);
+    if (!binary) {
+        finder one = {self, capture, path, build_id[strspn(build_id, "0")] ? build_id : "",
+                      .is_kernel = !strcmp(path, TL_KERNEL_PATH)};
+        search(&one);
+        binary = one.found ? one.found : tl_capture_add_binary(capture, path, NULL, 0);
+        if (binary && !one.found) {
+            binary->problem = one.problem ? one.problem : "not found";
+            binary->remedy = one.is_kernel ? "give_kernel" : "give_code";
+            snprintf(binary->build_id, sizeof binary->build_id, "%s", one.build_id);
+        }
+        binary = binary ? with_name(capture, binary, name ? name : path) : NULL;
+        capture->pool.failed |= both.failed || !tl_table_put(&self->found, key, binary);
     }
-    finding kcore = {.build_id = ""};
-    try_path(self, &kcore, tl_pool_format(&capture->pool, "%s/kcore_dir/kcore", capture->path),
-             true);
-    if (kcore.module)
-        show_to_all(self, &(tl_user_file){.module = kcore.module}, UINT64_MAX);
+    tl_text_release(&both);
+    return binary;
+}
+
+tl_binary *tl_binaries_look_inside(tl_binaries *self, tl_binary *binary, uint64_t *offset)
+{
+    const tl_archive_entries *entries = entries_of(self, binary);
+    for (size_t i = 0; entries && i < entries->count; i++) {
+        const tl_archive_entry *entry = &entries->items[i];
+        if (*offset - entry->offset >= entry->size)
+            continue;
+        *offset -= entry->offset;
+        return tl_binaries_find(
+            self, tl_pool_format(&self->capture->pool, "%s!/%s", binary->name, entry->name), NULL,
+            NULL);
+    }
+    return binary;
 }

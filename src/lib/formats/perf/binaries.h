@@ -2,15 +2,17 @@
 #ifndef TRACELOOM_PERF_BINARIES_H
 #define TRACELOOM_PERF_BINARIES_H
 
-#include "model/user_files.h"
+#include "model/capture.h"
 
-/* It starts zeroed, but for the first three. */
+#define TL_KERNEL_PATH "[kernel.kallsyms]"
+
+/* It starts zeroed, but for the capture. */
 typedef struct tl_binaries {
     tl_capture *capture;
-    const tl_list *given; /* of tl_user_file */
     bool needs_arm;
-    tl_table build_ids; /* by the hash of a path */
-    tl_table found;     /* by the hash of a path and a build ID */
+    tl_table build_ids; /* This has the recorded ID of each path. */
+    tl_table found;     /* This has the binary for each path and ID. */
+    tl_table archives;  /* This has the entries of each archive's binary. */
 } tl_binaries;
 
 void tl_binaries_release(tl_binaries *binaries);
@@ -18,11 +20,22 @@ void tl_binaries_release(tl_binaries *binaries);
 /* `build_id` is in hexadecimal, and has to last. */
 void tl_binaries_note(tl_binaries *binaries, const char *path, const char *build_id);
 
-/* Adds what an MMAP record says to the capture's tasks. `part` has the recorded path. */
-void tl_binaries_map(tl_binaries *binaries, uint64_t time, uint32_t process, tl_code_file part,
-                     const char *build_id);
+/* Returns the binary for a recorded path, or NULL without memory. If no file fits, it has no bytes
+ * and says why. `build_id` may be NULL, and so may `name` where it is the path. */
+tl_binary *tl_binaries_find(tl_binaries *binaries, const char *path, const char *build_id,
+                            const char *name);
 
-/* Shows every process the given files that have a place of their own, and warns of the rest. */
-void tl_binaries_place_unused(tl_binaries *binaries);
+/* If a binary is an archive and has a library at an offset, returns that library and makes the
+ * offset count from its start. Otherwise it returns the binary itself. */
+tl_binary *tl_binaries_look_inside(tl_binaries *binaries, tl_binary *binary, uint64_t *offset);
+
+/* Opens a file of any content that the recording's machine had at a path, or returns NULL. */
+const tl_binary *tl_binaries_open_data(tl_binaries *binaries, const char *path);
+
+/* Opens a file on this machine, or returns NULL. */
+tl_binary *tl_binaries_open_local(tl_binaries *binaries, const char *path);
+
+/* Returns whether an ELF file that the user gave is a kernel, or a copy of one's memory. */
+bool tl_binary_is_kernel(const tl_binary *binary);
 
 #endif

@@ -13,6 +13,7 @@ enum {
     TIME = 2,
     ADDR = 3,
     READ = 4,
+    CALLCHAIN = 5,
     ID = 6,
     CPU = 7,
     PERIOD = 8,
@@ -20,6 +21,9 @@ enum {
     IDENTIFIER = 16
 };
 enum {
+    NO_USER = 4,
+    NO_KERNEL = 5,
+    NO_HYPERVISOR = 6,
     SAMPLE_ID_ALL = 18,
     USE_CLOCKID = 25,
     FLAGS_OFFSET = 40,
@@ -38,7 +42,7 @@ static bool has_flag(tl_fields attribute, unsigned number)
 /* The letters that perf puts after a name, for the modes that are counted and the precision. */
 static void write_modifiers(char *to, tl_fields attribute)
 {
-    enum { NO_USER = 4, NO_KERNEL, NO_HYPERVISOR, PRECISION = 15, NO_HOST = 19, NO_GUEST };
+    enum { PRECISION = 15, NO_HOST = 19, NO_GUEST };
     bool user = !has_flag(attribute, NO_USER);
     bool kernel = !has_flag(attribute, NO_KERNEL);
     bool hypervisor = !has_flag(attribute, NO_HYPERVISOR);
@@ -59,7 +63,7 @@ void tl_perf_events_add(tl_perf_events *events, const tl_perf_record *record)
     tl_fields sized = tl_fields_from(ids, 4);
     uint32_t size = record->attribute_size ? record->attribute_size : tl_take32(&sized);
     const tl_fields attribute = tl_take(&ids, size ? size : FIRST_SIZE);
-    tl_perf_event *event = tl_list_add_new(&events->all, events->pool, sizeof *event);
+    tl_perf_event *event = tl_pool_add_new(events->pool, &events->all);
     if (!event)
         return;
     tl_fields from = attribute;
@@ -72,12 +76,13 @@ void tl_perf_events_add(tl_perf_events *events, const tl_perf_record *record)
     event->read_format = tl_take64(&from);
     write_modifiers(event->modifiers, attribute);
     event->has_trailer = has_flag(attribute, SAMPLE_ID_ALL);
+    event->excludes_kernel = has_flag(attribute, NO_KERNEL);
     event->has_clock = has_flag(attribute, USE_CLOCKID);
     from = tl_fields_from(attribute, CLOCK_OFFSET);
     event->clock = (int32_t)tl_take32(&from);
     events->untimed |= !event->has_trailer || !tl_bit(event->sample_type, TIME);
     while (ids.left >= 8)
-        events->pool->failed |= !tl_table_put(&events->by_id, tl_take64(&ids), event);
+        events->pool->failed |= !tl_table_put(&events->by_id, TL_KEY(tl_take64(&ids)), event);
 }
 
 void tl_perf_events_describe(tl_perf_events *events, tl_fields from)
@@ -90,8 +95,8 @@ void tl_perf_events_describe(tl_perf_events *events, tl_fields from)
         uint32_t length = tl_take32(&from);
         tl_fields name = tl_take(&from, length);
         tl_fields ids = tl_take(&from, 8 * id_count);
-        tl_perf_event *event = tl_table_get(&events->by_id, tl_take64(&ids));
-        (event ? event : (tl_perf_event *)events->all.items[i])->name =
+        tl_perf_event *event = tl_table_get(&events->by_id, TL_KEY(tl_take64(&ids)));
+        (event ? event : events->all.items[i])->name =
             tl_pool_format(events->pool, "%.*s", TL_STRING_IN(name));
     }
 }
@@ -99,7 +104,7 @@ void tl_perf_events_describe(tl_perf_events *events, tl_fields from)
 void tl_perf_events_update(tl_perf_events *events, tl_fields body)
 {
     uint64_t kind = tl_take64(&body);
-    tl_perf_event *event = tl_table_get(&events->by_id, tl_take64(&body));
+    tl_perf_event *event = tl_table_get(&events->by_id, TL_KEY(tl_take64(&body)));
     if (event && kind == UPDATE_NAME)
         event->name = tl_pool_format(events->pool, "%.*s", TL_STRING_IN(body));
 }
@@ -128,7 +133,7 @@ static unsigned words_of(uint64_t sample_type, uint64_t among)
 /* Every event of a recording has its ID at the same place. */
 static const tl_perf_event *event_of(const tl_perf_events *events, const tl_perf_record *record)
 {
-    const tl_perf_event *first = tl_list_at(&events->all, 0);
+    const tl_perf_event *first = tl_vector_at(&events->all, 0);
     if (events->all.count < 2 || !(first->sample_type & (1 << ID | 1 << IDENTIFIER)))
         return first;
     bool at_edge = tl_bit(first->sample_type, IDENTIFIER);
@@ -139,8 +144,21 @@ static const tl_perf_event *event_of(const tl_perf_events *events, const tl_perf
             : record->body.left -
                   8 * (1 + words_of(first->sample_type, at_edge ? 0 : 1 << STREAM_ID | 1 << CPU));
     tl_fields id = tl_fields_from(record->body, offset);
-    const tl_perf_event *event = tl_table_get(&events->by_id, tl_take64(&id));
+    const tl_perf_event *event = tl_table_get(&events->by_id, TL_KEY(tl_take64(&id)));
     return event ? event : first;
+}
+
+/* `from` starts at a sample's READ field, or where that would be. */
+static tl_fields chain_of(const tl_perf_event *event, tl_fields from)
+{
+    uint64_t format = event->read_format;
+    if (tl_bit(event->sample_type, READ)) {
+        uint64_t count = tl_bit(format, TL_READ_GROUP) ? (uint32_t)tl_take64(&from) : 1;
+        tl_take(&from, 8 * (words_of(format, 1 << TL_READ_ENABLED | 1 << TL_READ_RUNNING) +
+                            count * (1 + words_of(format, 1 << TL_READ_ID | 1 << TL_READ_LOST))));
+    }
+    uint64_t length = (uint32_t)tl_take64(&from);
+    return tl_take(&from, 8 * length);
 }
 
 tl_perf_stamp tl_perf_stamp_of(const tl_perf_events *events, const tl_perf_record *record)
@@ -169,6 +187,8 @@ tl_perf_stamp tl_perf_stamp_of(const tl_perf_events *events, const tl_perf_recor
     if (tl_bit(fields, READ))
         stamp.counts = from;
     if (from.ran_out)
-        stamp = (tl_perf_stamp){.cpu = TL_PERF_NO_CPU};
+        return (tl_perf_stamp){.cpu = TL_PERF_NO_CPU};
+    if (tl_bit(fields, CALLCHAIN))
+        stamp.chain = chain_of(stamp.event, from);
     return stamp;
 }

@@ -17,13 +17,14 @@ typedef struct tl_perf_event {
     uint64_t read_format;
     bool has_trailer;
     bool has_clock;
+    bool excludes_kernel;
     int32_t clock;
 } tl_perf_event;
 
 /* It starts zeroed, but for the pool. */
 typedef struct tl_perf_events {
     tl_pool *pool;
-    tl_list all; /* of tl_perf_event */
+    TL_VECTOR(tl_perf_event *) all;
     tl_table by_id;
     bool untimed; /* some of them put no time on their records */
 } tl_perf_events;
@@ -40,7 +41,11 @@ typedef struct tl_perf_stamp {
     uint64_t address;
     uint64_t period;
     tl_fields counts; /* the READ field on, or empty */
+    tl_fields chain;  /* These are the words of its call chain, or none. */
 } tl_perf_stamp;
+
+/* These are bits of read_format. */
+enum { TL_READ_ENABLED, TL_READ_RUNNING, TL_READ_ID, TL_READ_GROUP, TL_READ_LOST };
 
 #define TL_PERF_NO_CPU UINT32_MAX
 

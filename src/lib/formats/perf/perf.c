@@ -1,15 +1,15 @@
-#include "formats/perf/perf.h"
-
 #include "array.h"
 #include "error.h"
-#include "model/tasks.h"
+#include "formats/format.h"
 #include "formats/perf/rings.h"
 #include "formats/perf/samples.h"
 #include "formats/perf/sideband.h"
+#include "model/tasks.h"
+#include "paths.h"
 
 #include <inttypes.h>
 
-enum { FEATURE_EVENT_DESC = 12, FEATURE_CLOCK_DATA = 29 };
+enum { FEATURE_EVENT_DESC = 12, FEATURE_CLOCK_DATA = 29, MAGIC_SIZE = 8, MONOTONIC = 1 };
 
 typedef struct loader {
     tl_capture *capture;
@@ -23,9 +23,11 @@ typedef struct loader {
     int64_t unix_offset;
 } loader;
 
-bool tl_perf_recognise(const uint8_t *head, size_t size)
+static bool recognise(const tl_opening *opening)
 {
-    return size >= 8 && (!memcmp(head, "PERFILE2", 8) || !memcmp(head, "2ELIFREP", 8));
+    const uint8_t *head = opening->head.start;
+    return opening->head.size >= MAGIC_SIZE &&
+           (!memcmp(head, "PERFILE2", MAGIC_SIZE) || !memcmp(head, "2ELIFREP", MAGIC_SIZE));
 }
 
 static void take_record(void *user, const tl_perf_record *record)
@@ -70,7 +72,7 @@ static tl_clock clock_of(const loader *self)
     static const char *const names[] = {
         "CLOCK_REALTIME", "CLOCK_MONOTONIC", NULL, NULL, "CLOCK_MONOTONIC_RAW", NULL, NULL,
         "CLOCK_BOOTTIME"};
-    const tl_perf_event *event = tl_list_at(&self->events.all, 0);
+    const tl_perf_event *event = tl_vector_at(&self->events.all, 0);
     const char *name = event && event->has_clock && (size_t)event->clock < TL_COUNT(names)
                            ? names[event->clock]
                            : NULL;
@@ -80,7 +82,24 @@ static tl_clock clock_of(const loader *self)
         TL_SECOND, .unix_offset = self->unix_offset};
 }
 
-static int build(loader *self, tl_error *error)
+static void describe_tasks(loader *self, const char *path)
+{
+    tl_capture *capture = self->capture;
+    const tl_perf_units *units = &self->rings.units;
+    const tl_perf_event *first = tl_vector_at(&self->events.all, 0);
+    bool is_timed = !self->events.untimed;
+    tl_clock_entry ticks = {.anchors = &units->conversion, .anchor_count = 1};
+    tl_jit_clocks clocks = {is_timed && units->conversion.count ? &ticks : NULL,
+                            is_timed && first && first->has_clock && first->clock == MONOTONIC};
+    for (size_t i = 0; i < self->events.all.count; i++)
+        capture->tasks->traces_kernel |= !self->events.all.items[i]->excludes_kernel;
+    self->sideband.binaries.needs_arm = self->rings.pieces.count;
+    self->sideband.trusts_switches = is_timed && !self->lost;
+    tl_sideband_apply(&self->sideband, tl_pool_format(&capture->pool, "%.*s", TL_FOLDER_OF(path)),
+                      &clocks);
+}
+
+static int build(loader *self, const char *path, tl_error *error)
 {
     tl_capture *capture = self->capture;
     if (!self->rings.pieces.count && !self->samples.lanes.count)
@@ -94,11 +113,13 @@ static int build(loader *self, tl_error *error)
         tl_capture_lose(capture, "lost_records",
                         "%s: the kernel lost %" PRIu64 " records or samples while recording",
                         capture->path, self->lost);
-    self->sideband.binaries.needs_arm = self->rings.pieces.count;
     self->rings.untimed = self->events.untimed;
     tl_clock clock = clock_of(self);
-    tl_sideband_apply(&self->sideband);
+    describe_tasks(self, path);
     tl_perf_rings_add_buffers(&self->rings, &clock);
+    for (size_t i = 0; i < capture->buffers.count; i++)
+        for (size_t k = 0; k < capture->buffers.items[i]->sources.count; k++)
+            capture->buffers.items[i]->sources.items[k]->has_task_time &= !self->events.untimed;
     tl_perf_samples_add_buffers(&self->samples, &self->events, &clock);
     if (self->samples.problem)
         return tl_fail(error, TL_ERROR_IO, "%s: copying its samples to a temporary file: %s",
@@ -106,26 +127,30 @@ static int build(loader *self, tl_error *error)
     return TL_OK;
 }
 
-int tl_perf_load(tl_capture *capture, tl_file *file, const tl_list *given, tl_error *error)
+static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
 {
-    if (!(file = tl_capture_make_seekable(capture, file, error)))
+    tl_file *file = tl_capture_make_seekable(capture, opening->file, error);
+    if (!file)
         return TL_ERROR_IO;
     if (!(capture->tasks = tl_pool_new(&capture->pool, sizeof *capture->tasks)))
         return tl_fail_memory(error);
-    capture->tasks->pool = &capture->pool;
+    capture->tasks->store.pool = &capture->pool;
 
     loader self = {.capture = capture,
                    .events.pool = &capture->pool,
-                   .sideband.binaries = {.capture = capture, .given = given},
+                   .sideband.binaries.capture = capture,
                    .rings.units.capture = capture,
                    .samples.capture = capture};
     int status = tl_perf_scan(capture, file, &(tl_perf_client){&self, take_record, take_feature},
                               &self.rings.cut, error);
     if (status == TL_OK)
-        status = build(&self, error);
+        status = build(&self, file->path, error);
     tl_table_release(&self.events.by_id);
     tl_sideband_release(&self.sideband);
     tl_perf_rings_release(&self.rings);
     tl_perf_samples_release(&self.samples);
     return status;
 }
+
+/* `perf record --kcore` writes a folder around its file. */
+const tl_capture_kind tl_perf_capture = {"perf", "data", recognise, load, MAGIC_SIZE, false};

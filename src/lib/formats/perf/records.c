@@ -42,6 +42,7 @@ typedef struct scanner {
     ZSTD_DStream *trace_stream;
     tl_text expanded; /* records that are not yet whole */
     tl_file *expanded_trace;
+    tl_text pieces; /* These are the pieces of a long record so far. */
 } scanner;
 
 /* Fewer bytes at the end of the file. They last until the next call. */
@@ -75,6 +76,22 @@ static uint32_t read_header(tl_fields *from, tl_perf_record *record)
            (record->type >= FIRST_SIMPLEPERF_TYPE ? (uint32_t)record->misc << 16 : 0);
 }
 
+static void deliver(scanner *self, const tl_perf_record *record)
+{
+    if (record->type == TL_PERF_PIECE && self->pieces.size < LARGEST_SECTION) {
+        tl_text_add_bytes(&self->pieces, record->body.next, record->body.left);
+        return;
+    }
+    tl_perf_record whole = *record;
+    if (record->type == TL_PERF_END_OF_PIECES) {
+        whole.body = (tl_fields){(const uint8_t *)self->pieces.bytes, self->pieces.size,
+                                 self->big_endian, false};
+        read_header(&whole.body, &whole);
+        self->pieces.size = 0;
+    }
+    self->client->record(self->client->user, &whole);
+}
+
 /* Delivers the whole records in memory, as `type` unless that is 0. Returns how many bytes remain.
  */
 static size_t deliver_all(scanner *self, tl_fields from, uint32_t type, uint64_t position)
@@ -89,18 +106,9 @@ static size_t deliver_all(scanner *self, tl_fields from, uint32_t type, uint64_t
         if (rest.ran_out)
             return from.left;
         record.type = type ? type : record.type;
-        self->client->record(self->client->user, &record);
+        deliver(self, &record);
         from = rest;
     }
-}
-
-static void deliver_feature(scanner *self, uint64_t number, tl_fields content)
-{
-    content.ran_out = false;
-    if (number == FEATURE_BUILD_ID || number == FEATURE_INITIAL_RECORDS)
-        deliver_all(self, content, number == FEATURE_BUILD_ID ? TL_PERF_BUILD_ID : 0, 0);
-    else if (number < FEATURES)
-        self->client->feature(self->client->user, (unsigned)number, content);
 }
 
 /* Expands some of the input into `to`. Returns false once there is nothing more to come. */
@@ -135,6 +143,45 @@ static void expand_records(scanner *self, tl_fields data, uint64_t position)
         if (left > LARGEST_SECTION || rounds++ * WINDOW > data.left * MOST_EXPANSION)
             self->damage = "compressed data expands beyond all reason";
     }
+}
+
+static bool expand_if_compressed(scanner *self, const tl_perf_record *record)
+{
+    tl_fields body = record->body;
+    if (record->type != TL_PERF_COMPRESSED && record->type != TL_PERF_COMPRESSED2)
+        return false;
+    uint64_t size = record->type == TL_PERF_COMPRESSED ? body.left : tl_take64(&body);
+    expand_records(self, tl_take(&body, size), record->position);
+    return true;
+}
+
+/* simpleperf's initial records may be compressed, in a stream of their own. */
+static void deliver_initial_records(scanner *self, tl_fields content)
+{
+    ZSTD_DStream *main_stream = self->records_stream;
+    self->records_stream = NULL;
+    while (content.left && !self->damage) {
+        tl_perf_record record = {0};
+        uint32_t size = read_header(&content, &record);
+        record.body = tl_take(&content, size - RECORD_HEADER);
+        if (content.ran_out)
+            break;
+        if (!expand_if_compressed(self, &record))
+            deliver(self, &record);
+    }
+    ZSTD_freeDStream(self->records_stream);
+    self->records_stream = main_stream;
+}
+
+static void deliver_feature(scanner *self, uint64_t number, tl_fields content)
+{
+    content.ran_out = false;
+    if (number == FEATURE_BUILD_ID)
+        deliver_all(self, content, TL_PERF_BUILD_ID, 0);
+    else if (number == FEATURE_INITIAL_RECORDS)
+        deliver_initial_records(self, content);
+    else if (number < FEATURES)
+        self->client->feature(self->client->user, (unsigned)number, content);
 }
 
 /* simpleperf compresses each piece of trace by itself. */
@@ -173,9 +220,8 @@ static uint64_t take_record(scanner *self, tl_perf_record *record, uint64_t afte
     } else if (record->type == TL_PERF_FEATURE) {
         uint64_t number = tl_take64(&body);
         deliver_feature(self, number, body);
-    } else if (record->type == TL_PERF_COMPRESSED || record->type == TL_PERF_COMPRESSED2) {
-        uint64_t size = record->type == TL_PERF_COMPRESSED ? body.left : tl_take64(&body);
-        expand_records(self, tl_take(&body, size), record->position);
+    } else if (expand_if_compressed(self, record)) {
+        return 0;
     } else if (record->type == TL_PERF_AUXTRACE) {
         record->body = tl_take(&body, sizeof copy);
         if (record->body.next)
@@ -188,7 +234,7 @@ static uint64_t take_record(scanner *self, tl_perf_record *record, uint64_t afte
         if (extra >= 4 && start.left == 4 && tl_load32(start.next) == ZSTD_MAGICNUMBER)
             expand_trace(self, &record->payload);
     }
-    self->client->record(self->client->user, record);
+    deliver(self, record);
     return extra;
 }
 
@@ -205,7 +251,7 @@ static uint64_t scan_records(scanner *self, uint64_t position, uint64_t end)
         }
         uint64_t extra = 0;
         bool whole = !header.ran_out && size <= self->file->size - position;
-        if (whole && record.type < FIRST_SIMPLEPERF_TYPE) {
+        if (whole) {
             record.body = tl_fields_from(fetch(self, position, size), RECORD_HEADER);
             extra = take_record(self, &record, position + size);
         }
@@ -321,7 +367,8 @@ int tl_perf_scan(tl_capture *capture, tl_file *file, const tl_perf_client *clien
     scanner self = {.capture = capture, .file = file, .client = client};
     int status = scan(&self, error);
     *cut = self.damage;
-    capture->pool.failed |= self.window.failed;
+    capture->pool.failed |= self.window.failed || self.pieces.failed;
+    tl_text_release(&self.pieces);
     tl_text_release(&self.window);
     tl_text_release(&self.expanded);
     ZSTD_freeDStream(self.records_stream);

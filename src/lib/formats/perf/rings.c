@@ -26,18 +26,15 @@ typedef struct cutter {
 
 void tl_perf_rings_release(tl_perf_rings *self)
 {
-    free(self->pieces.items);
-    free(self->stretches.items);
+    tl_vector_release(&self->pieces);
+    tl_vector_release(&self->stretches);
     tl_table_release(&self->units.by_cpu);
 }
 
 static void add(tl_capture *capture, tl_perf_spans *spans, span added)
 {
-    span *items = tl_array_reserve(spans->items, &spans->capacity, spans->count + 1, sizeof *items);
-    capture->pool.failed |= !items;
     added.order = spans->count;
-    if (items)
-        (spans->items = items)[spans->count++] = added;
+    capture->pool.failed |= !tl_vector_add(spans, added);
 }
 
 void tl_perf_rings_add(tl_perf_rings *self, const tl_perf_record *record,
@@ -106,6 +103,7 @@ static void cut(cutter *self, const span *stretch, const span *piece, uint64_t s
         part.extent.thread = piece->extent.thread;
     if (self->rings->untimed && piece->extent.end_time < part.extent.end_time)
         part.extent.end_time = piece->extent.end_time;
+    part.extent.start_time = TL_MIN(part.extent.start_time, part.extent.end_time);
     add(self->capture, &self->cuts, part);
 }
 
@@ -165,6 +163,8 @@ static void cut_ring(cutter *self, const span *pieces, size_t count, const span 
         whole.flags = previous.flags;
         whole.extent.start_time = previous.extent.end_time;
         whole.extent.last = true;
+        /* Such a piece has no time of its own, and its records may come after it. */
+        whole.extent.end_time = stretch_count ? UINT64_MAX : whole.extent.end_time;
         if (end_of(&whole) >= covered + PADDING)
             cut(self, &whole, &pieces[i], whole.start > covered ? whole.start : covered,
                 end_of(&whole));
@@ -216,9 +216,15 @@ static tl_buffer_entry *add_buffer(cutter *self, const tl_perf_unit *owner, bool
                                       raw ? owner->cpu : owner->sink);
     tl_buffer_entry *buffer =
         tl_capture_add_buffer(self->capture, name, raw ? TL_FRAMING_NONE : TL_FRAMING_FRAMES);
+    /* A kernel that announces IDs does so for each CPU that traces. The header's may repeat. */
+    bool has_announced = false;
+    for (size_t i = 0; i < units->all.count; i++)
+        has_announced |= units->all.items[i]->is_announced;
     for (size_t i = 0; buffer && i < units->all.count; i++) {
         const tl_perf_unit *unit = units->all.items[i];
-        if (raw ? unit == owner : unit->sink == owner->sink && unit->has_id)
+        bool is_there =
+            unit->sink == owner->sink && unit->has_id && (unit->is_announced || !has_announced);
+        if (raw ? unit == owner : is_there)
             tl_perf_units_add_source(units, unit, buffer, perf_clock);
     }
     return buffer;
@@ -232,21 +238,20 @@ static void fill_buffers(cutter *self, const tl_clock *perf_clock)
     tl_sort(self->cuts.items, self->cuts.count, sizeof(span), by_time);
     for (size_t i = 0; i < self->cuts.count && !self->capture->pool.failed; i++) {
         span *part = &self->cuts.items[i];
-        const tl_perf_unit *owner = tl_table_get(&units->by_cpu, part->cpu);
+        const tl_perf_unit *owner = tl_table_get(&units->by_cpu, TL_KEY(part->cpu));
         owner = owner ? owner : units->all.items[0];
         bool raw = part->flags & RAW;
         uint64_t key = raw ? UINT64_C(1) << 32 | owner->cpu : owner->sink;
-        const span *before = tl_table_get(&latest, key);
+        const span *before = tl_table_get(&latest, TL_KEY(key));
         if (!before)
             self->capture->pool.failed |=
-                !tl_table_put(&buffers, key, add_buffer(self, owner, raw, perf_clock));
-        self->capture->pool.failed |= !tl_table_put(&latest, key, part);
-        tl_buffer_entry *buffer = tl_table_get(&buffers, key);
+                !tl_table_put(&buffers, TL_KEY(key), add_buffer(self, owner, raw, perf_clock));
+        self->capture->pool.failed |= !tl_table_put(&latest, TL_KEY(key), part);
+        tl_buffer_entry *buffer = tl_table_get(&buffers, TL_KEY(key));
         if (!buffer)
             continue;
-        if (before && buffer->extent_count &&
-            (before->ring != part->ring || end_of(before) != part->start))
-            buffer->extents[buffer->extent_count - 1].last = true;
+        if (before && (before->ring != part->ring || end_of(before) != part->start))
+            tl_buffer_add_break(buffer);
         tl_buffer_add_extent(self->capture, buffer, part->extent);
     }
     tl_table_release(&buffers);
@@ -266,7 +271,7 @@ void tl_perf_rings_add_buffers(tl_perf_rings *rings, const tl_clock *perf_clock)
     cutter self = {.rings = rings, .capture = capture};
     cut_rings(&self);
     fill_buffers(&self, perf_clock);
-    free(self.cuts.items);
+    tl_vector_release(&self.cuts);
     if (self.truncated)
         tl_capture_lose(capture, "truncated",
                         "%s: the kernel lost trace around %" PRIu64

@@ -5,11 +5,7 @@
 
 #include "formats/perf/units.h"
 
-typedef struct tl_perf_spans {
-    struct tl_perf_span *items;
-    size_t count;
-    size_t capacity;
-} tl_perf_spans;
+typedef TL_VECTOR(struct tl_perf_span) tl_perf_spans;
 
 /* It starts zeroed, but for the units' capture. */
 typedef struct tl_perf_rings {

@@ -6,7 +6,8 @@ typedef struct sampler {
     const tl_sample_setting *setting;
     bool started;
     uint32_t thread;
-    size_t epoch;
+    size_t moments;
+    bool in_guest;
 } sampler;
 
 static int init(void *state, const uint64_t *registers, const tl_decoder_options *options,
@@ -34,15 +35,21 @@ static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, siz
     while (input->left >= sizeof copied &&
            (size_t)(next - results) + TL_NOTE_ROOM + 1 <= capacity) {
         memcpy(&copied, input->next, sizeof copied);
-        /* A new context whenever the thread may see other code, dated so that the reader can tell
-         * which. */
-        size_t epoch = tl_tasks_epoch(self->setting->tasks, copied.task_time);
-        if (!self->started || copied.thread != self->thread || epoch != self->epoch) {
-            *self = (sampler){self->setting, true, copied.thread, epoch};
-            *next++ = timestamp(copied.task_time, copied.position);
+        if (copied.is_caller) {
+            *next = tl_blank_element(TL_ELEMENT_CALLER, copied.position);
+            next++->caller.address = copied.address;
+            tl_input_skip(input, sizeof copied);
+            continue;
+        }
+        /* There is a new context whenever the thread may see other code. See TL_SAMPLE_GUEST. */
+        size_t moments = tl_tasks_moments_by(self->setting->tasks, copied.task_time);
+        if (!self->started || copied.thread != self->thread || moments != self->moments ||
+            copied.in_guest != self->in_guest) {
+            *self = (sampler){self->setting, true, copied.thread, moments, copied.in_guest};
             *next = tl_blank_element(TL_ELEMENT_CONTEXT, copied.position);
             next->context.flags = TL_CONTEXT_HAS_ID;
             next->context.id = copied.thread;
+            next->context.vmid = copied.in_guest ? TL_SAMPLE_GUEST : (uint32_t)moments;
             return next + 1 - results;
         }
         if (copied.has_time)
@@ -66,11 +73,12 @@ static ptrdiff_t packets(void *state, tl_input *input, tl_packet *results, size_
 {
     size_t count = 0;
     (void)state;
-    for (tl_copied_sample copied; count < capacity && input->left >= sizeof copied; count++) {
+    for (tl_copied_sample copied; count < capacity && input->left >= sizeof copied;) {
         memcpy(&copied, input->next, sizeof copied);
-        results[count] =
-            (tl_packet){.offset = copied.position,
-                        .fields = {copied.event, copied.address, copied.period, copied.thread}};
+        if (!copied.is_caller)
+            results[count++] =
+                (tl_packet){.offset = copied.position,
+                            .fields = {copied.event, copied.address, copied.period, copied.thread}};
         tl_input_skip(input, sizeof copied);
     }
     return (ptrdiff_t)count;
@@ -93,4 +101,5 @@ const tl_protocol tl_sample_protocol = {
     .packets = packets,
     .elements = elements,
     .describe = describe,
+    .traits = TL_PROTOCOL_RECORDS | TL_PROTOCOL_SAMPLES,
 };

@@ -16,6 +16,9 @@ typedef struct tl_copied_sample {
     uint16_t event;
     bool has_time;
     bool in_kernel;
+    bool in_guest;
+    bool is_caller; /* It is a frame of the call chain of the sample before it. */
+    uint8_t unused[6];
 } tl_copied_sample;
 
 /* The protocol's data. */

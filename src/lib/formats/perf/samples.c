@@ -6,11 +6,9 @@
 
 #include <inttypes.h>
 
-enum { BLOCK = 48 << 10, MOST_CPUS = 4096, MISC_MODE = 7, MODE_KERNEL = 1 };
-/* Bits of read_format. */
-enum { TIME_ENABLED, TIME_RUNNING, HAS_ID, GROUP, HAS_LOST };
+enum { BLOCK = 48 << 10, MOST_CPUS = 4096 };
 
-typedef struct lane {
+typedef struct tl_sample_lane {
     uint32_t cpu;
     tl_text block;
     tl_buffer_entry copied; /* only for its extents */
@@ -21,7 +19,7 @@ void tl_perf_samples_release(tl_perf_samples *self)
     for (size_t i = 0; i < self->lanes.count; i++) {
         lane *each = self->lanes.items[i];
         tl_text_release(&each->block);
-        free(each->copied.extents);
+        tl_vector_release(&each->copied.extents);
     }
     tl_table_release(&self->by_cpu);
     tl_table_release(&self->totals);
@@ -45,10 +43,10 @@ static void flush(tl_perf_samples *self, lane *from)
 static void copy(tl_perf_samples *self, uint32_t cpu, const tl_copied_sample *sample)
 {
     cpu = cpu < MOST_CPUS ? cpu : TL_PERF_NO_CPU;
-    lane *to = tl_table_get(&self->by_cpu, cpu);
-    if (!to && (to = tl_list_add_new(&self->lanes, &self->capture->pool, sizeof *to))) {
+    lane *to = tl_table_get(&self->by_cpu, TL_KEY(cpu));
+    if (!to && (to = tl_pool_add_new(&self->capture->pool, &self->lanes))) {
         to->cpu = cpu;
-        self->capture->pool.failed |= !tl_table_put(&self->by_cpu, cpu, to);
+        self->capture->pool.failed |= !tl_table_put(&self->by_cpu, TL_KEY(cpu), to);
     }
     if (!to)
         return;
@@ -57,28 +55,50 @@ static void copy(tl_perf_samples *self, uint32_t cpu, const tl_copied_sample *sa
         flush(self, to);
 }
 
+/* A chain starts at the sample's own address, and has a marker wherever the mode changes. */
+static void copy_with_chain(tl_perf_samples *self, const tl_perf_stamp *stamp,
+                            tl_copied_sample sample)
+{
+    const uint64_t first_marker = (uint64_t)-4095;
+    copy(self, stamp->cpu, &sample);
+    sample.is_caller = true;
+    bool is_first = true;
+    bool was_interrupted = false;
+    for (tl_fields chain = stamp->chain; chain.left >= sizeof(uint64_t);) {
+        uint64_t address = tl_take64(&chain);
+        bool is_marker = address >= first_marker;
+        /* A return address may lie past the end of the function that made the call. */
+        sample.address = address - !was_interrupted;
+        if (!is_marker && !is_first && address)
+            copy(self, stamp->cpu, &sample);
+        is_first &= is_marker;
+        was_interrupted = is_marker;
+    }
+}
+
 /* A sample that reads running totals stands for one sample of each counter that has moved. */
 static void copy_counts(tl_perf_samples *self, const tl_perf_events *events,
                         const tl_perf_stamp *stamp, tl_copied_sample *sample)
 {
     uint64_t format = stamp->event->read_format;
     tl_fields from = stamp->counts;
-    size_t times = 8U * (unsigned)(tl_bit(format, TIME_ENABLED) + tl_bit(format, TIME_RUNNING));
-    uint64_t count = tl_bit(format, GROUP) ? tl_take64(&from) : 1;
-    tl_take(&from, tl_bit(format, GROUP) ? times : 0);
+    size_t times =
+        8U * (unsigned)(tl_bit(format, TL_READ_ENABLED) + tl_bit(format, TL_READ_RUNNING));
+    uint64_t count = tl_bit(format, TL_READ_GROUP) ? tl_take64(&from) : 1;
+    tl_take(&from, tl_bit(format, TL_READ_GROUP) ? times : 0);
     for (uint64_t i = 0; i < count; i++) {
         uint64_t total = tl_take64(&from);
-        tl_take(&from, tl_bit(format, GROUP) ? 0 : times);
-        uint64_t id = tl_bit(format, HAS_ID)
+        tl_take(&from, tl_bit(format, TL_READ_GROUP) ? 0 : times);
+        uint64_t id = tl_bit(format, TL_READ_ID)
                           ? tl_take64(&from)
                           : (uint64_t)stamp->cpu << 32 | (stamp->event->index + i);
-        tl_take(&from, 8U * tl_bit(format, HAS_LOST));
+        tl_take(&from, 8U * tl_bit(format, TL_READ_LOST));
         if (from.ran_out)
             return;
-        const tl_perf_event *event = tl_bit(format, HAS_ID)
-                                         ? tl_table_get(&events->by_id, id)
-                                         : tl_list_at(&events->all, (uint32_t)id);
-        tl_table_slot *latest = event ? tl_table_slot_for(&self->totals, id) : NULL;
+        const tl_perf_event *event = tl_bit(format, TL_READ_ID)
+                                         ? tl_table_get(&events->by_id, TL_KEY(id))
+                                         : tl_vector_at(&events->all, (uint32_t)id);
+        tl_table_slot *latest = event ? tl_table_slot_for(&self->totals, TL_KEY(id)) : NULL;
         self->capture->pool.failed |= event && !latest;
         if (!latest)
             continue;
@@ -86,7 +106,7 @@ static void copy_counts(tl_perf_samples *self, const tl_perf_events *events,
         sample->period = total - latest->number;
         latest->number = total;
         if (sample->period)
-            copy(self, stamp->cpu, sample);
+            copy_with_chain(self, stamp, *sample);
     }
 }
 
@@ -103,11 +123,14 @@ void tl_perf_samples_add(tl_perf_samples *self, const tl_perf_events *events,
                                stamp->thread,
                                (uint16_t)stamp->event->index,
                                stamp->has_time,
-                               (record->misc & MISC_MODE) == MODE_KERNEL};
+                               tl_perf_mode(record) == TL_PERF_KERNEL,
+                               tl_perf_mode(record) >= TL_PERF_GUEST_KERNEL,
+                               false,
+                               {0}};
     if (stamp->counts.left)
         copy_counts(self, events, stamp, &sample);
     else
-        copy(self, stamp->cpu, &sample);
+        copy_with_chain(self, stamp, sample);
 }
 
 static int by_cpu(const void *one, const void *other)
@@ -124,15 +147,15 @@ static void add_buffer(tl_capture *capture, const lane *from, const tl_sample_se
     tl_buffer_entry *buffer = tl_capture_add_buffer(capture, name, TL_FRAMING_NONE);
     if (!buffer)
         return;
-    for (size_t i = 0; i < from->copied.extent_count; i++)
-        tl_buffer_add_extent(capture, buffer, from->copied.extents[i]);
+    for (size_t i = 0; i < from->copied.extents.count; i++)
+        tl_buffer_add_extent(capture, buffer, from->copied.extents.items[i]);
     tl_decoder_options options = {.protocol = &tl_sample_protocol, .protocol_data = setting};
-    tl_source_entry *source = tl_capture_add_source(capture, buffer, name, known ? from->cpu : 0,
-                                                    &options, capture->path);
-    if (source) {
+    tl_source_entry *source = tl_capture_add_source(capture, buffer,
+                                                    (tl_new_source){name, known ? from->cpu : 0,
+                                                                    known ? (int32_t)from->cpu : -1,
+                                                                    &options, capture->path});
+    if (source)
         source->clock.clock = *clock;
-        source->tells_task_time = true;
-    }
 }
 
 void tl_perf_samples_add_buffers(tl_perf_samples *self, const tl_perf_events *events,
@@ -146,7 +169,7 @@ void tl_perf_samples_add_buffers(tl_perf_samples *self, const tl_perf_events *ev
     for (size_t i = 0; i < events->all.count; i++)
         names[i] = tl_perf_event_name(pool, events->all.items[i]);
     *setting = (tl_sample_setting){self->capture->tasks, names, events->all.count};
-    tl_sort(self->lanes.items, self->lanes.count, sizeof *self->lanes.items, by_cpu);
+    tl_vector_sort(&self->lanes, by_cpu);
     for (size_t i = 0; i < self->lanes.count; i++) {
         flush(self, self->lanes.items[i]);
         add_buffer(self->capture, self->lanes.items[i], setting, clock);

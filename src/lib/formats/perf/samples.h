@@ -9,8 +9,8 @@
 typedef struct tl_perf_samples {
     tl_capture *capture;
     tl_file *file;
-    int problem;   /* an errno value */
-    tl_list lanes; /* one for each CPU */
+    int problem;                              /* an errno value */
+    TL_VECTOR(struct tl_sample_lane *) lanes; /* There is one for each CPU. */
     tl_table by_cpu;
     tl_table totals; /* the latest of each counter that samples read */
 } tl_perf_samples;

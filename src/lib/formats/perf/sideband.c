@@ -1,36 +1,20 @@
 #include "formats/perf/sideband.h"
 
-#include "array.h"
 #include "bytes.h"
-#include "model/tasks.h"
+#include "formats/perf/kernel.h"
+#include "formats/perf/switches.h"
+#include "paths.h"
 
-enum {
-    MISC_MODE = 7,
-    MODE_KERNEL = 1,
-    MISC_DATA = 13,
-    MISC_EXEC = 13,
-    MISC_BUILD_ID = 14,
-    MISC_BUILD_ID_SIZE = 15,
-    PROTECTION_EXECUTE = 2
-};
-
-typedef struct tl_change {
-    uint64_t time;
-    size_t order;
-    uint32_t type; /* of the record; 0 only pairs a thread with its process */
-    uint32_t process;
-    uint32_t thread;
-    uint32_t parent_process;
-    uint32_t parent_thread;
-    bool exec;
-    tl_code_file part; /* of a COMM, its path is the name */
-    const char *build_id;
-} change;
+/* These are bits of a record's misc field, and of a mapping's protection. */
+enum { MISC_DATA = 13, MISC_EXEC = 13, MISC_OUT = 13, MISC_BUILD_ID = 14, MISC_BUILD_ID_SIZE = 15 };
+enum { PROTECTION_EXECUTE = 2 };
+enum { KSYMBOL_BPF = 1, KSYMBOL_UNREGISTER = 1 };
 
 void tl_sideband_release(tl_sideband *self)
 {
-    free(self->changes);
+    tl_vector_release(&self->changes);
     tl_table_release(&self->pairs);
+    tl_text_release(&self->kallsyms);
     tl_binaries_release(&self->binaries);
 }
 
@@ -39,132 +23,210 @@ static tl_pool *pool_of(const tl_sideband *self)
     return &self->binaries.capture->pool;
 }
 
-static void add(tl_sideband *self, change added)
+static void add(tl_sideband *self, tl_perf_change change)
 {
-    change *changes =
-        tl_array_reserve(self->changes, &self->capacity, self->count + 1, sizeof *changes);
-    pool_of(self)->failed |= !changes;
-    added.order = self->count;
-    if (changes)
-        (self->changes = changes)[self->count++] = added;
+    change.order = self->changes.count;
+    pool_of(self)->failed |= !tl_vector_add(&self->changes, change);
 }
 
 static void note_pair(tl_sideband *self, uint64_t time, uint32_t process, uint32_t thread)
 {
-    if (!thread || thread == UINT32_MAX || process == TL_KERNEL_PROCESS)
+    if (!thread || thread == TL_NO_THREAD || process == TL_NO_THREAD)
         return;
-    tl_table_slot *slot = tl_table_slot_for(&self->pairs, (uint64_t)process << 32 | thread);
+    tl_table_slot *slot = tl_table_slot_for(&self->pairs, TL_KEY(process, thread));
     pool_of(self)->failed |= !slot;
     if (slot && !slot->number++)
-        add(self, (change){.time = time, .process = process, .thread = thread});
+        add(self, (tl_perf_change){.time = time, .process = process, .thread = thread});
+}
+
+static const char *take_name(tl_sideband *self, tl_fields from)
+{
+    return tl_pool_format(pool_of(self), "%.*s", TL_STRING_IN(from));
 }
 
 static const char *build_id_of(tl_sideband *self, tl_fields bytes, size_t size)
 {
-    char text[2 * TL_BUILD_ID_SIZE + 1];
-    tl_build_id_text(text, bytes.next, size < bytes.left ? size : bytes.left);
+    char text[TL_BUILD_ID_TEXT];
+    tl_build_id_text(text, bytes.next, TL_MIN(size, bytes.left));
     return tl_pool_format(pool_of(self), "%s", text);
 }
 
 static void add_build_id(tl_sideband *self, const tl_perf_record *record)
 {
-    tl_fields path = tl_fields_from(record->body, 4);
-    tl_fields id = tl_take(&path, 24);
-    if (!path.ran_out)
-        tl_binaries_note(&self->binaries, tl_pool_format(pool_of(self), "%.*s", TL_STRING_IN(path)),
-                         build_id_of(self, id,
-                                     tl_bit(record->misc, MISC_BUILD_ID_SIZE)
-                                         ? id.next[TL_BUILD_ID_SIZE]
-                                         : TL_BUILD_ID_SIZE));
+    tl_fields rest = tl_fields_from(record->body, 4);
+    tl_fields id = tl_take(&rest, 24);
+    if (rest.ran_out || tl_perf_mode(record) >= TL_PERF_GUEST_KERNEL)
+        return;
+    const char *path = take_name(self, rest);
+    const char *digits = build_id_of(
+        self, id,
+        tl_bit(record->misc, MISC_BUILD_ID_SIZE) ? id.next[TL_BUILD_ID_SIZE] : TL_BUILD_ID_SIZE);
+    /* Where perf has loaded a vmlinux, it files the kernel's ID under that file's path. */
+    bool is_kernel = tl_perf_mode(record) == TL_PERF_KERNEL && *path != '[' &&
+                     !strstr(tl_base_name(path), ".ko") && strncmp(path, "bpf_", 4) != 0;
+    tl_binaries_note(&self->binaries, is_kernel ? TL_KERNEL_PATH : path, digits);
 }
 
-static bool read_mapping(tl_sideband *self, const tl_perf_record *record, tl_fields *from,
-                         change *map)
+static bool read_mapping(tl_sideband *self, const tl_perf_record *record, tl_fields from,
+                         tl_perf_change *map)
 {
-    tl_code_file *part = &map->part;
-    part->address = tl_take64(from);
-    part->length = tl_take64(from);
-    part->offset = tl_take64(from);
-    part->spaces = TL_SPACE_ANY;
+    map->address = tl_take64(&from);
+    map->length = tl_take64(&from);
+    map->offset = tl_take64(&from);
     bool executable = !tl_bit(record->misc, MISC_DATA);
     if (record->type == TL_PERF_MMAP2) {
-        tl_fields identity = tl_take(from, 24);
-        uint32_t protection = tl_take32(from);
-        tl_take32(from);
+        tl_fields identity = tl_take(&from, 24);
+        uint32_t protection = tl_take32(&from);
+        tl_take32(&from);
         executable &= !protection || tl_bit(protection, PROTECTION_EXECUTE);
-        if (tl_bit(record->misc, MISC_BUILD_ID) && executable && !from->ran_out)
+        if (tl_bit(record->misc, MISC_BUILD_ID) && executable && !from.ran_out)
             map->build_id = build_id_of(self, tl_fields_from(identity, 4), identity.next[0]);
     }
-    if ((record->misc & MISC_MODE) == MODE_KERNEL)
-        map->process = TL_KERNEL_PROCESS;
-    if (part->length && part->length - 1 > UINT64_MAX - part->address)
-        part->length = UINT64_MAX - part->address + 1;
-    return executable && part->length;
+    map->is_kernel = tl_perf_mode(record) == TL_PERF_KERNEL || map->process == TL_NO_THREAD;
+    map->name = executable ? take_name(self, from) : "";
+    return executable && map->length && !from.ran_out &&
+           tl_perf_mode(record) < TL_PERF_GUEST_KERNEL;
+}
+
+static bool read_kernel_symbol(tl_sideband *self, tl_fields from, tl_perf_change *symbol)
+{
+    symbol->address = tl_take64(&from);
+    symbol->length = tl_take32(&from);
+    symbol->is_bpf = tl_take16(&from) == KSYMBOL_BPF;
+    bool is_gone = tl_take16(&from) & KSYMBOL_UNREGISTER;
+    symbol->name = take_name(self, from);
+    return symbol->is_kernel = !from.ran_out && symbol->length && !is_gone;
+}
+
+static bool read_text_poke(tl_sideband *self, tl_fields from, tl_perf_change *poke)
+{
+    poke->address = tl_take64(&from);
+    uint16_t old_length = tl_take16(&from);
+    poke->length = tl_take16(&from);
+    const uint8_t *bytes = from.next;
+    tl_take(&from, old_length + poke->length);
+    /* Nothing runs in code that a poke removes. */
+    if (from.ran_out || !poke->length ||
+        !(bytes = (const uint8_t *)tl_pool_copy(pool_of(self), (const char *)bytes,
+                                                old_length + (size_t)poke->length)))
+        return false;
+    poke->old_bytes = old_length >= poke->length ? bytes : NULL;
+    poke->new_bytes = bytes + old_length;
+    return poke->is_kernel = true;
+}
+
+/* Returns whether the record says anything that has to be applied in order of time. */
+static bool read_change(tl_sideband *self, const tl_perf_record *record, const tl_perf_stamp *stamp,
+                        tl_perf_change *change)
+{
+    tl_fields from = record->body;
+    change->process = tl_take32(&from);
+    change->thread = tl_take32(&from);
+    switch (record->type) {
+    case TL_PERF_FORK:
+    case TL_PERF_EXIT:
+        change->other_process = change->thread;
+        change->thread = tl_take32(&from);
+        change->other_thread = tl_take32(&from);
+        return !from.ran_out;
+    case TL_PERF_COMM:
+        change->is_exec = tl_bit(record->misc, MISC_EXEC);
+        change->name = take_name(self, from);
+        return !from.ran_out;
+    case TL_PERF_MMAP:
+    case TL_PERF_MMAP2:
+        return read_mapping(self, record, from, change);
+    case TL_PERF_SWITCH_CPU_WIDE:
+    case TL_PERF_SWITCH:
+        if (record->type == TL_PERF_SWITCH_CPU_WIDE)
+            note_pair(self, change->time, change->process, change->thread);
+        change->other_thread = change->thread;
+        change->thread = stamp->thread;
+        change->is_out = tl_bit(record->misc, MISC_OUT);
+        return stamp->cpu != TL_PERF_NO_CPU;
+    case TL_PERF_ITRACE_START:
+        note_pair(self, change->time, change->process, change->thread);
+        return stamp->cpu != TL_PERF_NO_CPU;
+    case TL_PERF_KSYMBOL:
+        return read_kernel_symbol(self, record->body, change);
+    case TL_PERF_TEXT_POKE:
+        return read_text_poke(self, record->body, change);
+    default:
+        return false;
+    }
 }
 
 void tl_sideband_add(tl_sideband *self, const tl_perf_record *record, const tl_perf_stamp *stamp,
                      uint64_t time)
 {
-    tl_fields from = record->body;
-    change read = {.time = time, .type = record->type, .exec = tl_bit(record->misc, MISC_EXEC)};
-    read.process = tl_take32(&from);
-    read.thread = tl_take32(&from);
-    switch (record->type) {
-    case TL_PERF_BUILD_ID:
+    tl_perf_change change = {.time = time, .type = record->type, .cpu = stamp->cpu};
+    if (record->type == TL_PERF_BUILD_ID) {
         add_build_id(self, record);
-        return;
-    case TL_PERF_SAMPLE:
-    case TL_PERF_AUX:
+    } else if (record->type == TL_PERF_SAMPLE || record->type == TL_PERF_AUX) {
         note_pair(self, time, stamp->process, stamp->thread);
-        return;
-    case TL_PERF_ITRACE_START:
-    case TL_PERF_SWITCH_CPU_WIDE:
-        note_pair(self, time, read.process, read.thread);
-        return;
-    case TL_PERF_FORK:
-        read.parent_process = read.thread;
-        read.thread = tl_take32(&from);
-        read.parent_thread = tl_take32(&from);
-        break;
-    case TL_PERF_MMAP:
-    case TL_PERF_MMAP2:
-        if (!read_mapping(self, record, &from, &read))
-            return;
-        break;
-    case TL_PERF_COMM:
-        break;
-    default:
-        return;
+    } else if (record->type == TL_PERF_KALLSYMS) {
+        tl_fields text = tl_fields_from(record->body, 4);
+        tl_text_add_bytes(&self->kallsyms, text.next, text.left);
+        pool_of(self)->failed |= self->kallsyms.failed;
+    } else if (read_change(self, record, stamp, &change)) {
+        if (change.length && change.length - 1 > UINT64_MAX - change.address)
+            change.length = UINT64_MAX - change.address + 1;
+        add(self, change);
     }
-    if (record->type != TL_PERF_FORK)
-        read.part.path = tl_pool_format(pool_of(self), "%.*s", TL_STRING_IN(from));
-    if (!from.ran_out)
-        add(self, read);
 }
 
 static int by_time(const void *one, const void *other)
 {
-    const change *a = one;
-    const change *b = other;
+    const tl_perf_change *a = one;
+    const tl_perf_change *b = other;
     return a->time != b->time ? TL_COMPARE(a->time, b->time) : TL_COMPARE(a->order, b->order);
 }
 
-void tl_sideband_apply(tl_sideband *self)
+static void apply(const tl_sideband *self, tl_mapper *mapper, const tl_perf_change *change)
 {
     tl_tasks *tasks = self->binaries.capture->tasks;
-    tl_sort(self->changes, self->count, sizeof *self->changes, by_time);
-    for (size_t i = 0; i < self->count; i++) {
-        const change *at = &self->changes[i];
-        if (at->type == TL_PERF_FORK)
-            tl_tasks_fork(tasks, at->time, at->process, at->thread, at->parent_process,
-                          at->parent_thread);
-        else if (at->type == TL_PERF_COMM)
-            tl_tasks_name(tasks, at->time, at->process, at->thread, at->part.path, at->exec);
-        else if (at->process != TL_KERNEL_PROCESS)
-            tl_tasks_note(tasks, at->time, at->process, at->thread);
-        if (at->type == TL_PERF_MMAP || at->type == TL_PERF_MMAP2)
-            tl_binaries_map(&self->binaries, at->time, at->process, at->part, at->build_id);
+    switch (change->type) {
+    case TL_PERF_FORK:
+        tl_tasks_fork(tasks, change->time, change->process, change->thread, change->other_process,
+                      change->other_thread);
+        break;
+    case TL_PERF_EXIT:
+        tl_tasks_exit(tasks, change->time, change->thread);
+        break;
+    case TL_PERF_COMM:
+        tl_tasks_name(tasks, change->time, change->process, change->thread, change->name,
+                      change->is_exec);
+        break;
+    case TL_PERF_MMAP:
+    case TL_PERF_MMAP2:
+        tl_tasks_note(tasks, change->time, change->process, change->thread);
+        tl_mapper_add(mapper, change);
+        break;
+    case TL_PERF_SWITCH:
+    case TL_PERF_SWITCH_CPU_WIDE:
+    case TL_PERF_ITRACE_START:
+        tasks->has_all_turns |= change->type == TL_PERF_SWITCH_CPU_WIDE;
+        if (self->trusts_switches)
+            tl_switches_add(tasks, change);
+        break;
+    default:
+        tl_tasks_note(tasks, change->time, change->process, change->thread);
     }
-    tl_binaries_place_unused(&self->binaries);
-    tl_tasks_finish(tasks);
+}
+
+void tl_sideband_apply(tl_sideband *self, const char *folder, const tl_jit_clocks *clocks)
+{
+    tl_perf_changes of_kernel = {0};
+    tl_mapper mapper = {&self->binaries, .clocks = clocks};
+    tl_vector_sort(&self->changes, by_time);
+    for (size_t i = 0; i < self->changes.count; i++) {
+        const tl_perf_change *change = &self->changes.items[i];
+        if (change->is_kernel)
+            tl_pool_add(pool_of(self), &of_kernel, change);
+        else
+            apply(self, &mapper, change);
+    }
+    tl_kernel_place(&self->binaries, &of_kernel, folder, &self->kallsyms);
+    tl_mapper_finish(&mapper);
+    tl_tasks_finish(self->binaries.capture->tasks);
 }

@@ -12,6 +12,9 @@ enum {
     MOST_PARAMETERS = 9,
     MOST_CPUS = 8192
 };
+enum { TRCCONFIGR_VMID = 1 << 7, TRCCONFIGR_VMIDOPT = 1 << 15, VIRTUAL_COUNTER = 1 };
+/* These are places among a block's parameters. */
+enum { CONFIG = 0, TRACE_ID = 1, VERSION_REGISTER = 3, ETM4_TS_SOURCE = 7, ETE_TS_SOURCE = 8 };
 enum { MAGIC_ETM3 = 0x30, MAGIC_ETM4 = 0x40, MAGIC_ETE = 0x50 };
 
 static void set_registers(tl_perf_unit *unit, const char *protocol, const char *const *names,
@@ -31,19 +34,22 @@ static void configure(tl_perf_unit *unit, unsigned kind, const uint64_t *values,
                                        "TRCIDR2",    "TRCIDR8", NULL};
     static const char *const ete[] = {"TRCCONFIGR", "", "TRCIDR0",    "",  "TRCIDR2",
                                       "TRCIDR8",    "", "TRCDEVARCH", NULL};
-    unit->id = values[1] & ID_MASK;
-    unit->has_id = !tl_bit(values[1], ID_UNUSED);
+    unit->id = values[TRACE_ID] & ID_MASK;
+    unit->has_id = !tl_bit(values[TRACE_ID], ID_UNUSED);
     if (kind == MAGIC_ETM3) {
-        set_registers(unit, tl_bits(values[3], 11, 8) == 3 ? "ptm" : "etmv3", etm3, values, count);
+        set_registers(unit, tl_bits(values[VERSION_REGISTER], 11, 8) == 3 ? "ptm" : "etmv3", etm3,
+                      values, count);
         unit->options.core.arch = TL_ARCH_V7;
         unit->thread_field = TL_THREAD_ABOVE_ASID;
         return;
     }
     /* simpleperf has given ETMv4 units the magic of ETE. */
-    bool is_ete = kind == MAGIC_ETE && tl_bits(values[3], 11, 8) != 4;
+    bool is_ete = kind == MAGIC_ETE && tl_bits(values[VERSION_REGISTER], 11, 8) != 4;
     set_registers(unit, is_ete ? "ete" : "etmv4", is_ete ? ete : etm4, values, count);
-    unit->thread_field = values[0] & (1 << 7 | 1 << 15) ? TL_THREAD_IN_VMID : TL_THREAD_IN_ID;
-    unit->counts_perf_time = values[kind == MAGIC_ETE ? 8 : 7] == 1;
+    unit->thread_field = values[CONFIG] & (TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT) ? TL_THREAD_IN_VMID
+                                                                                 : TL_THREAD_IN_ID;
+    unit->counts_perf_time =
+        values[kind == MAGIC_ETE ? ETE_TS_SOURCE : ETM4_TS_SOURCE] == VIRTUAL_COUNTER;
 }
 
 static bool add_block(tl_perf_units *self, tl_fields *from, uint64_t version)
@@ -59,13 +65,13 @@ static bool add_block(tl_perf_units *self, tl_fields *from, uint64_t version)
     if (from->ran_out || magic != kind * UINT64_C(0x0101010101010101) ||
         (kind != MAGIC_ETM3 && kind != MAGIC_ETM4 && kind != MAGIC_ETE))
         return false;
-    if (tl_table_get(&self->by_cpu, (uint32_t)cpu) || self->all.count == MOST_CPUS)
+    if (tl_table_get(&self->by_cpu, TL_KEY((uint32_t)cpu)) || self->all.count == MOST_CPUS)
         return true;
-    tl_perf_unit *unit = tl_list_add_new(&self->all, &self->capture->pool, sizeof *unit);
+    tl_perf_unit *unit = tl_pool_add_new(&self->capture->pool, &self->all);
     if (unit) {
         unit->cpu = (uint32_t)cpu;
         configure(unit, kind, values, count);
-        self->capture->pool.failed |= !tl_table_put(&self->by_cpu, unit->cpu, unit);
+        self->capture->pool.failed |= !tl_table_put(&self->by_cpu, TL_KEY(unit->cpu), unit);
     }
     return true;
 }
@@ -99,11 +105,11 @@ static void add_header(tl_perf_units *self, const tl_perf_record *record)
 
 static void set_id(tl_perf_units *self, uint64_t word, uint32_t cpu)
 {
-    tl_perf_unit *unit = tl_table_get(&self->by_cpu, cpu);
+    tl_perf_unit *unit = tl_table_get(&self->by_cpu, TL_KEY(cpu));
     if (!unit || tl_bits(word, 63, 60))
         return;
     unit->id = word & ID_MASK;
-    unit->has_id = true;
+    unit->has_id = unit->is_announced = true;
     unit->sink = tl_bits(word, 59, 56) ? tl_bits(word, 39, 8) : 0;
 }
 
@@ -128,9 +134,10 @@ void tl_perf_units_add_source(tl_perf_units *self, const tl_perf_unit *unit,
 {
     tl_capture *capture = self->capture;
     const char *name = tl_pool_format(&capture->pool, "cpu%" PRIu32, unit->cpu);
-    tl_source_entry *source =
-        tl_capture_add_source(capture, buffer, name, unit->id, &unit->options,
-                              tl_pool_format(&capture->pool, "%s: %s", capture->path, name));
+    tl_source_entry *source = tl_capture_add_source(
+        capture, buffer,
+        (tl_new_source){name, unit->id, (int32_t)(unit->cpu & INT32_MAX), &unit->options,
+                        tl_pool_format(&capture->pool, "%s: %s", capture->path, name)});
     if (!source)
         return;
     source->thread_field = unit->thread_field;
@@ -139,6 +146,7 @@ void tl_perf_units_add_source(tl_perf_units *self, const tl_perf_unit *unit,
                             : NULL;
     if (anchor) {
         *anchor = self->conversion;
+        source->has_task_time = true;
         source->clock = (tl_clock_entry){*perf_clock, anchor, 1};
         source->clock.clock.hertz = tl_scale(TL_SECOND, anchor->count, anchor->period);
     }

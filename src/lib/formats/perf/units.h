@@ -8,6 +8,7 @@ typedef struct tl_perf_unit {
     uint32_t cpu;
     unsigned id;
     bool has_id;
+    bool is_announced; /* A record gives its ID, which the header only supposes. */
     uint32_t sink;
     bool counts_perf_time; /* its timestamps are the counter that perf's clock runs on */
     uint8_t thread_field;  /* a tl_thread_field */
@@ -18,7 +19,7 @@ typedef struct tl_perf_unit {
 /* It starts zeroed, but for the capture. */
 typedef struct tl_perf_units {
     tl_capture *capture;
-    tl_list all; /* of tl_perf_unit */
+    TL_VECTOR(tl_perf_unit *) all;
     tl_table by_cpu;
     bool snapshots;
     tl_anchor conversion; /* to perf's clock; its count is 0 if there is none */

@@ -30,6 +30,15 @@ static bool set(tl_spec *spec, const char *name, uint64_t value)
     return known || tl_name_after(name, "TRCIDR") || tl_name_is(name, "TRCAUTHSTATUS");
 }
 
+static const char *list_protocols(tl_pool *pool)
+{
+    const char *list = tl_protocol_at(0)->name;
+    for (size_t i = 1; tl_protocol_at(i); i++)
+        list = tl_pool_format(pool, "%s%s%s", list, tl_protocol_at(i + 1) ? ", " : " or ",
+                              tl_protocol_at(i)->name);
+    return list;
+}
+
 int tl_spec_parse(tl_pool *pool, const char *text, tl_spec *spec, tl_error *error)
 {
     char *rest = tl_pool_copy(pool, text, strlen(text));
@@ -38,8 +47,8 @@ int tl_spec_parse(tl_pool *pool, const char *text, tl_spec *spec, tl_error *erro
     const char *name = strtok_r(rest, ", ", &rest);
     const tl_protocol *protocol = name ? tl_protocol_find(name) : NULL;
     if (!protocol)
-        return tl_fail(error, TL_ERROR_ARGUMENT,
-                       "source \"%s\": the protocol is etmv4, ete, etmv3, ptm, itm or stm", text);
+        return tl_fail(error, TL_ERROR_ARGUMENT, "source \"%s\": the protocol is %s", text,
+                       list_protocols(pool));
     *spec = (tl_spec){.guess = tl_guess_usual(protocol)};
 
     for (char *item; (item = strtok_r(NULL, ", ", &rest));) {

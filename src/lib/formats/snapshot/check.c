@@ -8,7 +8,7 @@ static void check_framing(tl_capture *capture, tl_buffer_entry *entry)
 {
     tl_buffer *buffer = &entry->buffer;
     uint8_t *bytes = malloc(CHECKED_BYTES);
-    ptrdiff_t size = bytes ? tl_file_read(entry->extents->file, 0, bytes, CHECKED_BYTES) : 0;
+    ptrdiff_t size = bytes ? tl_file_read(entry->extents.items->file, 0, bytes, CHECKED_BYTES) : 0;
     double quality;
     tl_layout found = tl_framing_detect((tl_bytes){bytes, size < 0 ? 0 : (size_t)size},
                                         &(tl_framing_request){0}, &quality, &capture->pool.failed);
@@ -17,12 +17,12 @@ static void check_framing(tl_capture *capture, tl_buffer_entry *entry)
     if (found.framing == buffer->framing || quality < 0.7)
         return;
 
-    const tl_source *first = entry->sources.items[0];
+    const tl_source *first = &entry->sources.items[0]->source;
     bool usable =
         found.framing == TL_FRAMING_NONE ? entry->sources.count == 1 : first->id >= TL_ID_FIRST;
     bool unframed = buffer->framing == TL_FRAMING_NONE;
     tl_capture_warn(capture, "wrong_framing",
-                    "%s: it is declared as %s, but its bytes are %s (--framing %s)%s", buffer->path,
+                    "%s: it is declared as %s, but its bytes are %s (framing %s)%s", buffer->path,
                     unframed ? "one source's raw data" : "formatted frames",
                     found.framing == TL_FRAMING_NONE ? "one source's raw data"
                     : unframed                       ? "formatted frames"
@@ -35,7 +35,7 @@ static void check_framing(tl_capture *capture, tl_buffer_entry *entry)
 void tl_snapshot_check(tl_capture *capture, tl_buffer_entry *buffer,
                        const tl_framing_request *request)
 {
-    if (request->declared || !buffer->extent_count || !buffer->sources.count)
+    if (request->declared || !buffer->extents.count || !buffer->sources.count)
         return;
     if (!request->has_framing && !tl_alignment_fits(capture, buffer))
         check_framing(capture, buffer);

@@ -18,15 +18,13 @@ const char *tl_snapshot_path(tl_capture *capture, const char *folder, const char
 
 static const tl_protocol *protocol_of(const char *type)
 {
-    static const char *const names[][2] = {
-        {"ETM4", "etmv4"}, {"ETMv4", "etmv4"}, {"ETE", "ete"},
-        {"ETM3", "etmv3"}, {"ETMv3", "etmv3"}, {"PTM", "ptm"},
-        {"PFT", "ptm"},    {"STM", "stm"},     {"ITM", "itm"},
-    };
-    for (size_t i = 0; i < TL_COUNT(names); i++) {
-        const char *version = tl_name_after(type, names[i][0]);
-        if (version && !version[strspn(version, "0123456789.")])
-            return tl_protocol_find(names[i][1]);
+    const tl_protocol *protocol;
+    for (size_t i = 0; (protocol = tl_protocol_at(i)); i++) {
+        for (const char *const *name = protocol->device_types; name && *name; name++) {
+            const char *version = tl_name_after(type, *name);
+            if (version && !version[strspn(version, "0123456789.")])
+                return protocol;
+        }
     }
     return NULL;
 }
@@ -56,6 +54,7 @@ tl_device *tl_device_load(tl_capture *capture, const char *path)
     device->class = value_or_empty(section, "class");
     device->type = value_or_empty(section, "type");
     device->location = value_or_empty(section, "location");
+    device->cpu = -1;
     device->protocol = protocol_of(device->type);
     return device;
 }
@@ -104,20 +103,22 @@ static bool optional_number(tl_capture *capture, const tl_ini *ini, const tl_ini
 }
 
 /* Cores that share memory each name the same dumps. */
-static tl_mapping *mapping_of(tl_capture *capture, tl_module *module, tl_code_file part)
+static const tl_placement *place_dump(tl_capture *capture, tl_binary *binary, tl_code_file part)
 {
     for (size_t i = 0; i < capture->code_files.count; i++) {
-        tl_mapping *old = capture->code_files.items[i];
-        if (old->module == module && old->part.offset == part.offset &&
-            old->part.address == part.address && old->part.length == part.length &&
-            old->part.spaces == part.spaces)
+        const tl_placement *old = capture->code_files.items[i];
+        if (old->binary == binary && old->file.offset == part.offset &&
+            old->file.address == part.address && old->file.length == part.length &&
+            old->file.spaces == part.spaces)
             return old;
     }
-    return tl_capture_add_mapping(capture, module, part);
+    tl_placement content = tl_placement_of_file(binary, part.offset, part.address, part.length);
+    content.file.spaces = part.spaces;
+    return tl_capture_add_code(capture, content);
 }
 
-static tl_mapping *load_dump(tl_capture *capture, const tl_ini *ini, const tl_ini_section *section,
-                             const char *folder)
+static const tl_placement *load_dump(tl_capture *capture, const tl_ini *ini,
+                                     const tl_ini_section *section, const char *folder)
 {
     const tl_ini_entry *name = tl_ini_entry_named(section, "file");
     if (!name || !tl_ini_entry_named(section, "address")) {
@@ -133,13 +134,13 @@ static tl_mapping *load_dump(tl_capture *capture, const tl_ini *ini, const tl_in
 
     int problem;
     const char *path = tl_snapshot_path(capture, folder, name->value);
-    tl_module *module = tl_capture_open_module(capture, path, &problem);
-    if (!module) {
+    tl_binary *binary = tl_capture_open_binary(capture, path, &problem);
+    if (!binary) {
         tl_capture_warn(capture, "missing_dump", "%s:%u: %s: %s", ini->path, name->line, path,
                         strerror(problem));
         return NULL;
     }
-    uint64_t there = part.offset < module->size ? module->size - part.offset : 0;
+    uint64_t there = part.offset < binary->size ? binary->size - part.offset : 0;
     if (there && there - 1 > UINT64_MAX - part.address)
         there = UINT64_MAX - part.address + 1;
     if (part.length > there || !there)
@@ -147,7 +148,7 @@ static tl_mapping *load_dump(tl_capture *capture, const tl_ini *ini, const tl_in
                         ini->path, name->line, path, there, section->name);
     if (!part.length || part.length > there)
         part.length = there;
-    return there ? mapping_of(capture, module, part) : NULL;
+    return there ? place_dump(capture, binary, part) : NULL;
 }
 
 void tl_device_show_dumps(tl_capture *capture, tl_device *device, const char *folder,
@@ -155,15 +156,15 @@ void tl_device_show_dumps(tl_capture *capture, tl_device *device, const char *fo
 {
     for (size_t i = 0; !device->loaded_dumps && i < device->ini.sections.count; i++) {
         const tl_ini_section *section = device->ini.sections.items[i];
-        tl_mapping *dump = tl_name_after(section->name, "dump")
-                               ? load_dump(capture, &device->ini, section, folder)
-                               : NULL;
+        const tl_placement *dump = tl_name_after(section->name, "dump")
+                                       ? load_dump(capture, &device->ini, section, folder)
+                                       : NULL;
         if (dump)
-            tl_list_add(&device->dumps, &capture->pool, dump);
+            tl_pool_add(&capture->pool, &device->dumps, dump);
     }
     device->loaded_dumps = true;
     for (size_t i = device->dumps.count; i-- > 0;)
-        tl_capture_show_code(capture, source, device->dumps.items[i]);
+        tl_placements_add(&source->code, &capture->pool, device->dumps.items[i]);
 }
 
 /* Returns false, with a warning, if the register is malformed, or required and absent. */
@@ -188,8 +189,7 @@ static bool read_register(tl_capture *capture, const tl_ini *ini, const char *na
 static tl_core core_of(tl_capture *capture, const tl_device *source, tl_device *core)
 {
     tl_core found = {0};
-    const char *protocol = source->protocol->name;
-    if (!strcmp(protocol, "itm") || !strcmp(protocol, "stm"))
+    if (!(source->protocol->traits & TL_PROTOCOL_INSTRUCTIONS))
         return found;
     if (capture->options.core) {
         tl_core_find(capture->options.core, &found);
@@ -228,8 +228,9 @@ tl_source_entry *tl_device_add_source(tl_capture *capture, const tl_device *devi
         return NULL;
 
     options.core = core_of(capture, device, core);
-    tl_source_entry *source =
-        tl_capture_add_source(capture, buffer, device->name, id, &options, device->ini.path);
+    tl_source_entry *source = tl_capture_add_source(
+        capture, buffer,
+        (tl_new_source){device->name, id, core ? core->cpu : -1, &options, device->ini.path});
     if (source && core)
         source->source.core_name = core->type;
     return source;

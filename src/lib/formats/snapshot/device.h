@@ -13,7 +13,8 @@ typedef struct tl_device {
     const tl_protocol *protocol; /* of a trace source that is supported */
     bool loaded_dumps;
     bool warned_of_core;
-    tl_list dumps; /* of tl_mapping */
+    tl_placements dumps;
+    int32_t cpu; /* This is the number of a core, or -1. */
 } tl_device;
 
 /* A path that a snapshot gives, perhaps with backslashes, as seen from the current folder. */

@@ -82,16 +82,16 @@ static int take_entry(void *user, const char *section_name, const char *key, con
 {
     loader *self = user;
     tl_pool *pool = &self->capture->pool;
-    tl_list *sections = &self->ini->sections;
-    tl_ini_section *section = tl_list_at(sections, sections->count - 1);
+    tl_ini *ini = self->ini;
+    tl_ini_section *section = tl_vector_at(&ini->sections, ini->sections.count - 1);
     if (!section || section->line != self->section_line) {
-        section = tl_list_add_new(sections, pool, sizeof *section);
+        section = tl_pool_add_new(pool, &ini->sections);
         if (!section)
             return 1;
         section->name = trimmed(pool, section_name, strlen(section_name));
         section->line = self->section_line;
     }
-    tl_ini_entry *entry = tl_list_add_new(&section->entries, pool, sizeof *entry);
+    tl_ini_entry *entry = tl_pool_add_new(pool, &section->entries);
     if (!entry)
         return 1;
     if (self->tail_length)
@@ -137,7 +137,7 @@ int tl_ini_load(tl_ini *ini, tl_capture *capture, const char *path, tl_error *er
 const tl_ini_section *tl_ini_section_named(const tl_ini *ini, const char *name)
 {
     const tl_ini_section *section;
-    for (size_t i = 0; (section = tl_list_at(&ini->sections, i)); i++)
+    for (size_t i = 0; (section = tl_vector_at(&ini->sections, i)); i++)
         if (tl_name_is(section->name, name))
             break;
     return section;
@@ -145,7 +145,7 @@ const tl_ini_section *tl_ini_section_named(const tl_ini *ini, const char *name)
 
 const tl_ini_entry *tl_ini_entry_at(const tl_ini_section *section, size_t index)
 {
-    return section ? tl_list_at(&section->entries, index) : NULL;
+    return section ? tl_vector_at(&section->entries, index) : NULL;
 }
 
 const tl_ini_entry *tl_ini_entry_named(const tl_ini_section *section, const char *key)

@@ -14,12 +14,12 @@ typedef struct tl_ini_entry {
 typedef struct tl_ini_section {
     const char *name;
     unsigned line;
-    tl_list entries; /* of tl_ini_entry */
+    TL_VECTOR(tl_ini_entry *) entries;
 } tl_ini_section;
 
 typedef struct tl_ini {
     const char *path;
-    tl_list sections; /* of tl_ini_section */
+    TL_VECTOR(tl_ini_section *) sections;
 } tl_ini;
 
 /* Returns a tl_status. A line that is not understood is a warning. */

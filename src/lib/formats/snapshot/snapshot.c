@@ -1,9 +1,10 @@
-#include "formats/snapshot/snapshot.h"
-
 #include "error.h"
-#include "names.h"
+#include "formats/format.h"
 #include "formats/snapshot/check.h"
 #include "formats/snapshot/device.h"
+#include "model/user_files.h"
+#include "names.h"
+#include "paths.h"
 
 #include <string.h>
 
@@ -14,13 +15,15 @@ typedef struct snapshot {
     const char *folder;
     const tl_framing_request *framing;
     tl_ini trace;
-    tl_list devices; /* of tl_device */
+    TL_VECTOR(tl_device *) devices;
 } snapshot;
 
 typedef struct pairing {
     tl_source_entry *source;
     tl_device *core;
 } pairing;
+
+typedef TL_VECTOR(pairing) pairing_vector;
 
 /* `name` is a device's name, or "@" and its location. */
 static bool is_called(const tl_device *device, const char *name)
@@ -31,7 +34,7 @@ static bool is_called(const tl_device *device, const char *name)
 static tl_device *find_device(const snapshot *self, const char *name)
 {
     tl_device *device;
-    for (size_t i = 0; (device = tl_list_at(&self->devices, i)); i++)
+    for (size_t i = 0; (device = tl_vector_at(&self->devices, i)); i++)
         if (is_called(device, name))
             break;
     return device;
@@ -48,16 +51,15 @@ static tl_device *find_core(const snapshot *self, const tl_device *source)
 }
 
 static void add_source(snapshot *self, tl_buffer_entry *buffer, const tl_device *device,
-                       tl_list *pairings)
+                       pairing_vector *pairings)
 {
     tl_device *core = find_core(self, device);
     tl_source_entry *source = tl_device_add_source(self->capture, device, core, buffer);
-    pairing *pair = source ? tl_list_add_new(pairings, &self->capture->pool, sizeof *pair) : NULL;
-    if (pair)
-        *pair = (pairing){source, core};
+    if (source)
+        tl_pool_add(&self->capture->pool, pairings, (pairing){source, core});
 }
 
-static void add_sources(snapshot *self, tl_buffer_entry *buffer, tl_list *pairings)
+static void add_sources(snapshot *self, tl_buffer_entry *buffer, pairing_vector *pairings)
 {
     const tl_ini_section *section = tl_ini_section_named(&self->trace, "source_buffers");
     for (size_t i = 0; !section && i < self->devices.count; i++) {
@@ -86,12 +88,12 @@ static void add_sources(snapshot *self, tl_buffer_entry *buffer, tl_list *pairin
 }
 
 /* Cores that share a buffer usually share memory, so each sees the others' dumps under its own. */
-static void add_dumps(snapshot *self, const tl_list *pairings)
+static void add_dumps(snapshot *self, const pairing_vector *pairings)
 {
     for (size_t i = 0; i < pairings->count; i++) {
-        const pairing *own = pairings->items[i];
+        const pairing *own = &pairings->items[i];
         for (size_t k = pairings->count; k-- > 0;) {
-            const pairing *other = pairings->items[k];
+            const pairing *other = &pairings->items[k];
             if (other->core && other->core != own->core)
                 tl_device_show_dumps(self->capture, other->core, self->folder, own->source);
         }
@@ -135,8 +137,7 @@ static void add_files(snapshot *self, tl_buffer_entry *buffer, const tl_ini_entr
         }
         tl_capture_lose(capture, "missing_trace", "%s:%u: %s: %s", self->trace.path, files->line,
                         path, strerror(problem));
-        if (buffer->extent_count)
-            buffer->extents[buffer->extent_count - 1].last = true;
+        tl_buffer_add_break(buffer);
     }
 }
 
@@ -153,7 +154,7 @@ static void add_buffer(snapshot *self, const tl_ini_section *section)
         self->capture, name, framing_of(self, tl_ini_entry_named(section, "format")));
     if (!buffer)
         return;
-    tl_list pairings = {0};
+    pairing_vector pairings = {0};
     add_files(self, buffer, files);
     add_sources(self, buffer, &pairings);
     add_dumps(self, &pairings);
@@ -169,12 +170,12 @@ static int add_buffers(snapshot *self, tl_error *error)
     if (!listed)
         return tl_fail(error, TL_ERROR_FORMAT, "%s: [trace_buffers] has no buffers key",
                        self->trace.path);
-    tl_list wanted = {0};
+    TL_VECTOR(const tl_ini_section *) wanted = {0};
     const char *list = listed->value;
     for (const char *name; (name = tl_ini_next_item(pool, &list)) && wanted.count < MOST_DEVICES;) {
         const tl_ini_section *section = tl_ini_section_named(&self->trace, name);
         if (section)
-            tl_list_add(&wanted, pool, (void *)section);
+            tl_pool_add(pool, &wanted, section);
         else
             tl_capture_warn(self->capture, "missing_key", "%s:%u: there is no section [%s]",
                             self->trace.path, listed->line, name);
@@ -189,8 +190,26 @@ static int add_buffers(snapshot *self, tl_error *error)
     return TL_OK;
 }
 
-int tl_snapshot_load(tl_capture *capture, const char *folder, const tl_framing_request *framing,
-                     tl_error *error)
+/* Cores are numbered in the order of the device list, unless each has a name such as "cpu_2". */
+static void number_cores(snapshot *self)
+{
+    int32_t count = 0;
+    bool have_numbers = true;
+    for (int by_name = 0; by_name < 2 && have_numbers; by_name++) {
+        for (size_t i = 0; i < self->devices.count; i++) {
+            tl_device *device = self->devices.items[i];
+            if (!tl_name_is(device->class, "core"))
+                continue;
+            const char *digits = tl_name_after(device->name, "cpu");
+            digits = digits ? digits + (*digits == '_') : "";
+            have_numbers &= *digits && strlen(digits) < 6 && !digits[strspn(digits, "0123456789")];
+            device->cpu = by_name ? (int32_t)strtol(digits, NULL, 10) : count++;
+        }
+    }
+}
+
+static int read_folder(tl_capture *capture, const char *folder, const tl_framing_request *framing,
+                       tl_error *error)
 {
     snapshot self = {.capture = capture, .folder = folder, .framing = framing};
     tl_ini top;
@@ -216,8 +235,39 @@ int tl_snapshot_load(tl_capture *capture, const char *folder, const tl_framing_r
         tl_device *device =
             tl_device_load(capture, tl_snapshot_path(capture, folder, entry->value));
         if (device)
-            tl_list_add(&self.devices, &capture->pool, device);
+            tl_pool_add(&capture->pool, &self.devices, device);
     }
+    number_cores(&self);
     status = tl_ini_load(&self.trace, capture, tl_snapshot_path(capture, folder, metadata), error);
     return status == TL_OK ? add_buffers(&self, error) : status;
 }
+
+static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
+{
+    const char *path = opening->file->path;
+    int length = (int)(tl_base_name(path) - path);
+    const char *folder = length ? tl_pool_format(&capture->pool, "%.*s", length - 1, path) : ".";
+    if (capture->options.sources && *capture->options.sources)
+        return tl_suggest(
+            error, "open_trace_file",
+            tl_fail(error, TL_ERROR_ARGUMENT, "%s: a snapshot describes its own sources", folder));
+    int status = read_folder(capture, folder, &opening->framing, error);
+
+    tl_placements added = {0};
+    for (size_t i = 0; i < capture->user_files.count; i++)
+        tl_user_file_place(capture, &capture->user_files.items[i], &added);
+    for (size_t i = 0; i < capture->buffers.count; i++) {
+        const tl_sources *sources = &capture->buffers.items[i]->sources;
+        for (size_t k = 0; k < sources->count; k++)
+            for (size_t n = 0; n < added.count; n++)
+                tl_placements_add(&sources->items[k]->code, &capture->pool, added.items[n]);
+    }
+    return status;
+}
+
+static bool recognise(const tl_opening *opening)
+{
+    return !strcmp(tl_base_name(opening->file->path), "snapshot.ini");
+}
+
+const tl_capture_kind tl_snapshot_capture = {"snapshot", "snapshot.ini", recognise, load, 0, false};

@@ -113,10 +113,10 @@ static void add_function(formatter *self)
 {
     uint32_t address = tl_take32(&self->arguments);
     tl_fields bytes;
-    const tl_mapping *mapping =
+    const tl_placement *placement =
         tl_uia_memory(self->build, self->arguments.big_endian, address, &bytes);
     const char *name =
-        tl_code_file_locate(mapping ? &mapping->part : NULL, address, false).function;
+        tl_code_file_locate(placement ? &placement->file : NULL, address, false).function;
     if (name)
         tl_text_format(self->text, "%.*s", TL_TEXT_MOST, name);
     else

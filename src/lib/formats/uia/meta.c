@@ -101,11 +101,11 @@ static void add_event(reader *self)
     bool differs = false;
     for (size_t order = 0; order < 2; order++) {
         const tl_uia_event *other =
-            self->fits[order] ? tl_table_get(&self->build->events[order], self->id) : NULL;
+            self->fits[order] ? tl_table_get(&self->build->events[order], TL_KEY(self->id)) : NULL;
         differs |=
             other && other->format && event->format && strcmp(other->format, event->format) != 0;
         if (self->fits[order] && !other)
-            pool->failed |= !tl_table_put(&self->build->events[order], self->id, event);
+            pool->failed |= !tl_table_put(&self->build->events[order], TL_KEY(self->id), event);
     }
     if (differs)
         refuse(self, "evtMap", self->name,
@@ -165,7 +165,7 @@ static void XMLCALL take_text(void *user, const char *text, int length)
     tl_text_add_bytes(&((reader *)user)->text, text, (size_t)length);
 }
 
-static int parse(reader *self, const tl_module *file)
+static int parse(reader *self, const tl_binary *file)
 {
     XML_SetUserData(self->parser, self);
     XML_SetElementHandler(self->parser, start_element, end_element);
@@ -190,7 +190,7 @@ static int parse(reader *self, const tl_module *file)
 int tl_uia_meta_read(tl_uia_build *build, tl_capture *capture, const char *path, tl_error *error)
 {
     int problem;
-    const tl_module *file = tl_capture_open_module(capture, path, &problem);
+    const tl_binary *file = tl_capture_open_binary(capture, path, &problem);
     if (!file || file->size > LARGEST_FILE)
         return tl_fail(error, TL_ERROR_IO, "%s: %s", path,
                        file ? "metadata may have at most 64 MiB" : strerror(problem));

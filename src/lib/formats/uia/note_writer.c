@@ -26,8 +26,8 @@ static void add(tl_uia_note_writer *self, tl_element note, tl_element_kind kind,
 }
 
 /* An end belongs to the open span of its own name, or else to the latest with its key. */
-static void add_span(tl_uia_note_writer *self, const tl_uia_record *record, const tl_uia_meaning *meaning,
-                     tl_element note)
+static void add_span(tl_uia_note_writer *self, const tl_uia_record *record,
+                     const tl_uia_meaning *meaning, tl_element note)
 {
     uint64_t loose = tl_hash_text(formatted(self, meaning->key, record->arguments));
     /* The end of an interrupt does not say which function served it. */
@@ -37,22 +37,22 @@ static void add_span(tl_uia_note_writer *self, const tl_uia_record *record, cons
     bool plain = !strchr(meaning->key, ' ');
     uint64_t exact = meaning->flags ? loose : tl_hash(tl_hash_text(name), plain ? 0 : loose);
     if (meaning->action == TL_UIA_BEGIN) {
-        tl_recent_put(&self->open_spans, loose, exact);
-    } else if (!meaning->flags && !tl_recent_get(&self->open_spans, exact)) {
-        uint64_t latest = tl_recent_get(&self->open_spans, loose);
+        tl_recent_put(&self->open_spans, TL_KEY(loose), exact);
+    } else if (!meaning->flags && !tl_recent_get(&self->open_spans, TL_KEY(exact))) {
+        uint64_t latest = tl_recent_get(&self->open_spans, TL_KEY(loose));
         exact = latest ? latest : exact;
     }
-    uint64_t count = tl_recent_get(&self->open_spans, exact);
+    uint64_t count = tl_recent_get(&self->open_spans, TL_KEY(exact));
     if (!meaning->flags)
-        tl_recent_put(&self->open_spans, exact,
+        tl_recent_put(&self->open_spans, TL_KEY(exact),
                       meaning->action == TL_UIA_BEGIN ? count + 1 : count - (count > 0));
     note.note.key = exact;
     add(self, note, meaning->action == TL_UIA_BEGIN ? TL_ELEMENT_SPAN_BEGIN : TL_ELEMENT_SPAN_END,
         name);
 }
 
-static void add_switch(tl_uia_note_writer *self, const tl_uia_record *record, const tl_uia_meaning *meaning,
-                       tl_element note)
+static void add_switch(tl_uia_note_writer *self, const tl_uia_record *record,
+                       const tl_uia_meaning *meaning, tl_element note)
 {
     note.note.key = tl_hash_text(formatted(self, meaning->key, record->arguments));
     add(self, note, TL_ELEMENT_SPAN_END, "");
@@ -61,14 +61,14 @@ static void add_switch(tl_uia_note_writer *self, const tl_uia_record *record, co
     add(self, note, TL_ELEMENT_SPAN_BEGIN, formatted(self, meaning->name, record->arguments));
 }
 
-static void add_counter(tl_uia_note_writer *self, const tl_uia_record *record, const tl_uia_meaning *meaning,
-                        tl_element note)
+static void add_counter(tl_uia_note_writer *self, const tl_uia_record *record,
+                        const tl_uia_meaning *meaning, tl_element note)
 {
     uint32_t value = argument(record, meaning->value);
     uint32_t whole = argument(record, meaning->value + 1U);
     note.note.value = meaning->action == TL_UIA_SIGNED  ? (double)(int32_t)value
                       : meaning->action == TL_UIA_SHARE ? 100.0 * value / (whole ? whole : 1)
-                                                     : value;
+                                                        : value;
     add(self, note, TL_ELEMENT_COUNTER, formatted(self, meaning->name, record->arguments));
 }
 
@@ -140,14 +140,15 @@ void tl_uia_note(tl_uia_note_writer *self, const tl_uia_record *record, tl_uia_e
 {
     const tl_uia_meaning *meaning = event.meaning;
     if (record->is_snapshot)
-        add_piece(self, record, meaning && meaning->action == TL_UIA_TEXT_SNAPSHOT, message, snapshot);
+        add_piece(self, record, meaning && meaning->action == TL_UIA_TEXT_SNAPSHOT, message,
+                  snapshot);
     else
         add_message(self, record, event.format, message);
     if (meaning && meaning->name && !record->is_snapshot) {
         message.note.flags |= meaning->flags;
         (meaning->action == TL_UIA_SWITCH ? add_switch
          : meaning->key                   ? add_span
-                                       : add_counter)(self, record, meaning, message);
+                                          : add_counter)(self, record, meaning, message);
     }
     self->stream->failed |= self->text.failed || self->open_spans.failed;
 }

@@ -1,7 +1,7 @@
 #include "formats/uia/protocol.h"
 
-#include "notes.h"
 #include "formats/uia/note_writer.h"
+#include "notes.h"
 
 enum { PACKET = 1, RECORD, LONG_SEQUENCE = 0x3fff };
 
@@ -16,7 +16,7 @@ typedef struct logger {
 typedef struct decoder {
     tl_log_stream stream;
     tl_uia_note_writer notes;
-    tl_text loggers; /* of logger */
+    TL_VECTOR(logger) loggers;
     tl_table places; /* a logger's index, from 1 */
     tl_recent seen;
 } decoder;
@@ -24,13 +24,13 @@ typedef struct decoder {
 static logger *logger_of(decoder *self, const tl_uia_packet *packet)
 {
     uint32_t id = (uint32_t)packet->module << 16 | packet->instance;
-    tl_table_slot *place = tl_table_slot_for(&self->places, id);
+    tl_table_slot *place = tl_table_slot_for(&self->places, TL_KEY(id));
     if (place && !place->number) {
-        tl_text_add_bytes(&self->loggers, &(logger){.id = id}, sizeof(logger));
-        place->number = self->loggers.size / sizeof(logger);
+        tl_vector_add(&self->loggers, (logger){.id = id});
+        place->number = self->loggers.count;
     }
     self->stream.failed |= !place || self->loggers.failed;
-    return self->stream.failed ? NULL : (logger *)self->loggers.bytes + place->number - 1;
+    return self->stream.failed ? NULL : self->loggers.items + place->number - 1;
 }
 
 static uint64_t identity_of(const logger *from, const tl_uia_record *record)
@@ -53,9 +53,9 @@ static bool admit(decoder *self, logger *from, const tl_uia_record *record, unsi
     tl_uia_record sent = *record;
     sent.sequence &= record->sequence_mask;
     uint64_t identity = identity_of(from, &sent);
-    if ((late || record->has_time) && tl_recent_get(&self->seen, identity))
+    if ((late || record->has_time) && tl_recent_get(&self->seen, TL_KEY(identity)))
         return false;
-    tl_recent_put(&self->seen, identity, 1);
+    tl_recent_put(&self->seen, TL_KEY(identity), 1);
     if (from->started && !late && missed) {
         tl_element gap = tl_blank_element(TL_ELEMENT_GAP, offset);
         gap.gap.reason = TL_GAP_LOST_RECORDS;
@@ -124,15 +124,15 @@ static void decode(tl_log_stream *stream, tl_fields bytes, uint64_t start)
 static void finish(tl_log_stream *stream)
 {
     decoder *self = (decoder *)stream;
-    for (size_t at = 0; at < self->loggers.size; at += sizeof(logger))
-        tl_uia_end_snapshot(&self->notes, &((logger *)(self->loggers.bytes + at))->snapshot);
+    for (size_t i = 0; i < self->loggers.count; i++)
+        tl_uia_end_snapshot(&self->notes, &self->loggers.items[i].snapshot);
 }
 
 static void reset(void *state)
 {
     decoder *self = state;
     finish(state);
-    tl_text_release(&self->loggers);
+    tl_vector_release(&self->loggers);
     tl_table_release(&self->places);
     tl_recent_release(&self->seen);
     tl_recent_release(&self->notes.open_spans);
@@ -199,4 +199,5 @@ const tl_protocol tl_uia_protocol = {
     .elements = tl_log_elements,
     .describe = describe,
     .skipped = tl_log_skipped,
+    .traits = TL_PROTOCOL_RECORDS,
 };

@@ -1,6 +1,7 @@
 #include "formats/uia/uia.h"
 
 #include "error.h"
+#include "formats/format.h"
 #include "formats/uia/protocol.h"
 
 #include <inttypes.h>
@@ -25,10 +26,10 @@ typedef struct logger {
 
 typedef struct core {
     tl_uia_writer writer;
-    tl_text packets; /* of placed */
+    TL_VECTOR(placed) packets;
     tl_table loggers;
     uint32_t run;
-    tl_text anchors; /* of tl_anchor */
+    TL_VECTOR(tl_anchor) anchors;
     /* A sync point that waits for the rate of the global timer. */
     tl_anchor pending;
     uint32_t serial;
@@ -44,23 +45,24 @@ static void release(void *thing)
     tl_uia_log *self = thing;
     for (size_t i = 0; i < self->log.writers.count; i++) {
         core *each = self->log.writers.items[i];
-        tl_text_release(&each->packets);
-        tl_text_release(&each->anchors);
+        tl_vector_release(&each->packets);
+        tl_vector_release(&each->anchors);
         tl_table_release(&each->loggers);
     }
     tl_uia_build_release(&self->build);
     tl_log_close(&self->log);
 }
 
-static tl_uia_log *start(tl_capture *capture, const tl_list *given, bool live, tl_error *error)
+static tl_uia_log *start(tl_capture *capture, bool live, tl_error *error)
 {
     tl_uia_log *self = tl_pool_new(&capture->pool, sizeof *self);
     if (!self || !tl_capture_own(capture, self, release)) {
         tl_fail_memory(error);
         return NULL;
     }
-    self->log = (tl_log){capture, &tl_uia_protocol, &tl_uia_dialect, .live = live};
-    return tl_uia_build_load(&self->build, capture, given, error) == TL_OK ? self : NULL;
+    self->log =
+        (tl_log){capture, &tl_uia_protocol, &tl_uia_dialect, .live = live, .numbers_cores = true};
+    return tl_uia_build_load(&self->build, capture, error) == TL_OK ? self : NULL;
 }
 
 static uint64_t take_pair(tl_fields *from)
@@ -94,14 +96,14 @@ static void take_sync(tl_uia_log *self, core *to, unsigned action, tl_fields fro
     anchor.nanoseconds = tl_scale(anchor.nanoseconds, TL_SECOND, hertz);
     anchor.period = TL_SECOND;
     tl_clock_entry *clock = &to->writer.entry.source->clock;
-    if (!to->anchors.size)
+    if (!to->anchors.count)
         clock->clock.name = tl_pool_format(&self->log.capture->pool,
                                            "the UIA global timer of %" PRIu64 " Hz", hertz);
-    tl_text_add_bytes(&to->anchors, &anchor, sizeof anchor);
+    tl_vector_add(&to->anchors, anchor);
     self->log.capture->pool.failed |= to->anchors.failed;
     clock->clock.hertz = anchor.count;
-    clock->anchors = (const tl_anchor *)to->anchors.bytes;
-    clock->anchor_count = to->anchors.size / sizeof anchor;
+    clock->anchors = to->anchors.items;
+    clock->anchor_count = to->anchors.count;
 }
 
 static core *core_of(tl_uia_log *self, uint16_t id)
@@ -155,7 +157,7 @@ static void place(tl_uia_log *self, core *to, const tl_uia_packet *packet, place
 {
     tl_pool *pool = &self->log.capture->pool;
     tl_table_slot *slot =
-        tl_table_slot_for(&to->loggers, (uint32_t)packet->module << 16 | packet->instance);
+        tl_table_slot_for(&to->loggers, TL_KEY((uint32_t)packet->module << 16 | packet->instance));
     bool is_new = slot && !slot->pointer;
     logger *from = is_new ? slot->pointer = tl_pool_new(pool, sizeof *from)
                    : slot ? slot->pointer
@@ -183,7 +185,7 @@ static void place(tl_uia_log *self, core *to, const tl_uia_packet *packet, place
     while (tl_uia_take_record(&rest, &record))
         continue;
     from->next_record = (uint16_t)(record.sequence + 1);
-    tl_text_add_bytes(&to->packets, &where, sizeof where);
+    tl_vector_add(&to->packets, where);
 }
 
 static int by_place(const void *one, const void *other)
@@ -199,8 +201,8 @@ static int by_place(const void *one, const void *other)
 static void assign(tl_uia_log *self, core *from, tl_file *file)
 {
     tl_capture *capture = self->log.capture;
-    placed *packets = (placed *)from->packets.bytes;
-    size_t count = from->packets.size / sizeof *packets;
+    placed *packets = from->packets.items;
+    size_t count = from->packets.count;
     capture->pool.failed |= from->packets.failed;
     tl_sort(packets, count, sizeof *packets, by_place);
     for (size_t i = 0; i < count; i++)
@@ -209,9 +211,8 @@ static void assign(tl_uia_log *self, core *from, tl_file *file)
                                   .position = packets[i].offset,
                                   .length = packets[i].size,
                                   .last = i + 1 < count && packets[i + 1].run != packets[i].run});
-    tl_text_release(&from->packets);
-    tl_sort(from->anchors.bytes, from->anchors.size / sizeof(tl_anchor), sizeof(tl_anchor),
-            by_ticks);
+    tl_vector_release(&from->packets);
+    tl_vector_sort(&from->anchors, by_ticks);
 
     tl_source_entry *source = from->writer.entry.source;
     if (source && from->run) {
@@ -225,9 +226,10 @@ static void assign(tl_uia_log *self, core *from, tl_file *file)
     }
 }
 
-bool tl_uia_recognise(const uint8_t *head, size_t size)
+static bool recognise(const tl_opening *opening)
 {
-    tl_fields log = {head, size, true, false};
+    size_t size = opening->head.size;
+    tl_fields log = {opening->head.start, size, true, false};
     while (log.left && size - log.left < SEARCHED) {
         tl_uia_packet packet;
         tl_uia_record record;
@@ -245,10 +247,10 @@ bool tl_uia_recognise(const uint8_t *head, size_t size)
     return false;
 }
 
-int tl_uia_load(tl_capture *capture, tl_file *file, const tl_list *given, tl_error *error)
+static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
 {
-    tl_uia_log *self =
-        (file = tl_log_open(capture, file, error)) ? start(capture, given, false, error) : NULL;
+    tl_file *file = tl_log_open(capture, opening->file, error);
+    tl_uia_log *self = file ? start(capture, false, error) : NULL;
     if (!self)
         return TL_ERROR_FORMAT;
     bool stale = false; /* the rest of a buffer that was still open */
@@ -272,9 +274,13 @@ int tl_uia_load(tl_capture *capture, tl_file *file, const tl_list *given, tl_err
     return TL_OK;
 }
 
-tl_uia_log *tl_uia_start_live(tl_capture *capture, const tl_list *given, tl_error *error)
+/* System Analyzer writes a folder around its file. */
+const tl_capture_kind tl_uia_capture = {
+    "uia", "systemAnalyzerData.bin", recognise, load, TL_HEAD_BYTES, true};
+
+tl_uia_log *tl_uia_start_live(tl_capture *capture, tl_error *error)
 {
-    return start(capture, given, true, error);
+    return start(capture, true, error);
 }
 
 tl_source_entry *tl_uia_add_live(tl_uia_log *self, tl_fields packet, uint64_t offset)

@@ -1,0 +1,48 @@
+#include "hints.h"
+
+#include "output/streams.h"
+
+static const struct {
+    const char *remedy;
+    const char *hint;
+} hints[] = {
+    {"check_filters", "traceloom info shows the times, CPUs, processes and binaries"},
+    {"check_protocol", "check the protocol (--source) and --framing"},
+    {"give_as_code", "give it with --elf"},
+    {"give_base", "give its address with --elf FILE@BASE"},
+    {"give_bytes", "give plain bytes with --bin FILE@ADDRESS"},
+    {"give_code", "give it with --elf or --symfs"},
+    {"give_kernel", "give the kernel's vmlinux with --elf"},
+    {"give_metadata",
+     "give the build's uia.xml or rta.xml with --meta, and its program with --elf"},
+    {"give_module", "give the module's .ko with --elf or --symfs, or use perf record --kcore"},
+    {"give_symfs", "give the folder that holds the recorded machine's files with --symfs"},
+    {"list_sources", "traceloom info lists the sources that --id and --cpu can choose"},
+    {"open_trace_file", "give its trace file to use --source"},
+    {"place_code",
+     "give the code that ran with --elf, --bin or --symfs, and check where it is placed"},
+    {"record_jitdump", "have the runtime write a jitdump, and record with perf record -k mono"},
+    {"record_kcore", "a kernel patches its own code, which perf record --kcore captures"},
+    {"state_id", "give its ID with id=N, and check --framing"},
+    {"state_source", "say which is right with --source"},
+};
+
+void cli_add_hint(tl_text *text, const char *remedy)
+{
+    for (size_t i = 0; remedy && i < TL_COUNT(hints); i++)
+        if (!strcmp(hints[i].remedy, remedy))
+            tl_text_format(text, "; %s", hints[i].hint);
+}
+
+void cli_say_with_hint(const char *prefix, const char *message, const char *remedy)
+{
+    tl_text hint = {0};
+    cli_add_hint(&hint, remedy);
+    cli_say("%s%s%s", prefix, message, tl_text_string(&hint));
+    tl_text_release(&hint);
+}
+
+void cli_say_error(const tl_error *error)
+{
+    cli_say_with_hint("", error->text, tl_error_remedy(error));
+}

@@ -1,0 +1,18 @@
+/* The call tree as users see it: in a fixed order, with inclusive costs. */
+#ifndef TRACELOOM_ANALYSIS_CALL_TREE_H
+#define TRACELOOM_ANALYSIS_CALL_TREE_H
+
+#include "flow/tree.h"
+
+typedef struct tl_call_entry {
+    tl_call_node node;
+    bool is_recursive; /* Its function is also further up. */
+} tl_call_entry;
+
+typedef TL_VECTOR(tl_call_entry) tl_call_tree;
+
+/* Lists the nodes in which something ran, depth first, and adds their costs to their functions.
+ * Processes are roots only if there are several. The catalog must be sorted. */
+void tl_call_tree_build(tl_call_tree *calls, const tl_tree *tree, tl_catalog *catalog);
+
+#endif

@@ -1,0 +1,74 @@
+#include "analysis/calls.h"
+
+#include "flow/threads.h"
+#include "paths.h"
+
+/* A thread that moves between cores is shown with its process, and not under one of them. */
+static tl_track_group group_of(const tl_call_marker *self, const tl_core_state *core)
+{
+    const tl_thread_total *thread = core->stack->thread;
+    tl_pool *pool = self->timeline->pool;
+    if (!core->stack->is_shared && !(thread->capture->tasks && thread->group.process))
+        return tl_lane_group(self->lane);
+    uint64_t last_source = core->index - core->source->index + thread->capture->sources.count - 1;
+    uint64_t order = last_source << TL_LANE_ORDER_SHIFT | UINT64_C(1) << (TL_LANE_ORDER_SHIFT - 1);
+    if (!thread->group.process)
+        return (tl_track_group){
+            tl_pool_format(pool, "threads (%s)", tl_base_name(thread->capture->path)), order};
+    return (tl_track_group){tl_pool_format(pool, "%s %u",
+                                           *thread->process_name ? thread->process_name : "process",
+                                           thread->group.process),
+                            order | thread->group.process};
+}
+
+static tl_track *track_of(const tl_call_marker *self, const tl_core_state *core)
+{
+    tl_stack *stack = core->stack;
+    const tl_group *thread = &stack->thread->group;
+    if (stack->track)
+        return stack->track;
+    const char *name = *thread->name ? thread->name : thread->id ? "thread" : "code";
+    if (thread->id && thread->id != TL_NO_THREAD)
+        name = tl_pool_format(self->timeline->pool, "%s %u", name, thread->id);
+    return stack->track =
+               tl_timeline_add_track(self->timeline, group_of(self, core), self->lane, name);
+}
+
+/* A core that is in no recording and runs one thread needs no track to say so. */
+static void mark_turn(tl_call_marker *self, const tl_core_state *core, tl_mark mark,
+                      const char *name)
+{
+    if (!self->core_track) {
+        self->core_track =
+            tl_timeline_add_track(self->timeline, tl_lane_group(self->lane), self->lane, "running");
+        if (!self->core_track)
+            return;
+        self->core_track->is_hidden = !core->stack->is_linux;
+    }
+    self->core_track->is_hidden &= !self->last_stack || self->last_stack == core->stack;
+    self->last_stack = core->stack;
+    mark.name = tl_timeline_name(self->timeline, name);
+    tl_timeline_add(self->timeline, self->core_track, mark);
+}
+
+void tl_call_marker_add(tl_call_marker *self, tl_core_state *core, const tl_flow_event *event)
+{
+    tl_track *track = track_of(self, core);
+    bool begins = event->kind == TL_FLOW_ENTER || event->kind == TL_FLOW_SWITCH;
+    tl_mark mark = {(uint64_t)event->time, .kind = begins ? TL_MARK_BEGIN : TL_MARK_END};
+    if (event->kind == TL_FLOW_SWITCH || event->kind == TL_FLOW_STOP) {
+        if (track)
+            mark_turn(self, core, mark, track->name);
+        return;
+    }
+    if (event->kind == TL_FLOW_EXCEPTION) {
+        mark.kind = TL_MARK_INSTANT;
+        mark.name = tl_timeline_name(self->timeline, tl_exception_type_name(event->exception));
+    } else {
+        tl_function_entry *function = core->stack->frames.items[event->depth - 1].function;
+        if (!function->timeline_name)
+            function->timeline_name = tl_timeline_name(self->timeline, function->function.name);
+        mark.name = function->timeline_name;
+    }
+    tl_timeline_add(self->timeline, track, mark);
+}

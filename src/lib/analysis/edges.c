@@ -1,0 +1,45 @@
+#include "analysis/edges.h"
+
+static int by_addresses(const void *one, const void *other)
+{
+    const tl_edge *a = one;
+    const tl_edge *b = other;
+    const uint64_t keys[][2] = {
+        {tl_function_entry_of(a->from)->binary->index,
+         tl_function_entry_of(b->from)->binary->index},
+        {a->from_address, b->from_address},
+        {tl_function_entry_of(a->to)->binary->index, tl_function_entry_of(b->to)->binary->index},
+        {a->to_address, b->to_address},
+        {a->flags, b->flags}};
+    for (size_t i = 0; i < TL_COUNT(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return TL_COMPARE(keys[i][0], keys[i][1]);
+    return 0;
+}
+
+static void add_edge(tl_edges *edges, const tl_run_total *run)
+{
+    const tl_run_part *last = &run->parts[run->part_count - 1];
+    /* With filters, an edge counts if either of its ends passes. */
+    uint64_t count = TL_MAX(run->count, run->arrivals);
+    if (run->branches && run->next_function && count)
+        tl_vector_add(edges, (tl_edge){&last->function->function, &run->next_function->function,
+                                       last->last, run->next, count, run->flags & TL_STACK_FLAGS});
+}
+
+void tl_edges_find(tl_catalog *catalog, tl_edges *edges)
+{
+    for (size_t i = 0; i < catalog->binaries.count; i++)
+        for (size_t k = 0; k < catalog->binaries.items[i]->runs.count; k++)
+            add_edge(edges, catalog->binaries.items[i]->runs.items[k]);
+    catalog->pool.failed |= edges->failed;
+    tl_vector_sort(edges, by_addresses);
+    size_t kept = 0;
+    for (size_t i = 0; i < edges->count; i++) {
+        if (kept && !by_addresses(&edges->items[kept - 1], &edges->items[i]))
+            edges->items[kept - 1].count += edges->items[i].count;
+        else
+            edges->items[kept++] = edges->items[i];
+    }
+    edges->count = kept;
+}

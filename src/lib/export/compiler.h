@@ -1,0 +1,29 @@
+/* What compilers read of one binary: counts of straight runs, and of taken branches. */
+#ifndef TRACELOOM_EXPORT_COMPILER_H
+#define TRACELOOM_EXPORT_COMPILER_H
+
+#include "export/exporter.h"
+
+/* This stands for an address in another binary. */
+#define TL_ELSEWHERE UINT64_MAX
+
+typedef struct tl_address_pair {
+    uint64_t from;
+    uint64_t to;
+    uint64_t count;
+} tl_address_pair;
+
+typedef TL_VECTOR(tl_address_pair) tl_address_pairs;
+
+enum { TL_BRANCHES_IN = 1 << 0, TL_BRANCHES_OUT = 1 << 1 };
+
+/* These return the pairs in order, each once. A run ends at the start of its last instruction.
+ * `crossing` says which of the branches between binaries are wanted too. */
+tl_address_pairs tl_export_runs(const tl_export *to);
+tl_address_pairs tl_export_branches(const tl_export *to, unsigned crossing);
+
+/* Writes the number of pairs and then each, less `base`, and releases them. */
+void tl_export_pairs(const tl_export *to, tl_address_pairs pairs, const char *between,
+                     uint64_t base);
+
+#endif

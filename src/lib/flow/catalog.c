@@ -1,0 +1,285 @@
+#include "flow/catalog.h"
+
+#include "paths.h"
+
+enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN, KEY_CAPTURE };
+enum { MOST_PARTS = 4096 };
+
+void tl_catalog_release(tl_catalog *self)
+{
+    tl_table_release(&self->entries);
+    tl_table_release(&self->runs);
+    tl_pool_release(&self->pool);
+}
+
+bool tl_catalog_failed(const tl_catalog *self)
+{
+    bool failed = self->pool.failed;
+    for (size_t i = 0; i < self->binaries.count; i++)
+        failed |= self->binaries.items[i]->binary && self->binaries.items[i]->binary->lacked_memory;
+    return failed;
+}
+
+static void *keep(tl_catalog *self, tl_key key, void *entry)
+{
+    self->pool.failed |= entry && !tl_table_put(&self->entries, key, entry);
+    return entry;
+}
+
+/* Binaries are the same if they have the same build ID or ELF file, and their names from it. */
+static tl_key identity_of(const tl_binary *binary)
+{
+    if (!binary || !binary->elf || binary->listed.count || (!*binary->build_id && !binary->path))
+        return TL_KEY(KEY_BINARY, (uintptr_t)binary);
+    return TL_TEXT_KEY(*binary->build_id ? binary->build_id : binary->path, KEY_BINARY);
+}
+
+static const char *first_in_alphabet(const char *known, const char *other)
+{
+    return !known || (other && strcmp(other, known) < 0) ? other : known;
+}
+
+static tl_binary_entry *entry_of(tl_catalog *self, tl_binary *binary)
+{
+    tl_key own = TL_KEY(KEY_LOADED, (uintptr_t)binary);
+    tl_binary_entry *entry = tl_table_get(&self->entries, own);
+    if (entry)
+        return entry;
+    if (!(entry = tl_table_get(&self->entries, identity_of(binary)))) {
+        if (!(entry = tl_pool_add_new(&self->pool, &self->binaries)))
+            return NULL;
+        *entry = (tl_binary_entry){binary, .index = self->binaries.count};
+        keep(self, identity_of(binary), entry);
+    }
+    entry->path = first_in_alphabet(entry->path, binary && binary->path ? binary->path : "");
+    entry->name =
+        first_in_alphabet(entry->name, binary && binary->name ? binary->name : "[unknown]");
+    return keep(self, own, entry);
+}
+
+static tl_binary_entry *binary_at(tl_catalog *self, tl_code_address at)
+{
+    return entry_of(self, at.placement ? at.placement->binary : NULL);
+}
+
+void tl_catalog_add_capture(tl_catalog *self, const tl_capture *capture)
+{
+    tl_key key = TL_KEY(KEY_CAPTURE, (uintptr_t)capture);
+    if (tl_table_get(&self->entries, key))
+        return;
+    keep(self, key, self);
+    for (size_t i = 0; i < capture->binaries.count; i++)
+        entry_of(self, capture->binaries.items[i]);
+}
+
+static uint64_t linked(tl_code_address at)
+{
+    return at.placement ? tl_placement_linked(at.placement, at.address) : at.address;
+}
+
+static const char *name_outside(tl_pool *pool, const tl_binary_entry *binary)
+{
+    return *binary->name == '[' ? binary->name
+                                : tl_pool_format(pool, "[%s]", tl_base_name(binary->name));
+}
+
+static tl_function_role role_of(const char *name)
+{
+    static const char *const jump_setters[] = {"setjmp", "sigsetjmp", "getcontext"};
+    name += strspn(name, "_");
+    size_t length = strcspn(name, "@");
+    for (size_t i = 0; i < TL_COUNT(jump_setters); i++)
+        if (length == strlen(jump_setters[i]) && !memcmp(name, jump_setters[i], length))
+            return TL_ROLE_SETS_JUMP;
+    return strcmp(name, "Unwind_Resume") ? TL_ROLE_PLAIN : TL_ROLE_RESUMES_UNWIND;
+}
+
+static uint64_t family_of(const tl_function_entry *entry)
+{
+    const char *name = entry->symbol ? entry->symbol->name : NULL;
+    if (!name)
+        return (uintptr_t)entry;
+    const char *cold = strstr(name, ".cold");
+    uint64_t family = (uintptr_t)entry->binary;
+    for (; *name && name != cold; name++)
+        family = tl_hash(family, (uint8_t)*name);
+    return family;
+}
+
+static tl_function_entry *add_function(tl_catalog *self, tl_key key, tl_binary_entry *binary,
+                                       const tl_symbol *symbol, const char *name)
+{
+    tl_function_entry *entry = binary ? tl_pool_add_new(&self->pool, &self->functions) : NULL;
+    if (!entry)
+        return NULL;
+    *entry = (tl_function_entry){
+        {name, binary->path, symbol ? symbol->start + binary->binary->shown_base : 0,
+         .binary = binary->name},
+        binary,
+        symbol,
+        .role = (uint8_t)(symbol && symbol->name ? role_of(symbol->name) : TL_ROLE_PLAIN)};
+    entry->family = family_of(entry);
+    return keep(self, key, entry);
+}
+
+tl_function_entry *tl_catalog_linked_function(tl_catalog *self, tl_binary_entry *binary,
+                                              uint64_t address, uint64_t span[2])
+{
+    const tl_symbol *symbol = tl_symbol_at(tl_symbols_of(binary->binary), address, span);
+    tl_key key = TL_KEY(KEY_FUNCTION, (uintptr_t)binary, (uintptr_t)symbol);
+    tl_function_entry *entry = tl_table_get(&self->entries, key);
+    if (entry)
+        return entry;
+    if (symbol)
+        return add_function(self, key, binary, symbol, tl_symbol_name(binary->binary, symbol));
+    return binary->outside =
+               add_function(self, key, binary, NULL, name_outside(&self->pool, binary));
+}
+
+tl_function_entry *tl_catalog_function(tl_catalog *self, tl_code_address at)
+{
+    uint64_t span[2];
+    tl_binary_entry *binary = binary_at(self, at);
+    return binary ? tl_catalog_linked_function(self, binary, linked(at), span) : NULL;
+}
+
+tl_function_entry *tl_catalog_process_root(tl_catalog *self, const char *name)
+{
+    tl_key key = TL_TEXT_KEY(name, KEY_ROOT);
+    tl_function_entry *entry = tl_table_get(&self->entries, key);
+    if (!entry && (entry = add_function(self, key, entry_of(self, NULL), NULL, name)))
+        entry->role = TL_ROLE_PROCESS;
+    return entry;
+}
+
+tl_function_entry *tl_catalog_signal_return(tl_catalog *self, const tl_capture *capture,
+                                            bool is_64_bit)
+{
+    tl_key key = TL_KEY(KEY_SIGNAL_RETURN, (uintptr_t)capture, is_64_bit);
+    tl_function_entry *entry = tl_table_get(&self->entries, key);
+    for (size_t i = 0; !entry && is_64_bit && i < capture->binaries.count; i++) {
+        tl_binary *binary = capture->binaries.items[i];
+        uint64_t span[2];
+        uint64_t address = binary->name && binary->elf && !strcmp(binary->name, "[vdso]")
+                               ? tl_binary_symbol(binary, "__kernel_rt_sigreturn")
+                               : 0;
+        tl_binary_entry *vdso = address ? entry_of(self, binary) : NULL;
+        if (vdso)
+            entry = keep(self, key, tl_catalog_linked_function(self, vdso, address, span));
+    }
+    return entry ? entry : add_function(self, key, entry_of(self, NULL), NULL, "[signal]");
+}
+
+static uint64_t instruction_size(const tl_run *run, uint64_t address)
+{
+    enum { FIRST_WIDE_BYTE = 0xe8 };
+    uint64_t size;
+    if (run->isa != TL_ISA_T32)
+        return 4;
+    const uint8_t *bytes = tl_placement_bytes(run->start.placement, address, &size);
+    return size >= 2 && bytes[1] >= FIRST_WIDE_BYTE ? 4 : 2;
+}
+
+/* Divides a run at the ends of functions. With NULL for `parts` it only counts them. */
+static size_t divide(tl_catalog *self, tl_binary_entry *binary, const tl_run *run,
+                     tl_run_part *parts)
+{
+    uint64_t at = linked(run->start);
+    uint64_t shift = run->start.address - at;
+    uint64_t end = run->end - shift;
+    size_t count = 0;
+    for (uint64_t left = run->instructions; left; count++) {
+        uint64_t span[2];
+        tl_run_part part = {tl_catalog_linked_function(self, binary, at, span), at,
+                            end - (run->flags & TL_INSTRUCTION_NARROW ? 2 : 4), left};
+        if (span[1] < end && span[1] > at && count + 1 < MOST_PARTS) {
+            for (part.instructions = 0; at < span[1] && part.instructions < left;
+                 part.instructions++) {
+                part.last = at;
+                at += instruction_size(run, at + shift);
+            }
+        }
+        left -= part.instructions;
+        if (parts)
+            parts[count] = part;
+    }
+    return count;
+}
+
+tl_run_total *tl_catalog_run(tl_catalog *self, const tl_run *run)
+{
+    tl_binary_entry *binary = binary_at(self, run->start);
+    const tl_binary_entry *next_binary = run->next.address ? binary_at(self, run->next) : NULL;
+    if (!binary)
+        return NULL;
+    uint64_t start = linked(run->start);
+    uint64_t length = run->end - run->start.address;
+    bool branches = tl_run_branches(run->flags, run->waypoint);
+    uint8_t flags = (uint8_t)(branches ? run->flags : run->flags & ~TL_STACK_FLAGS);
+    /* Code can be patched, so what ends the run is part of what it is. */
+    uint64_t shape =
+        tl_hash(tl_hash(length, run->instructions), (uint64_t)flags << 8 | run->waypoint);
+    uint64_t binaries = tl_hash(binary->index, next_binary ? next_binary->index : 0);
+    tl_key key = TL_KEY(start, linked(run->next), tl_hash(binaries, shape));
+    tl_run_total *total = tl_table_get(&self->runs, key);
+    if (total)
+        return total;
+
+    size_t count = divide(self, binary, run, NULL);
+    if (!(total = tl_pool_new(&self->pool, sizeof *total + count * sizeof *total->parts)))
+        return NULL;
+    *total =
+        (tl_run_total){.end = start + length,
+                       .next = linked(run->next),
+                       .next_function = next_binary ? tl_catalog_function(self, run->next) : NULL,
+                       .isa = run->isa,
+                       .flags = flags,
+                       .waypoint = run->waypoint,
+                       .branches = branches,
+                       .part_count = count};
+    divide(self, binary, run, total->parts);
+    tl_pool_add(&self->pool, &binary->runs, total);
+    self->pool.failed |= !tl_table_put(&self->runs, key, total);
+    return self->pool.failed ? NULL : total;
+}
+
+static int by_name(const void *one, const void *other)
+{
+    const tl_binary_entry *a = *(tl_binary_entry *const *)one;
+    const tl_binary_entry *b = *(tl_binary_entry *const *)other;
+    int order = strcmp(a->path, b->path);
+    order = order ? order : strcmp(a->name, b->name);
+    if (!order && a->binary && b->binary)
+        order = strcmp(a->binary->build_id, b->binary->build_id);
+    return order ? order : TL_COMPARE(a->index, b->index);
+}
+
+static int by_place(const void *one, const void *other)
+{
+    const tl_function_entry *a = *(tl_function_entry *const *)one;
+    const tl_function_entry *b = *(tl_function_entry *const *)other;
+    if (a->binary != b->binary)
+        return TL_COMPARE(a->binary->index, b->binary->index);
+    if (a->symbol != b->symbol)
+        return TL_COMPARE((uintptr_t)a->symbol, (uintptr_t)b->symbol);
+    return a->role != b->role ? TL_COMPARE(a->role, b->role)
+                              : strcmp(a->function.name, b->function.name);
+}
+
+void tl_catalog_sort(tl_catalog *self)
+{
+    tl_vector_sort(&self->binaries, by_name);
+    for (size_t i = 0; i < self->binaries.count; i++) {
+        tl_binary_entry *binary = self->binaries.items[i];
+        binary->index = i;
+        if (binary->outside)
+            binary->outside->function.name = name_outside(&self->pool, binary);
+    }
+    tl_vector_sort(&self->functions, by_place);
+    for (size_t i = 0; i < self->functions.count; i++) {
+        tl_function_entry *entry = self->functions.items[i];
+        entry->index = (uint32_t)i;
+        entry->function.path = entry->binary->path;
+        entry->function.binary = entry->binary->name;
+    }
+}

@@ -1,0 +1,360 @@
+#include "flow/flow.h"
+
+#include "flow/steps.h"
+
+/* A stretch waits for the next timestamp, and for its threads' earlier slices on other cores. */
+typedef struct waiting {
+    tl_stretch stretch;
+    uint64_t end; /* This is the source's position after it. */
+    size_t taken; /* So many of its changes are done. */
+    struct waiting *next;
+} waiting;
+
+typedef struct tl_flow_source {
+    tl_core_state core;
+    const tl_source_entry *entry;
+    waiting *first;
+    waiting *last;
+    uint64_t received; /* This counts instructions. */
+    uint64_t cycles;
+    bool has_all; /* No more stretches will come. */
+
+    tl_run open;
+    bool is_running; /* Code has run since the last exception, gap or change of thread. */
+    size_t slices_begun;
+    size_t slices_done;
+} flow_source;
+
+static flow_source *source_for(tl_flow *self, const tl_source *source)
+{
+    const tl_source_entry *entry = tl_source_entry_of(source);
+    flow_source *found = tl_table_get(&self->by_source, TL_KEY((uintptr_t)entry));
+    if (found)
+        return found;
+    /* All of a capture's sources are added at once, so that their order is always the same. */
+    const tl_sources *all = &entry->capture->sources;
+    tl_catalog_add_capture(&self->catalog, entry->capture);
+    for (size_t i = 0; i < all->count; i++) {
+        flow_source *added = tl_pool_add_new(&self->catalog.pool, &self->sources);
+        if (!added || !tl_table_put(&self->by_source, TL_KEY((uintptr_t)all->items[i]), added))
+            return NULL;
+        added->entry = all->items[i];
+        added->core = (tl_core_state){&added->entry->source, self->sources.count - 1,
+                                      &self->catalog,        &self->tree,
+                                      self->options.listen,  .user = self->options.user};
+        found = added->entry == entry ? added : found;
+    }
+    return found;
+}
+
+static bool follows_stacks(const tl_flow *self)
+{
+    return self->options.detail & TL_DETAIL_CHANGES;
+}
+
+/* A run gets its total at its first use, since one that only a dropped trial met must not show. */
+static bool give_total(tl_flow *self, tl_run *run)
+{
+    return run->total || (run->total = tl_catalog_run(&self->catalog, run));
+}
+
+static void count_run(tl_flow *self, tl_run *run, uint64_t count)
+{
+    if (!give_total(self, run))
+        return;
+    run->total->count += run->start.is_selected ? count : 0;
+    run->total->arrivals += run->next.is_selected ? count : 0;
+}
+
+static void close_open(tl_flow *self, flow_source *source, tl_code_address next)
+{
+    tl_run *run = &source->open;
+    run->next = next;
+    if (run->instructions)
+        count_run(self, run, 1);
+    if (run->total && source->core.stack)
+        tl_core_run(&source->core, run, run->instructions);
+    *run = (tl_run){0};
+}
+
+static void add_to_open(tl_flow *self, flow_source *source, const tl_run *run)
+{
+    if (!run->instructions || tl_run_extend(&source->open, run))
+        return;
+    close_open(self, source, run->start);
+    source->open = *run;
+}
+
+static bool is_done(const tl_flow *self, const flow_source *source, tl_slice_name name)
+{
+    size_t first = source->core.index - source->entry->source.index;
+    return !name.number || self->sources.items[first + name.source]->slices_done >= name.number;
+}
+
+static void end_slice(flow_source *source)
+{
+    tl_core_detach(&source->core);
+    source->slices_done = source->slices_begun;
+}
+
+/* Begins the slices that start before an offset. Returns false if one of them has to wait. */
+static bool begin_slices(const tl_flow *self, flow_source *source, uint64_t before)
+{
+    const tl_outline *outline = &source->entry->outline;
+    for (; follows_stacks(self) && source->slices_begun < outline->slices.count;
+         source->slices_begun++) {
+        const tl_slice *next = &outline->slices.items[source->slices_begun];
+        if (next->offset >= before)
+            break;
+        end_slice(source);
+        if (!is_done(self, source, next->previous))
+            return false;
+    }
+    return true;
+}
+
+static const tl_slice *slice_of(const flow_source *source)
+{
+    return source->slices_begun > source->slices_done
+               ? &source->entry->outline.slices.items[source->slices_begun - 1]
+               : NULL;
+}
+
+static void take_runner(tl_flow *self, flow_source *source, const tl_runner *runner)
+{
+    tl_core_state *core = &source->core;
+    if (runner->id != core->runner.id || runner->thread != core->runner.thread) {
+        close_open(self, source, (tl_code_address){0});
+        tl_core_detach(core);
+        source->is_running = false;
+    }
+    core->runner = *runner;
+    if (core->stack)
+        tl_core_follow_program(core);
+}
+
+/* Returns false if it has to wait, and may then be called again. */
+static bool take_side(tl_flow *self, flow_source *source, const tl_stretch *stretch, size_t index)
+{
+    const tl_side_element *side = &stretch->sides.items[index];
+    tl_core_state *core = &source->core;
+    unsigned kind = side->element.kind;
+    bool is_break =
+        kind == TL_ELEMENT_GAP || kind == TL_ELEMENT_TRACE_ON || kind == TL_ELEMENT_UNTRACED;
+    bool is_range = kind == TL_ELEMENT_RANGE;
+    if (kind == TL_ELEMENT_CONTEXT) {
+        take_runner(self, source, &stretch->runners.items[side->runner]);
+        return true;
+    }
+    source->is_running &= !is_break && kind != TL_ELEMENT_EXCEPTION;
+    if (!source->is_running && !begin_slices(self, source, side->element.offset + is_range))
+        return false;
+    bool has_code = tl_source_has_trait(core->source, TL_PROTOCOL_INSTRUCTIONS);
+    if (!core->stack && follows_stacks(self) &&
+        (is_range || (kind == TL_ELEMENT_EXCEPTION && has_code)))
+        tl_threads_attach(&self->threads, core, slice_of(source));
+    source->is_running |= is_range;
+    if (core->stack && kind == TL_ELEMENT_EXCEPTION)
+        tl_core_exception(core, side);
+    else if (core->stack && is_break)
+        tl_core_break(core, &side->element);
+    if (!is_range)
+        self->options.take_side(self->options.user, core, side, stretch->sides.count - index);
+    const tl_slice *slice = slice_of(source);
+    if (!source->is_running && slice && slice->break_offset <= side->element.offset)
+        end_slice(source);
+    return true;
+}
+
+/* Returns whether it got to the stretch's end. */
+static bool take_changes(tl_flow *self, flow_source *source, waiting *next)
+{
+    const tl_stretch *stretch = &next->stretch;
+    tl_core_state *core = &source->core;
+    tl_run *runs = stretch->dictionary->runs.items;
+    tl_step *steps =
+        core->source->options->flags & TL_DECODE_PLAIN ? NULL : stretch->dictionary->steps.items;
+    const tl_stack_change *end = stretch->changes.items + stretch->changes.count;
+    for (const tl_stack_change *at = stretch->changes.items + next->taken; at < end; at++) {
+        if (steps && (at = tl_core_steps(core, steps, at, end)) == end)
+            break;
+        if (at->run == TL_CHANGE_FIRST) {
+            add_to_open(self, source, &stretch->first);
+            close_open(self, source, stretch->first.next);
+        } else if (at->run == TL_CHANGE_SIDE) {
+            next->taken = (size_t)(at - stretch->changes.items);
+            if (!take_side(self, source, stretch, at->instructions))
+                return false;
+        } else if (core->stack && give_total(self, &runs[at->run])) {
+            if (steps && !steps[at->run].function)
+                steps[at->run] = tl_step_of(&runs[at->run]);
+            tl_core_run(core, &runs[at->run], at->instructions);
+        }
+    }
+    if (follows_stacks(self))
+        tl_core_spend(core, stretch->unlisted, stretch->open.start.is_selected);
+    add_to_open(self, source, &stretch->open);
+    return true;
+}
+
+static bool has_reading_past(const tl_meter *meter, uint64_t position, bool needs_one)
+{
+    const tl_reading *last = tl_vector_last(&meter->readings);
+    return last ? last->position >= position : !needs_one;
+}
+
+static bool has_readings_for(const flow_source *source, uint64_t end)
+{
+    const tl_core_state *core = &source->core;
+    return source->has_all || !end || source->received - end > TL_METER_REACH ||
+           (has_reading_past(&core->cycles, end, false) &&
+            has_reading_past(&core->time, end, core->listen));
+}
+
+static void drop_first(flow_source *source)
+{
+    waiting *done = source->first;
+    source->first = done->next;
+    tl_stretch_release(&done->stretch);
+    free(done);
+}
+
+/* Takes what the source no longer waits for, and returns whether a slice has ended. */
+static bool advance(tl_flow *self, flow_source *source)
+{
+    size_t slices_done = source->slices_done;
+    while (source->first && !tl_flow_failed(self) && has_readings_for(source, source->first->end) &&
+           take_changes(self, source, source->first)) {
+        drop_first(source);
+        tl_meter_forget(&source->core.cycles);
+        tl_meter_forget(&source->core.time);
+    }
+    if (source->has_all && !source->first) {
+        close_open(self, source, (tl_code_address){0});
+        if (begin_slices(self, source, UINT64_MAX))
+            end_slice(source);
+    }
+    return source->slices_done != slices_done;
+}
+
+static void advance_all(tl_flow *self)
+{
+    for (bool has_moved = true; has_moved;) {
+        has_moved = false;
+        for (size_t i = 0; i < self->sources.count; i++)
+            has_moved |= advance(self, self->sources.items[i]);
+    }
+}
+
+static void take_readings(tl_flow *self, flow_source *source, const tl_stretch *stretch)
+{
+    tl_core_state *core = &source->core;
+    for (size_t i = 0; i < stretch->sides.count; i++) {
+        const tl_element *element = &stretch->sides.items[i].element;
+        uint64_t position = source->received + stretch->sides.items[i].position;
+        if (element->kind == TL_ELEMENT_GAP || element->kind == TL_ELEMENT_TRACE_ON) {
+            tl_meter_gap(&core->cycles, position);
+            tl_meter_gap(&core->time, position);
+        } else if (element->kind == TL_ELEMENT_CYCLES) {
+            tl_meter_read(&core->cycles, position, source->cycles += element->cycles.count, true);
+        } else if (element->kind == TL_ELEMENT_TIMESTAMP) {
+            int64_t time = tl_source_time(core->source, element->timestamp.value);
+            tl_meter_read(&core->time, position, (uint64_t)time, false);
+            self->has_ticks |= !core->source->clock->hertz;
+        }
+    }
+    self->catalog.pool.failed |= core->cycles.readings.failed || core->time.readings.failed;
+}
+
+static int merge(void *user, void *state, const tl_source *from)
+{
+    tl_flow *self = user;
+    tl_stretch *stretch = state;
+    tl_dictionary *dictionary = stretch->dictionary;
+    flow_source *source = source_for(self, from);
+    waiting *added = source ? calloc(1, sizeof *added) : NULL;
+    if (!added || !tl_dictionary_collect(dictionary) ||
+        !tl_vector_extend(&dictionary->steps, dictionary->runs.count)) {
+        free(added);
+        self->catalog.pool.failed = true;
+        return TL_ERROR_MEMORY;
+    }
+    for (size_t i = 0; i < TL_MIN(stretch->counts.count, dictionary->runs.count); i++)
+        if (stretch->counts.items[i])
+            count_run(self, &dictionary->runs.items[i], stretch->counts.items[i]);
+    tl_vector_release(&stretch->counts);
+    /* Logs and samples have timestamps too, but no instructions to share them over. */
+    if (follows_stacks(self) && tl_source_has_trait(from, TL_PROTOCOL_INSTRUCTIONS))
+        take_readings(self, source, stretch);
+
+    *added = (waiting){*stretch, .end = source->received += stretch->instructions};
+    *stretch = (tl_stretch){0};
+    *(source->first ? &source->last->next : &source->first) = added;
+    source->last = added;
+    if (advance(self, source))
+        advance_all(self);
+    return tl_flow_failed(self) ? TL_ERROR_MEMORY : 0;
+}
+
+static int visit(void *user, void *state, const tl_origin *origin, const tl_element *elements,
+                 size_t count)
+{
+    tl_flow *self = user;
+    tl_stretch *stretch = state;
+    /* Counting every run is the plain twin of passing over those that stay in their function. */
+    bool is_plain = origin->source->options->flags & TL_DECODE_PLAIN;
+    if (!stretch->dictionary)
+        stretch->dictionary = tl_dictionary_borrow(
+            &self->dictionaries,
+            is_plain ? self->options.detail | TL_DETAIL_COUNTS : self->options.detail);
+    return stretch->dictionary && tl_stretch_add(stretch, origin, elements, count)
+               ? 0
+               : TL_ERROR_MEMORY;
+}
+
+static void release(void *user, void *state)
+{
+    (void)user;
+    tl_stretch_release(state);
+}
+
+bool tl_flow_init(tl_flow *self, tl_flow_options options)
+{
+    self->options = options;
+    self->dictionaries = (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER};
+    self->visitor =
+        (tl_visitor){sizeof self->visitor,
+                     self,
+                     sizeof(tl_stretch),
+                     0,
+                     visit,
+                     merge,
+                     release,
+                     TL_VISIT_UNSELECTED | (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : 0)};
+    return tl_tree_init(&self->tree);
+}
+
+void tl_flow_finish(tl_flow *self)
+{
+    for (size_t i = 0; i < self->sources.count; i++)
+        self->sources.items[i]->has_all = true;
+    advance_all(self);
+    if (!tl_flow_failed(self))
+        tl_threads_end(&self->threads);
+}
+
+void tl_flow_release(tl_flow *self)
+{
+    for (size_t i = 0; i < self->sources.count; i++) {
+        flow_source *source = self->sources.items[i];
+        while (source->first)
+            drop_first(source);
+        tl_vector_release(&source->core.cycles.readings);
+        tl_vector_release(&source->core.time.readings);
+    }
+    tl_dictionary_cache_release(&self->dictionaries);
+    tl_table_release(&self->by_source);
+    tl_threads_release(&self->threads);
+    tl_tree_release(&self->tree);
+    tl_catalog_release(&self->catalog);
+}

@@ -1,0 +1,43 @@
+/* The flow: elements become runs, each thread's stack, and events. Workers reduce their stretches,
+ * and this joins them, in the order in which each thread ran. */
+#ifndef TRACELOOM_FLOW_FLOW_H
+#define TRACELOOM_FLOW_FLOW_H
+
+#include "flow/threads.h"
+
+/* Takes a side element, which `count - 1` more follow in its stretch. */
+typedef void tl_side_listener(void *user, tl_core_state *core, const tl_side_element *sides,
+                              size_t count);
+
+typedef struct tl_flow_options {
+    tl_detail detail;
+    tl_flow_listener *listen; /* This may be NULL. */
+    tl_side_listener *take_side;
+    void *user;
+} tl_flow_options;
+
+typedef struct tl_flow {
+    tl_flow_options options;
+    tl_visitor visitor;
+    tl_dictionary_cache dictionaries;
+    tl_catalog catalog;
+    tl_tree tree;
+    tl_threads threads;
+    TL_VECTOR(struct tl_flow_source *) sources;
+    tl_table by_source;
+    bool has_ticks; /* Some time is on a clock whose rate is not known. */
+} tl_flow;
+
+/* The flow must be zeroed, and must not move. Returns false without memory. */
+bool tl_flow_init(tl_flow *flow, tl_flow_options options);
+void tl_flow_release(tl_flow *flow);
+
+/* Takes what still waits, and ends all stacks. */
+void tl_flow_finish(tl_flow *flow);
+
+static inline bool tl_flow_failed(const tl_flow *flow)
+{
+    return flow->catalog.pool.failed || flow->tree.nodes.failed;
+}
+
+#endif

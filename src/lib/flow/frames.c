@@ -1,0 +1,133 @@
+#include "flow/frames.h"
+
+#include "flow/threads.h"
+
+/* The tasks that stopped at one address. */
+typedef struct parked {
+    size_t tasks;
+    size_t depth; /* This is 0 if their stacks differ. */
+    tl_frame frames[];
+} parked;
+
+void tl_stack_release(tl_stack *stack)
+{
+    for (size_t i = 0; i < stack->parked.capacity; i++)
+        free(stack->parked.slots[i].pointer);
+    tl_table_release(&stack->parked);
+    tl_vector_release(&stack->frames);
+    tl_vector_release(&stack->jump_targets);
+}
+
+void tl_core_tell(tl_core_state *core, tl_flow_event event)
+{
+    tl_stack *stack = core->stack;
+    const tl_meter *time = &core->time;
+    event.source = core->source;
+    event.thread = stack->thread->group.id;
+    event.process = stack->thread->group.process;
+    event.has_time = time->readings.count && (time->passed || time->readings.items->position <=
+                                                                  core->position + TL_METER_REACH);
+    if (event.kind == TL_FLOW_SWITCH && !event.has_time)
+        core->untimed_shift =
+            TL_MAX(core->untimed_shift, stack->last_time - (int64_t)core->position);
+    if (core->has_ended)
+        event.time = stack->last_time;
+    else if (event.has_time)
+        event.time = (int64_t)tl_meter_value(time, core->position, core->is_arriving);
+    else
+        event.time = (int64_t)(core->position + (uint64_t)core->untimed_shift);
+    /* Cores' timestamps are sparse, so two estimates for one thread may be out of order. */
+    if (stack->last_core)
+        event.time = TL_MAX(event.time, stack->last_time);
+    stack->last_core = core;
+    stack->last_time = event.time;
+    core->listen(core->user, core, &event);
+}
+
+static void tell_frame(tl_core_state *core, tl_flow_kind kind, size_t depth, bool is_call)
+{
+    const tl_function *function = &core->stack->frames.items[depth - 1].function->function;
+    tl_core_tell(core, (tl_flow_event){kind, .function = function, .depth = (uint32_t)depth,
+                                       .is_call = is_call});
+}
+
+void tl_core_show(tl_core_state *core, bool is_shown)
+{
+    tl_stack *stack = core->stack;
+    if (!core->listen || stack->is_shown == is_shown)
+        return;
+    stack->is_shown = is_shown;
+    for (size_t i = 0, depth = stack->frames.count; i < depth; i++)
+        tell_frame(core, is_shown ? TL_FLOW_ENTER : TL_FLOW_LEAVE, is_shown ? i + 1 : depth - i,
+                   false);
+}
+
+void tl_frames_pop_to(tl_core_state *core, size_t depth)
+{
+    tl_stack *stack = core->stack;
+    for (size_t i = stack->frames.count; stack->is_shown && i > depth; i--)
+        tell_frame(core, TL_FLOW_LEAVE, i, false);
+    stack->frames.count = depth;
+}
+
+void tl_frames_push(tl_core_state *core, tl_frame frame, bool is_call)
+{
+    tl_stack *stack = core->stack;
+    if (stack->frames.count == TL_MOST_FRAMES)
+        tl_frames_pop_to(core, TL_MOST_FRAMES - 1);
+    const tl_frame *top = tl_frames_top(core);
+    if (frame.function)
+        frame.node = tl_tree_child(core->tree, top ? top->node : stack->root, frame.function);
+    if (!frame.function || !tl_vector_add(&stack->frames, frame))
+        core->catalog->pool.failed = true;
+    else if (stack->is_shown)
+        tell_frame(core, TL_FLOW_ENTER, stack->frames.count, is_call);
+}
+
+void tl_frames_replace_top(tl_core_state *core, tl_function_entry *function)
+{
+    const tl_frame *top = tl_frames_top(core);
+    if (top && top->function == function)
+        return;
+    tl_frame frame = top ? *top : (tl_frame){0};
+    frame.function = function;
+    if (top)
+        tl_frames_pop_to(core, core->stack->frames.count - 1);
+    tl_frames_push(core, frame, false);
+}
+
+void tl_frames_park(tl_core_state *core, size_t depth, uint64_t address)
+{
+    tl_stack *stack = core->stack;
+    const tl_frame *frames = stack->frames.items;
+    tl_table_slot *slot = tl_table_slot_for(&stack->parked, TL_KEY(address));
+    parked *known = slot ? slot->pointer : NULL;
+    if (slot && !known &&
+        (slot->pointer = known = malloc(sizeof *known + depth * sizeof *frames))) {
+        *known = (parked){0, depth};
+        memcpy(known->frames, frames, depth * sizeof *frames);
+    }
+    core->catalog->pool.failed |= !known;
+    if (known) {
+        known->tasks++;
+        if (known->depth != depth || known->frames[depth - 1].node != frames[depth - 1].node)
+            known->depth = 0;
+    }
+    tl_frames_pop_to(core, 0);
+}
+
+bool tl_frames_unpark(tl_core_state *core, uint64_t address)
+{
+    tl_table_slot *slot = tl_table_find(&core->stack->parked, TL_KEY(address));
+    parked *known = slot ? slot->pointer : NULL;
+    if (!known)
+        return false;
+    tl_frames_pop_to(core, 0);
+    for (size_t i = 0; i < known->depth; i++)
+        tl_frames_push(core, known->frames[i], false);
+    if (!--known->tasks) {
+        free(known);
+        slot->pointer = NULL;
+    }
+    return true;
+}

@@ -1,0 +1,149 @@
+/* Runs, and a dictionary that numbers them.
+ *
+ * A run is code that executed straight through, from a branch's target to the next taken branch.
+ * Runs and where each led give every instruction's count, every branch's, and the calls. */
+#ifndef TRACELOOM_FLOW_RUNS_H
+#define TRACELOOM_FLOW_RUNS_H
+
+#include "code/placement.h"
+#include "table.h"
+
+enum {
+    TL_STACK_FLAGS = TL_INSTRUCTION_CALL | TL_INSTRUCTION_RETURN | TL_INSTRUCTION_EXCEPTION_RETURN
+};
+
+/* An address as it ran. The address 0 stands for one that is not known. */
+typedef struct tl_code_address {
+    uint64_t address;
+    const tl_placement *placement; /* If this is not NULL, it has a binary. */
+    bool is_selected;              /* What ran there passed the filters. */
+} tl_code_address;
+
+typedef struct tl_run {
+    tl_code_address start;
+    tl_code_address next;
+    uint64_t end;
+    uint64_t instructions; /* This is 0 if there is no run. */
+    uint8_t isa;
+    uint8_t flags; /* This and the waypoint are those of its last range. */
+    uint8_t waypoint;
+    struct tl_run_total *total; /* The merge fills this in. */
+} tl_run;
+
+static inline bool tl_run_branches(unsigned flags, unsigned waypoint)
+{
+    bool is_branch = waypoint - TL_WAYPOINT_DIRECT <= TL_WAYPOINT_INDIRECT - TL_WAYPOINT_DIRECT;
+    return ((flags & TL_RANGE_TAKEN) != 0) & is_branch;
+}
+
+/* Returns whether `later` is more of the same run. If so, it is added. */
+bool tl_run_extend(tl_run *run, const tl_run *later);
+
+/* What a stretch gathers: how often each run ran, the runs that may change the stack, or both. */
+typedef enum tl_detail { TL_DETAIL_COUNTS = 1, TL_DETAIL_CHANGES, TL_DETAIL_BOTH } tl_detail;
+
+typedef struct tl_run_slot {
+    uint64_t start;
+    uint64_t next;
+    uint64_t tag; /* This is the view's tag plus the length, or 0 in an empty slot. */
+    uint32_t run;
+    union {
+        struct {
+            uint32_t may_change_stack : 1;
+            uint32_t instructions : 31;
+        } counted;
+        /* For TL_DETAIL_CHANGES, at least so many halfwords around `next` are in its function. */
+        struct {
+            uint16_t before;
+            uint16_t after;
+        } around;
+    };
+} tl_run_slot;
+
+/* The decoder's output passes through this table, so it is not a tl_table: a slot is half a cache
+ * line, and a search is inlined. */
+typedef struct tl_run_slots {
+    tl_run_slot *slots;
+    unsigned bits;
+    uint32_t count;
+} tl_run_slots;
+
+/* The runs that one thread has looked up, which stay in its core's cache and need no lock. */
+typedef struct tl_run_index {
+    tl_run_slots known;
+    tl_table view_tags;
+    size_t most_changes;
+    struct tl_dictionary *dictionary;
+    pthread_t thread;
+    struct tl_run_index *next;
+} tl_run_index;
+
+typedef TL_VECTOR(tl_run) tl_runs;
+
+/* The threads share it. */
+typedef struct tl_dictionary {
+    tl_detail detail;
+    pthread_mutex_t lock;
+    tl_run_slots known;
+    tl_table view_tags;
+    tl_runs fresh; /* The merge has not yet taken these. */
+    tl_run_index *_Atomic indexes;
+    _Atomic size_t size;
+    _Atomic size_t users;
+    /* Only the merge uses these two, which go by the run's number. */
+    tl_runs runs;
+    TL_VECTOR(struct tl_step) steps;
+} tl_dictionary;
+
+/* Keeps the dictionary that new stretches use, and starts another when that has grown large. */
+typedef struct tl_dictionary_cache {
+    pthread_mutex_t lock;
+    tl_dictionary *latest[TL_DETAIL_BOTH + 1];
+} tl_dictionary_cache;
+
+/* Any thread may call these two. The first returns NULL without memory. */
+tl_dictionary *tl_dictionary_borrow(tl_dictionary_cache *cache, tl_detail detail);
+void tl_dictionary_return(tl_dictionary *dictionary);
+
+void tl_dictionary_cache_release(tl_dictionary_cache *cache);
+
+/* Returns the calling thread's index, or NULL without memory. */
+tl_run_index *tl_dictionary_index(tl_dictionary *dictionary);
+
+/* Returns the number that stands for a view in the tags of its runs, or 0 without memory. */
+uint64_t tl_run_index_tag(tl_run_index *index, tl_key view);
+
+/* Returns the run's slot, which is made if it is new; or NULL without memory. Other slots may then
+ * have moved. */
+const tl_run_slot *tl_run_index_intern(tl_run_index *index, const tl_run *run, uint64_t view_tag);
+
+/* Brings `runs` up to date. Returns false without memory. */
+bool tl_dictionary_collect(tl_dictionary *dictionary);
+
+static inline bool tl_run_slot_is(const tl_run_slot *slot, uint64_t start, uint64_t next,
+                                  uint64_t tag)
+{
+    return slot->start == start && slot->next == next && slot->tag == tag;
+}
+
+/* Returns the slot with these keys, or the empty one where it belongs. A slot that is found moves
+ * to where the search began, so others may have moved too. */
+static inline tl_run_slot *tl_run_slot_find(tl_run_slots in, uint64_t start, uint64_t next,
+                                            uint64_t tag)
+{
+    size_t at =
+        (size_t)((start + (next << 20) + tag) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - in.bits));
+    tl_run_slot *home = &in.slots[at];
+    if (__builtin_expect(tl_run_slot_is(home, start, next, tag), 1))
+        return home;
+    while (in.slots[at].tag && !tl_run_slot_is(&in.slots[at], start, next, tag))
+        at = (at + 1) & (((size_t)1 << in.bits) - 1);
+    if (!in.slots[at].tag)
+        return &in.slots[at];
+    tl_run_slot found = in.slots[at];
+    in.slots[at] = *home;
+    *home = found;
+    return home;
+}
+
+#endif

@@ -1,0 +1,388 @@
+#include "flow/frames.h"
+
+enum { FREE_SEARCHES = 1 << 16, SEARCHES_AN_INSTRUCTION = 4, MOST_JUMP_TARGETS = 256 };
+
+/* Where execution goes on. */
+typedef struct target {
+    uint64_t address;
+    uint64_t linked;
+    tl_function_entry *function;
+    bool is_64_bit;
+} target;
+
+typedef bool frame_test(const tl_frame *frame, const target *to);
+
+/* Returns the depth of the highest frame up to `from` that passes, or 0. Calls that never return
+ * can make a stack so deep that failing searches would take quadratic time, so these have a budget.
+ */
+static inline size_t search(tl_core_state *core, size_t from, frame_test *passes, const target *to)
+{
+    uint64_t budget = FREE_SEARCHES + SEARCHES_AN_INSTRUCTION * core->position - core->searched;
+    size_t lowest = from > budget ? from - (size_t)budget : 0;
+    for (size_t depth = from; depth > lowest; depth--)
+        if (passes(&core->stack->frames.items[depth - 1], to))
+            return depth;
+    core->searched += from - lowest;
+    return 0;
+}
+
+static bool resumes_there(const tl_frame *frame, const target *to)
+{
+    return frame->resumes_at == to->address;
+}
+
+static bool is_of_family(const tl_frame *frame, const target *to)
+{
+    return frame->function->family == to->function->family;
+}
+
+static bool is_handler(const tl_frame *frame, const target *to)
+{
+    (void)to;
+    return frame->kind == TL_FRAME_HANDLER || frame->kind == TL_FRAME_SYSTEM;
+}
+
+static bool ends_unwinding(const tl_frame *frame, const target *to)
+{
+    return frame->function->role == TL_ROLE_RESUMES_UNWIND || is_of_family(frame, to);
+}
+
+/* A handler may restart the instruction before, as Linux does a system call, or skip one. */
+static bool is_near(uint64_t address, uint64_t resumes_at)
+{
+    enum { LONGEST_INSTRUCTION = 4 };
+    return address - resumes_at + LONGEST_INSTRUCTION <= (uint64_t)2 * LONGEST_INSTRUCTION;
+}
+
+static bool is_signal_from_there(const tl_frame *frame, const target *to)
+{
+    return frame->kind == TL_FRAME_SIGNAL && is_near(to->address, frame->resumes_at);
+}
+
+static size_t depth_of(const tl_core_state *core)
+{
+    return core->stack->frames.count;
+}
+
+static void go_on_at_depth(tl_core_state *core, size_t depth, const target *to)
+{
+    tl_frames_pop_to(core, depth);
+    tl_frames_replace_top(core, to->function);
+}
+
+static bool return_to(tl_core_state *core, const target *to)
+{
+    size_t depth = search(core, depth_of(core), resumes_there, to);
+    if (depth)
+        go_on_at_depth(core, depth - 1, to);
+    return depth;
+}
+
+static void add_jump_target(tl_core_state *core, uint64_t address)
+{
+    tl_stack *stack = core->stack;
+    tl_jump_target added = {address, depth_of(core), tl_frames_top(core)->node};
+    size_t kept = 0;
+    for (size_t i = stack->jump_targets.count == MOST_JUMP_TARGETS; i < stack->jump_targets.count;
+         i++) {
+        tl_jump_target known = stack->jump_targets.items[i];
+        if (known.depth < added.depth || (known.depth == added.depth && known.address != address))
+            stack->jump_targets.items[kept++] = known;
+    }
+    stack->jump_targets.count = kept;
+    core->catalog->pool.failed |= !tl_vector_add(&stack->jump_targets, added);
+}
+
+/* Returns the depth of the frame that a longjmp, a C++ exception or a gap has led to, or 0. */
+static size_t find_unwound(tl_core_state *core, const target *to)
+{
+    const tl_stack *stack = core->stack;
+    for (size_t i = stack->jump_targets.count; i-- > 0;) {
+        const tl_jump_target *known = &stack->jump_targets.items[i];
+        if (known->address == to->address && known->depth <= depth_of(core) &&
+            stack->frames.items[known->depth - 1].node == known->node)
+            return known->depth;
+    }
+    size_t depth = search(core, depth_of(core), ends_unwinding, to);
+    if (depth && !is_of_family(&stack->frames.items[depth - 1], to))
+        depth = search(core, depth > 2 ? depth - 2 : 0, is_of_family, to);
+    return depth;
+}
+
+static bool starts_program(const target *to)
+{
+    const tl_binary *binary = to->function->binary->binary;
+    return binary && binary->elf && to->linked == (binary->entry & ~UINT64_C(1));
+}
+
+static void start_program(tl_core_state *core, const target *to)
+{
+    tl_stack *stack = core->stack;
+    tl_frames_pop_to(core, 0);
+    stack->root = stack->has_execed ? stack->next_root : stack->root;
+    stack->has_execed = false;
+    stack->jump_targets.count = 0;
+    tl_frames_replace_top(core, to->function);
+}
+
+/* Linux goes back to a program that it left at `left_at`. */
+static void return_to_user(tl_core_state *core, uint64_t left_at, const target *to)
+{
+    const tl_frame *top = tl_frames_top(core);
+    bool ends_signal = top && top->kind == TL_FRAME_SIGNAL;
+    size_t depth;
+    if (!top || is_near(to->address, left_at)) {
+        tl_frames_replace_top(core, to->function);
+    } else if ((depth = search(core, depth_of(core), is_signal_from_there, to))) {
+        go_on_at_depth(core, depth - 1, to);
+    } else if (starts_program(to)) {
+        start_program(core, to);
+    } else if (to->function->symbol && !tl_function_starts_at(to->function, to->linked)) {
+        go_on_at_depth(core, find_unwound(core, to), to);
+    } else {
+        /* A signal that comes as another ends takes its place. */
+        const tl_capture *capture = tl_source_entry_of(core->source)->capture;
+        if (!ends_signal)
+            tl_frames_push(
+                core,
+                (tl_frame){left_at, tl_catalog_signal_return(core->catalog, capture, to->is_64_bit),
+                           .kind = TL_FRAME_SIGNAL},
+                false);
+        tl_frames_push(core, (tl_frame){.function = to->function}, false);
+    }
+}
+
+/* The handler at this depth has ended. */
+static void leave_handler(tl_core_state *core, size_t depth, const target *to)
+{
+    tl_frame handler = core->stack->frames.items[depth - 1];
+    tl_frames_pop_to(core, depth - 1);
+    if (handler.kind == TL_FRAME_SYSTEM) {
+        return_to_user(core, handler.resumes_at, to);
+        return;
+    }
+    /* Linux's kernel goes elsewhere to recover from a fault. Firmware does so to switch tasks. */
+    if (!core->stack->is_linux && depth > 1 && !is_near(to->address, handler.resumes_at)) {
+        tl_frames_park(core, depth - 1, handler.resumes_at);
+        tl_frames_unpark(core, to->address);
+    }
+    tl_frames_replace_top(core, to->function);
+}
+
+/* Execution goes on somewhere that no frame returns to. */
+static void go_elsewhere(tl_core_state *core, const target *to)
+{
+    size_t depth = find_unwound(core, to);
+    size_t handler = core->stack->is_linux ? 0 : search(core, depth_of(core), is_handler, to);
+    if (handler && depth < handler)
+        leave_handler(core, handler, to);
+    else if (tl_frames_unpark(core, to->address))
+        tl_frames_replace_top(core, to->function);
+    else
+        go_on_at_depth(core, depth, to);
+}
+
+static void take_exception_return(tl_core_state *core, const target *to)
+{
+    size_t handler = search(core, depth_of(core), is_handler, to);
+    if (core->stack->has_execed)
+        start_program(core, to);
+    else if (handler)
+        leave_handler(core, handler, to);
+    else if (!return_to(core, to))
+        go_elsewhere(core, to);
+}
+
+static void take_return(tl_core_state *core, const target *to)
+{
+    const tl_frame *top = tl_frames_top(core);
+    size_t depth = depth_of(core);
+    if (return_to(core, to))
+        return;
+    /* A handler returns to its signal's frame. In 32-bit code, that is in the C library. */
+    if (depth > 1 && top[-1].kind == TL_FRAME_SIGNAL && !top->resumes_at)
+        go_on_at_depth(core, depth - 1, to);
+    /* On M profile, an ordinary return ends a handler. */
+    else if (top && top->kind == TL_FRAME_HANDLER && !core->stack->is_linux)
+        leave_handler(core, depth, to);
+    else
+        go_elsewhere(core, to);
+}
+
+static void take_jump(tl_core_state *core, const tl_run_total *run, const target *to)
+{
+    bool may_unwind = run->branches && run->waypoint == TL_WAYPOINT_INDIRECT &&
+                      !tl_function_starts_at(to->function, to->linked);
+    if (may_unwind && return_to(core, to))
+        return;
+    size_t depth = may_unwind ? find_unwound(core, to) : 0;
+    go_on_at_depth(core, depth ? depth : depth_of(core), to);
+}
+
+static void arrive_after_exception(tl_core_state *core, const target *to)
+{
+    tl_stack *stack = core->stack;
+    bool from_user = stack->is_linux && stack->was_in_user_mode;
+    if (from_user && !core->runner.is_kernel)
+        return_to_user(core, stack->goes_on_at, to);
+    else if (to->address != stack->goes_on_at && !return_to(core, to))
+        tl_frames_push(core,
+                       (tl_frame){stack->goes_on_at, to->function,
+                                  .kind = from_user ? TL_FRAME_SYSTEM : TL_FRAME_HANDLER},
+                       false);
+}
+
+static void arrive_after_gap(tl_core_state *core, const target *to)
+{
+    const tl_stack *stack = core->stack;
+    bool has_called = stack->pause == TL_PAUSE_CALLED;
+    if ((has_called && to->address == stack->goes_on_at) || return_to(core, to))
+        return;
+    /* Code that is missing or has no symbols may call back. */
+    if (tl_function_starts_at(to->function, to->linked) &&
+        (has_called || !tl_frames_top(core)->function->symbol))
+        tl_frames_push(
+            core, (tl_frame){has_called ? stack->goes_on_at : 0, to->function, 0, TL_FRAME_CALL},
+            false);
+    else
+        go_elsewhere(core, to);
+}
+
+/* Code runs again after a pause. */
+static void arrive(tl_core_state *core, const target *to)
+{
+    tl_stack *stack = core->stack;
+    bool is_expected = to->address == stack->goes_on_at;
+    /* In the kernel all threads stop at one address, so only user code can confirm a stack. */
+    if (stack->may_be_stale && !(is_expected && !core->runner.is_kernel))
+        tl_frames_pop_to(core, 0);
+    core->is_arriving = true;
+    if (stack->has_execed && !core->runner.is_kernel)
+        start_program(core, to);
+    else if (!depth_of(core))
+        go_elsewhere(core, to);
+    else if (stack->pause == TL_PAUSE_INTERRUPTED)
+        arrive_after_exception(core, to);
+    else if (stack->pause == TL_PAUSE_LEFT_HANDLER)
+        take_exception_return(core, to);
+    else if (stack->pause == TL_PAUSE_RETURNED)
+        take_return(core, to);
+    else if (stack->pause != TL_PAUSE_STOPPED || !is_expected)
+        arrive_after_gap(core, to);
+    stack->pause = TL_PAUSE_NONE;
+    stack->may_be_stale = false;
+}
+
+void tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected)
+{
+    if (!instructions)
+        return;
+    core->position += instructions;
+    core->is_arriving = false;
+    tl_cost cost = {instructions, tl_meter_advance(&core->cycles, core->position),
+                    tl_meter_advance(&core->time, core->position)};
+    const tl_frame *top = core->stack ? tl_frames_top(core) : NULL;
+    if (is_selected && top) {
+        tl_cost_add(&core->tree->nodes.items[top->node].own, cost);
+        tl_cost_add(&core->spent, cost);
+    }
+}
+
+static void pause_after(tl_stack *stack, const tl_run *run)
+{
+    const tl_run_total *total = run->total;
+    stack->goes_on_at = run->end;
+    if (total->flags & TL_INSTRUCTION_CALL)
+        stack->pause = TL_PAUSE_CALLED;
+    else if (total->flags & TL_INSTRUCTION_EXCEPTION_RETURN)
+        stack->pause = TL_PAUSE_LEFT_HANDLER;
+    else if (total->flags & TL_INSTRUCTION_RETURN)
+        stack->pause = TL_PAUSE_RETURNED;
+    else
+        stack->pause = total->branches ? TL_PAUSE_LOST : TL_PAUSE_STOPPED;
+}
+
+static void leave(tl_core_state *core, const tl_run *run)
+{
+    const tl_run_total *total = run->total;
+    target to = {run->next.address, total->next, total->next_function, run->isa == TL_ISA_A64};
+    if (total->flags & TL_INSTRUCTION_CALL) {
+        if (to.function->role == TL_ROLE_SETS_JUMP)
+            add_jump_target(core, run->end);
+        tl_frames_push(core, (tl_frame){run->end, to.function, 0, TL_FRAME_CALL}, true);
+        core->tree->nodes.items[tl_frames_top(core)->node].calls +=
+            run->next.is_selected && tl_run_total_calls(total);
+    } else if (total->flags & TL_INSTRUCTION_EXCEPTION_RETURN) {
+        take_exception_return(core, &to);
+    } else if (total->flags & TL_INSTRUCTION_RETURN) {
+        take_return(core, &to);
+    } else if (to.function != total->parts[total->part_count - 1].function) {
+        take_jump(core, total, &to);
+    }
+}
+
+void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
+{
+    const tl_run_total *total = run->total;
+    const tl_run_part *first = total->parts;
+    bool is_selected = run->start.is_selected;
+    if (!is_selected)
+        tl_core_show(core, false);
+    if (core->stack->pause)
+        arrive(core, &(target){run->start.address, first->start, first->function,
+                               run->isa == TL_ISA_A64});
+    for (size_t i = 0; i < total->part_count; i++) {
+        tl_frames_replace_top(core, total->parts[i].function);
+        tl_core_show(core, is_selected);
+        tl_core_spend(core,
+                      total->parts[i].instructions + (i ? 0 : instructions - run->instructions),
+                      is_selected);
+    }
+    if (!total->next_function || !depth_of(core)) {
+        pause_after(core->stack, run);
+        return;
+    }
+    if (!run->next.is_selected)
+        tl_core_show(core, false);
+    leave(core, run);
+}
+
+void tl_core_exception(tl_core_state *core, const tl_side_element *side)
+{
+    tl_stack *stack = core->stack;
+    const tl_frame *top = tl_frames_top(core);
+    uint64_t address = side->at.address;
+    bool has_returned = stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED;
+    tl_function_entry *function =
+        address && side->at.placement && stack->pause && stack->pause != TL_PAUSE_INTERRUPTED
+            ? tl_catalog_function(core->catalog, side->at)
+            : NULL;
+    if (function) {
+        arrive(core, &(target){address, tl_placement_linked(side->at.placement, address), function,
+                               address > UINT32_MAX});
+    } else if (!address && has_returned && top && is_handler(top, NULL)) {
+        /* One that follows a handler's return at once takes over that handler's place. */
+        address = top->resumes_at;
+        tl_frames_pop_to(core, depth_of(core) - 1);
+    }
+    /* Of exceptions in a row, the first says where the interrupted code goes on. */
+    if (stack->pause != TL_PAUSE_INTERRUPTED) {
+        stack->goes_on_at = address;
+        stack->was_in_user_mode = !core->runner.is_kernel;
+        stack->pause = TL_PAUSE_INTERRUPTED;
+    }
+    if (core->listen && (side->is_selected || stack->is_shown))
+        tl_core_tell(core,
+                     (tl_flow_event){TL_FLOW_EXCEPTION, .exception = side->element.exception.type});
+}
+
+void tl_core_break(tl_core_state *core, const tl_element *element)
+{
+    tl_stack *stack = core->stack;
+    bool is_gap = element->kind == TL_ELEMENT_GAP;
+    bool lacks_code = is_gap && (element->gap.reason == TL_GAP_MISSING_CODE ||
+                                 element->gap.reason == TL_GAP_WRONG_CODE);
+    /* After a gap, the next code need not be what the last run or exception led to. */
+    if (!stack->pause || (is_gap && !(lacks_code && stack->pause == TL_PAUSE_INTERRUPTED)))
+        stack->pause = TL_PAUSE_LOST;
+}

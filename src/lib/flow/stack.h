@@ -1,0 +1,112 @@
+/* Following one thread's call stack. docs/answers.md gives the rules. */
+#ifndef TRACELOOM_FLOW_STACK_H
+#define TRACELOOM_FLOW_STACK_H
+
+#include "flow/meter.h"
+#include "flow/stretch.h"
+#include "flow/tree.h"
+
+/* This is twice what fits in a Linux thread's 8 MiB. Only calls that never return reach it. */
+enum { TL_MOST_FRAMES = 1 << 20 };
+
+typedef enum tl_frame_kind {
+    TL_FRAME_CALL,
+    TL_FRAME_HANDLER,
+    TL_FRAME_SYSTEM, /* This is a handler that Linux entered from user mode. */
+    TL_FRAME_SIGNAL, /* A signal's handler returns to this. */
+} tl_frame_kind;
+
+typedef struct tl_frame {
+    uint64_t resumes_at; /* This lies in the frame below. */
+    tl_function_entry *function;
+    uint32_t node;
+    uint8_t kind; /* a tl_frame_kind */
+} tl_frame;
+
+typedef TL_VECTOR(tl_frame) tl_frames;
+
+/* A call of setjmp, and the frame that made it. */
+typedef struct tl_jump_target {
+    uint64_t address;
+    size_t depth;
+    uint32_t node;
+} tl_jump_target;
+
+/* Why the last run does not say how the next one is reached. */
+typedef enum tl_pause {
+    TL_PAUSE_NONE,
+    TL_PAUSE_LOST,
+    TL_PAUSE_STOPPED,      /* It stopped between two instructions, just before `goes_on_at`. */
+    TL_PAUSE_CALLED,       /* It made a call, which returns to `goes_on_at`. */
+    TL_PAUSE_RETURNED,     /* It made a return. */
+    TL_PAUSE_LEFT_HANDLER, /* It made an exception return. */
+    TL_PAUSE_INTERRUPTED,  /* It took an exception, which returns to `goes_on_at`. */
+} tl_pause;
+
+typedef struct tl_stack {
+    struct tl_thread_total *thread;
+    tl_frames frames;
+    uint32_t root;      /* This is the node of its process, or 0. */
+    uint32_t next_root; /* After an exec, this is the new program's. */
+    bool has_execed;
+    const tl_program *program;
+    bool is_linux;
+    bool is_shared; /* It is not one source's alone. */
+
+    uint8_t pause;         /* a tl_pause */
+    bool was_in_user_mode; /* It was interrupted there. */
+    bool may_be_stale;     /* The thread may have run elsewhere since these frames. */
+    uint64_t goes_on_at;
+    TL_VECTOR(tl_jump_target) jump_targets;
+    tl_table parked; /* This has the stacks of other tasks, by where each goes on. */
+
+    bool is_shown; /* The listener has been told of its frames. */
+    struct tl_core_state *last_core;
+    int64_t last_time;
+    void *track; /* The listener may keep something here. */
+} tl_stack;
+
+typedef void tl_flow_listener(void *user, struct tl_core_state *core, const tl_flow_event *event);
+
+/* What one source is running, and how far it has come. */
+typedef struct tl_core_state {
+    const tl_source *source;
+    size_t index; /* This counts the sources of all captures. */
+    tl_catalog *catalog;
+    tl_tree *tree;
+    tl_flow_listener *listen; /* This may be NULL. */
+    void *user;
+
+    tl_runner runner;
+    tl_stack *stack; /* This is NULL between threads. */
+    uint64_t position;
+    tl_meter cycles;
+    tl_meter time;
+    int64_t untimed_shift; /* Without timestamps, this keeps a thread's time from going back. */
+    bool is_arriving;      /* Events now come after whatever wait lies at this position. */
+    bool has_ended;
+    tl_cost spent;     /* The thread's total does not have this yet. */
+    uint64_t searched; /* So many frames were looked at in vain. */
+} tl_core_state;
+
+void tl_stack_release(tl_stack *stack);
+
+/* These act on the core's stack. A run comes with the instructions of the same function that came
+ * just before it. */
+void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions);
+void tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected);
+void tl_core_exception(tl_core_state *core, const tl_side_element *side);
+void tl_core_break(tl_core_state *core, const tl_element *element);
+
+/* Tells the listener that all the frames are entered, or left, unless it has been told so. */
+void tl_core_show(tl_core_state *core, bool is_shown);
+
+/* Fills in who and when, and gives the event to the listener. */
+void tl_core_tell(tl_core_state *core, tl_flow_event event);
+
+static inline bool tl_function_starts_at(const tl_function_entry *function, uint64_t linked)
+{
+    return function->symbol && function->symbol->start == linked;
+}
+
+#endif

@@ -1,0 +1,118 @@
+#include "flow/threads.h"
+
+enum { KEY_TOTAL = 1, KEY_STACK };
+
+static const char idle_name[] = "swapper";
+
+void tl_threads_release(tl_threads *self)
+{
+    for (size_t i = 0; i < self->stacks.count; i++)
+        tl_stack_release(self->stacks.items[i]);
+    tl_table_release(&self->index);
+}
+
+static const tl_capture *capture_of(const tl_core_state *core)
+{
+    return tl_source_entry_of(core->source)->capture;
+}
+
+/* Linux writes no record of its idle tasks. */
+static bool is_idle(const tl_core_state *core)
+{
+    return capture_of(core)->tasks && !core->runner.id && core->runner.is_kernel &&
+           core->runner.thread_name == NULL;
+}
+
+tl_thread_total *tl_threads_total(tl_threads *self, const tl_core_state *core)
+{
+    const tl_runner *runner = &core->runner;
+    const tl_capture *capture = capture_of(core);
+    tl_key key = TL_KEY(KEY_TOTAL, runner->thread ? (uintptr_t)runner->thread : (uintptr_t)capture,
+                        runner->id);
+    tl_pool *pool = &core->catalog->pool;
+    tl_thread_total *total = tl_table_get(&self->index, key);
+    if (total || !(total = tl_pool_add_new(pool, &self->totals)))
+        return total;
+    const char *fallback = is_idle(core)                ? idle_name
+                           : runner->id == TL_NO_THREAD ? "[unknown]"
+                                                        : "";
+    const char *name = tl_thread_name(runner->thread, UINT64_MAX);
+    const char *process =
+        tl_thread_name(runner->thread ? runner->thread->leader : NULL, UINT64_MAX);
+    *total = (tl_thread_total){{name ? name : fallback, runner->id, .process = runner->process},
+                               process ? process : fallback,
+                               capture};
+    pool->failed |= !tl_table_put(&self->index, key, total);
+    return total;
+}
+
+uint32_t tl_core_root(const tl_core_state *core)
+{
+    const char *name = core->runner.process_name;
+    if (!capture_of(core)->tasks)
+        return 0;
+    if (!name)
+        name = is_idle(core) ? idle_name : "[unknown]";
+    tl_function_entry *root = tl_catalog_process_root(core->catalog, name);
+    return root ? tl_tree_child(core->tree, 0, root) : 0;
+}
+
+void tl_core_follow_program(tl_core_state *core)
+{
+    tl_stack *stack = core->stack;
+    const tl_program *program = core->runner.program;
+    if (!program || program == stack->program || (stack->program && core->runner.is_kernel))
+        return;
+    if (stack->program) {
+        stack->has_execed = true;
+        stack->next_root = tl_core_root(core);
+    }
+    stack->program = program;
+}
+
+void tl_threads_attach(tl_threads *self, tl_core_state *core, const tl_slice *slice)
+{
+    tl_pool *pool = &core->catalog->pool;
+    tl_thread_total *total = tl_threads_total(self, core);
+    bool is_shared = slice && slice->shares_stack;
+    tl_key key = TL_KEY(KEY_STACK, (uintptr_t)total, is_shared ? 0 : (uintptr_t)core);
+    tl_stack *stack = tl_table_get(&self->index, key);
+    if (!stack && total && (stack = tl_pool_add_new(pool, &self->stacks))) {
+        *stack = (tl_stack){total, .root = tl_core_root(core), .is_linux = capture_of(core)->tasks,
+                            .is_shared = is_shared, .pause = TL_PAUSE_LOST};
+        pool->failed |= !tl_table_put(&self->index, key, stack);
+    }
+    if (!(core->stack = stack))
+        return;
+    stack->may_be_stale |= (slice && slice->is_unordered) || core->runner.id == TL_NO_THREAD;
+    tl_core_follow_program(core);
+    core->is_arriving = true;
+    if (core->listen)
+        tl_core_tell(core, (tl_flow_event){.kind = TL_FLOW_SWITCH});
+}
+
+void tl_core_detach(tl_core_state *core)
+{
+    tl_stack *stack = core->stack;
+    if (!stack)
+        return;
+    if (core->listen)
+        tl_core_tell(core, (tl_flow_event){.kind = TL_FLOW_STOP});
+    tl_cost_add(&stack->thread->group.own, core->spent);
+    stack->pause = stack->pause ? stack->pause : TL_PAUSE_LOST;
+    core->spent = (tl_cost){0};
+    core->stack = NULL;
+}
+
+void tl_threads_end(tl_threads *self)
+{
+    for (size_t i = 0; i < self->stacks.count; i++) {
+        tl_core_state *core = self->stacks.items[i]->last_core;
+        if (!core)
+            continue;
+        core->has_ended = true;
+        core->stack = self->stacks.items[i];
+        tl_core_show(core, false);
+        core->stack = NULL;
+    }
+}

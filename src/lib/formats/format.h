@@ -1,0 +1,31 @@
+/* A kind of capture is one descriptor, which its folder defines and formats.c lists. */
+#ifndef TRACELOOM_FORMATS_FORMAT_H
+#define TRACELOOM_FORMATS_FORMAT_H
+
+#include "detect/framing.h"
+
+/* The file that is being opened. */
+typedef struct tl_opening {
+    tl_file *file;
+    tl_bytes head; /* These are its first bytes, at least `head_size` if it has so many. */
+    tl_framing_request framing;
+} tl_opening;
+
+typedef struct tl_capture_kind {
+    const char *name;
+    const char *file_in_folder; /* A folder that has this file is such a capture. It may be NULL. */
+    bool (*recognise)(const tl_opening *opening); /* NULL takes any file. */
+    /* Adds the buffers, sources and code. Returns a tl_status. */
+    int (*load)(tl_capture *capture, const tl_opening *opening, tl_error *error);
+    size_t head_size;
+    /* Raw trace could pass for it, so it is not tried where the options describe raw trace. */
+    bool is_weakly_marked;
+} tl_capture_kind;
+
+extern const tl_capture_kind tl_raw_capture;
+
+/* These load the capture's path, or a file that stands for it. They return a tl_status. */
+int tl_formats_load_path(tl_capture *capture, tl_error *error);
+int tl_formats_load_file(tl_capture *capture, tl_file *file, tl_error *error);
+
+#endif

@@ -1,0 +1,75 @@
+/* Choosing the kind of a capture by its content. */
+#include "error.h"
+#include "formats/format.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+extern const tl_capture_kind tl_snapshot_capture, tl_perf_capture, tl_armnn_capture, tl_uia_capture;
+
+/* The first that recognises a file takes it. Reading a long head takes milliseconds, so those that
+ * need little of it come first. */
+static const tl_capture_kind *const kinds[] = {
+    &tl_snapshot_capture, &tl_perf_capture, &tl_armnn_capture, &tl_uia_capture, &tl_raw_capture,
+};
+
+/* Returns a tl_status. */
+static int read_head(tl_opening *opening, size_t size, tl_error *error)
+{
+    size = (size_t)TL_MIN(size, opening->file->size);
+    if (opening->head.start && size <= opening->head.size)
+        return TL_OK;
+    uint8_t *bytes = realloc((void *)opening->head.start, size + 1);
+    if (!bytes)
+        return tl_fail_memory(error);
+    ptrdiff_t got = tl_file_read(opening->file, 0, bytes, size);
+    opening->head = (tl_bytes){bytes, got < 0 ? 0 : (size_t)got};
+    return got < 0 ? tl_fail(error, TL_ERROR_IO, "%s: %s", opening->file->path, strerror((int)-got))
+                   : TL_OK;
+}
+
+int tl_formats_load_file(tl_capture *capture, tl_file *file, tl_error *error)
+{
+    tl_opening opening = {.file = file};
+    const tl_capture_options *options = &capture->options;
+    int status = tl_framing_parse(options->framing, &opening.framing, error);
+    bool is_raw = (options->sources && *options->sources) || opening.framing.has_framing;
+    for (size_t i = 0; i < TL_COUNT(kinds) && status == TL_OK && !capture->format; i++) {
+        const tl_capture_kind *kind = kinds[i];
+        if ((is_raw && kind->is_weakly_marked) ||
+            (status = read_head(&opening, kind->head_size, error)) != TL_OK ||
+            (kind->recognise && !kind->recognise(&opening)))
+            continue;
+        capture->format = kind->name;
+        status = kind->load(capture, &opening, error);
+    }
+    free((void *)opening.head.start);
+    return status;
+}
+
+/* Returns the file that a folder holds, or if it has none, the one that a snapshot would. */
+static const char *file_in_folder(tl_capture *capture)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < TL_COUNT(kinds); i++) {
+        if (!kinds[i]->file_in_folder)
+            continue;
+        const char *path =
+            tl_pool_format(&capture->pool, "%s/%s", capture->path, kinds[i]->file_in_folder);
+        if (!access(path, F_OK))
+            return path;
+        first = first ? first : path;
+    }
+    return first;
+}
+
+int tl_formats_load_path(tl_capture *capture, tl_error *error)
+{
+    int problem;
+    const char *path = capture->path;
+    tl_file *file = tl_capture_open_file(capture, path, &problem);
+    if (!file && problem == EISDIR)
+        file = tl_capture_open_file(capture, path = file_in_folder(capture), &problem);
+    return file ? tl_formats_load_file(capture, file, error)
+                : tl_fail(error, TL_ERROR_IO, "%s: %s", path, strerror(problem));
+}

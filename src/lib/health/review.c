@@ -1,0 +1,312 @@
+#include "health/review.h"
+
+#include "error.h"
+
+#include <inttypes.h>
+
+static const struct {
+    unsigned reason;
+    const char *what;
+    const char *advice;
+} losses[] = {
+    {TL_GAP_OVERFLOW, "the trace unit overflowed", ""},
+    {TL_GAP_MASTER_OVERFLOW, "writes were lost", ""},
+    {TL_GAP_LOST_RECORDS, "records were lost", ""},
+    {TL_GAP_BAD_PACKET, "a bad packet", "; the bytes are damaged, or the registers are wrong"},
+    {TL_GAP_BAD_SPECULATION, "speculation that does not add up", "; check TRCIDR8 and TRCIDR0"},
+    {TL_GAP_NO_ADDRESS, "an address packet was missing", ""},
+    {TL_GAP_EMPTY_RETURN_STACK, "a return with no call",
+     "; check the code and the return stack setting"},
+    {TL_GAP_UNKNOWN_RETURN, "a return to a call that was not seen", ""},
+    {TL_GAP_MISSING_CODE, "code that no image covers", ""},
+    {TL_GAP_WRONG_CODE, "code that cannot be what ran", ""},
+};
+
+static void release_tallies(tl_review *review)
+{
+    for (size_t i = 0; i < review->tally_count; i++)
+        tl_tally_release(&review->tallies[i]);
+}
+
+static bool has_lossy_warning(const tl_capture *capture)
+{
+    bool found = false;
+    for (size_t i = 0; i < capture->warnings.count; i++)
+        found |= capture->warnings.items[i]->lossy;
+    return found;
+}
+
+/* What an earlier reading found stays in the pool, since a caller may still point to it. */
+int tl_review_start(tl_capture *capture, tl_error *error)
+{
+    size_t size = sizeof(tl_review) + capture->sources.count * sizeof(tl_tally);
+    tl_review *review = capture->review;
+    tl_review fresh = {.opening_warnings =
+                           review ? review->opening_warnings : capture->warnings.count,
+                       .tally_count = capture->sources.count};
+    if (review) {
+        release_tallies(review);
+        fresh.pool = review->pool;
+    } else if (!(review = capture->review = malloc(size))) {
+        return tl_fail_memory(error);
+    }
+    memset(review, 0, size);
+    *review = fresh;
+    capture->warnings.count = review->opening_warnings;
+    review->health.is_lossy = has_lossy_warning(capture);
+    return TL_OK;
+}
+
+void tl_review_free(tl_review *review)
+{
+    if (!review)
+        return;
+    release_tallies(review);
+    tl_pool_release(&review->pool);
+    free(review);
+}
+
+__attribute__((format(printf, 3, 4))) static void warn(tl_capture *capture, tl_warning warning,
+                                                       const char *format, ...)
+{
+    tl_warning *added = tl_pool_add_new(&capture->review->pool, &capture->warnings);
+    if (!added)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    warning.message = tl_pool_format_list(&capture->review->pool, format, arguments);
+    va_end(arguments);
+    warning.remedy = warning.remedy ? warning.remedy : "";
+    *added = warning;
+}
+
+static void review_source(tl_capture *capture, const tl_source *source, const tl_tally *tally)
+{
+    const char *path = source->buffer->path;
+    for (size_t i = 0; i < TL_COUNT(losses); i++) {
+        unsigned reason = losses[i].reason;
+        const tl_occurrences *gaps = &tally->gaps[reason];
+        if (!gaps->count || (capture->options.ignores_code && reason >= TL_GAP_MISSING_CODE &&
+                             reason < TL_GAP_MASTER_OVERFLOW))
+            continue;
+        char address[40] = "";
+        if (reason == TL_GAP_MISSING_CODE || reason == TL_GAP_WRONG_CODE)
+            snprintf(address, sizeof address, ", address 0x%" PRIx64, gaps->first_address);
+        warn(capture, (tl_warning){tl_gap_reason_name(reason), .lossy = true},
+             "%s: ID 0x%x: %s, %" PRIu64 " time%s, first at offset %" PRIu64 "%s%s", path,
+             source->id, losses[i].what, gaps->count, gaps->count == 1 ? "" : "s",
+             gaps->first_offset, address, losses[i].advice);
+    }
+    if (tally->note_flags & TL_NOTE_INCOMPLETE)
+        warn(capture, (tl_warning){"missing_text", .remedy = "give_metadata"},
+             "%s: %s: some events or strings are not known", path, source->name);
+    if (tally->note_flags & TL_NOTE_INFERRED)
+        warn(capture, (tl_warning){.code = "inferred_names"},
+             "%s: %s: the timeline was activated after a network was loaded, so its layers are "
+             "matched to workloads only by their order",
+             path, source->name);
+    if (tally->has_unsized_id)
+        warn(capture, (tl_warning){.code = "unsized_id"},
+             "%s: ID 0x%x: the trace has context IDs or VMIDs that TRCIDR2 gives no size for", path,
+             source->id);
+}
+
+static void warn_of_missing(tl_capture *capture, const tl_missing_code *missing)
+{
+    const tl_placement *placement = tl_placement_of(missing->file);
+    const char *code = placement == &tl_guest_code       ? "guest_code"
+                       : placement == &tl_unsettled_code ? "unsettled_code"
+                                                         : "missing_binary";
+    warn(capture,
+         (tl_warning){code, .lossy = true,
+                      .remedy = placement->binary ? placement->binary->remedy : NULL},
+         "%s: %s; it costs about %.1f%% of the trace", missing->file->path, missing->file->problem,
+         100 * missing->share);
+}
+
+static void warn_of_mismatches(tl_capture *capture, const tl_file_faults *faults, uint64_t ranges)
+{
+    const tl_occurrences *found = &faults->mismatches;
+    bool is_kernel = !strcmp(faults->file->binary, "[kernel]");
+    warn(capture,
+         (tl_warning){"wrong_image", .lossy = true, .remedy = is_kernel ? "record_kcore" : NULL},
+         "%s disagrees with the trace %" PRIu64 " time%s in %" PRIu64
+         " ranges (%.3g%%), first at address 0x%" PRIx64 ", offset %" PRIu64
+         "; check that it is the code that ran, and where it is placed",
+         faults->file->path, found->count, found->count == 1 ? "" : "s", ranges,
+         100 * (double)found->count / (double)TL_MAX(ranges, found->count), found->first_address,
+         found->first_offset);
+}
+
+static int by_cost(const void *one, const void *other)
+{
+    const tl_file_faults *a = one;
+    const tl_file_faults *b = other;
+    int order = a->lost_span != b->lost_span ? TL_COMPARE(b->lost_span, a->lost_span)
+                                             : strcmp(a->file->path, b->file->path);
+    return order ? order : TL_COMPARE(!a->file->problem, !b->file->problem);
+}
+
+static void review_files(tl_capture *capture)
+{
+    tl_review *review = capture->review;
+    tl_tally all = {0};
+    uint64_t ranges = 0;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < review->tally_count; i++) {
+        const tl_tally *tally = &review->tallies[i];
+        uint64_t own_bytes = capture->sources.items[i]->source.bytes;
+        /* A source's bytes are taken to be spread evenly over its part of the buffer. */
+        double density =
+            (double)own_bytes / ((double)(tally->last_offset - tally->first.offset) + 1);
+        for (size_t k = 0; k < tally->faults.count; k++) {
+            tl_file_faults faults = tally->faults.items[k];
+            faults.lost_span = (uint64_t)((double)faults.lost_span * density);
+            tl_tally_add_faults(&all, &faults);
+        }
+        if (tally->missing.is_set)
+            tl_tally_add_faults(
+                &all,
+                &(tl_file_faults){tally->missing.file,
+                                  .lost_span = (uint64_t)((double)(tally->last_offset -
+                                                                   TL_MIN(tally->last_offset,
+                                                                          tally->missing.offset)) *
+                                                          density)});
+        ranges += tally->kinds[TL_ELEMENT_RANGE];
+        bytes += tally->first.is_set ? own_bytes : 0;
+        all.faults.failed |= tally->faults.failed;
+    }
+    tl_vector_sort(&all.faults, by_cost);
+    tl_missing_code *missing = tl_pool_new(&review->pool, all.faults.count * sizeof *missing);
+    review->health.missing = missing;
+    for (size_t i = 0; missing && i < all.faults.count; i++) {
+        const tl_file_faults *faults = &all.faults.items[i];
+        if (faults->file->problem) {
+            tl_missing_code *added = &missing[review->health.missing_count++];
+            *added =
+                (tl_missing_code){faults->file, (double)faults->lost_span / (double)(bytes + 1)};
+            warn_of_missing(capture, added);
+        } else if (faults->mismatches.count) {
+            warn_of_mismatches(capture, faults, ranges);
+        }
+    }
+    review->pool.failed |= all.faults.failed;
+    tl_tally_release(&all);
+}
+
+static bool has_source(const tl_buffer_entry *buffer, unsigned id)
+{
+    bool found = false;
+    for (size_t i = 0; i < buffer->sources.count; i++)
+        found |= buffer->sources.items[i]->source.id == id;
+    return found;
+}
+
+const char *tl_review_list_ids(tl_pool *pool, const tl_buffer_entry *buffer, bool all)
+{
+    enum { MOST_LISTED = 12 };
+    const char *list = "";
+    size_t listed = 0;
+    for (unsigned id = TL_ID_FIRST; id <= TL_ID_LAST && buffer->buffer.framing != TL_FRAMING_NONE;
+         id++)
+        if (buffer->id_bytes[id] && (all || !has_source(buffer, id)) && listed++ < MOST_LISTED)
+            list = tl_pool_format(pool, "%s%s0x%x (%" PRIu64 " bytes)", list, *list ? ", " : "", id,
+                                  buffer->id_bytes[id]);
+    return listed > MOST_LISTED
+               ? tl_pool_format(pool, "%s and %zu more", list, listed - MOST_LISTED)
+               : list;
+}
+
+static void account_for_bytes(tl_buffer_entry *entry)
+{
+    const tl_buffer *buffer = &entry->buffer;
+    uint64_t *bytes = memset(entry->fates, 0, sizeof entry->fates);
+    bool framed = buffer->framing != TL_FRAMING_NONE;
+    bytes[TL_BYTES_BEFORE_SYNC] = buffer->id_bytes[TL_ID_UNKNOWN];
+    bytes[TL_BYTES_LOST] = buffer->outside_lost;
+    for (unsigned id = framed; id < (framed ? TL_ID_LAST + 1 : TL_ID_UNKNOWN); id++)
+        bytes[TL_BYTES_UNKNOWN_ID] += buffer->id_bytes[id];
+    for (size_t i = 0; i < entry->sources.count; i++) {
+        const tl_source *source = &entry->sources.items[i]->source;
+        bytes[TL_BYTES_UNKNOWN_ID] -= source->bytes;
+        bytes[TL_BYTES_BEFORE_SYNC] += source->skipped[TL_SKIP_UNSYNCED];
+        bytes[TL_BYTES_LOST] += source->skipped[TL_SKIP_LOST];
+        bytes[TL_BYTES_DECODED] +=
+            source->bytes - source->skipped[TL_SKIP_UNSYNCED] - source->skipped[TL_SKIP_LOST];
+    }
+    uint64_t rest = buffer->bytes_read + buffer->outside_padding + buffer->outside_lost;
+    for (size_t fate = 0; fate < TL_BYTE_FATES; fate++)
+        rest -= bytes[fate];
+    bytes[TL_BYTES_PADDING] = rest;
+}
+
+static void review_buffer(tl_capture *capture, tl_buffer_entry *buffer)
+{
+    account_for_bytes(buffer);
+    const char *ids = capture->options.id_count || capture->options.only_cpu_count
+                          ? ""
+                          : tl_review_list_ids(&capture->review->pool, buffer, false);
+    if (*ids)
+        warn(capture, (tl_warning){"unknown_id", .lossy = true},
+             "%s: no source is known for trace ID %s", buffer->buffer.path, ids);
+}
+
+uint64_t tl_tally_count(const tl_tally *tally, bool substantial)
+{
+    const uint32_t slight = 1 << TL_ELEMENT_CONTEXT | 1 << TL_ELEMENT_TRACE_ON;
+    uint64_t count = 0;
+    for (unsigned kind = 0; kind < TL_KIND_COUNT; kind++)
+        if (kind != TL_ELEMENT_GAP && !(substantial && slight >> kind & 1))
+            count += tally->kinds[kind];
+    return count;
+}
+
+/* Where code is missing, timestamps and system calls are not what was wanted. With no code given,
+ * interrupts are a result of their own. */
+static bool gave_something(const tl_capture *capture, const tl_tally *tally)
+{
+    if (tally->gaps[TL_GAP_MISSING_CODE].count)
+        return tally->kinds[TL_ELEMENT_RANGE] ||
+               (tally->has_interrupts && !capture->code_files.count);
+    return tl_tally_count(tally, true);
+}
+
+static void publish_totals(tl_source_entry *source, const tl_tally *tally)
+{
+    memcpy(source->element_counts, tally->kinds, sizeof tally->kinds);
+    for (size_t i = 0; i < TL_GAP_REASON_COUNT; i++)
+        source->gap_counts[i] = tally->gaps[i].count;
+    source->totals.has_time = tally->has_time;
+    source->totals.first_ticks = tally->first_ticks;
+    source->totals.last_ticks = tally->last_ticks;
+    source->totals.instructions = tally->has_totals ? tally->instructions : 0;
+    source->totals.path_digest = tally->has_totals ? tally->path_digest : 0;
+}
+
+int tl_review_finish(tl_capture *capture)
+{
+    tl_review *review = capture->review;
+    bool has_time = false;
+    review->is_finished = review->health.is_empty = true;
+    for (size_t i = 0; i < capture->buffers.count; i++)
+        review_buffer(capture, capture->buffers.items[i]);
+    for (size_t i = 0; i < review->tally_count; i++) {
+        const tl_tally *tally = &review->tallies[i];
+        publish_totals(capture->sources.items[i], tally);
+        review_source(capture, &capture->sources.items[i]->source, tally);
+        review->health.is_empty &= !gave_something(capture, tally);
+        has_time |= tally->has_any_time;
+    }
+    if (!capture->options.ignores_code)
+        review_files(capture);
+    if (capture->filter.has_times && !has_time)
+        warn(capture, (tl_warning){.code = "no_time"},
+             "%s: the trace has no time, so a filter of time selects nothing", capture->path);
+    review->health.is_lossy = has_lossy_warning(capture);
+    return review->pool.failed ? tl_fail_memory(&capture->error) : TL_OK;
+}
+
+const tl_health *tl_capture_health(const tl_capture *capture)
+{
+    return &capture->review->health;
+}

@@ -1,0 +1,31 @@
+/* Judging a reading: what was lost, what disagrees with the code, and why a result is empty. */
+#ifndef TRACELOOM_HEALTH_REVIEW_H
+#define TRACELOOM_HEALTH_REVIEW_H
+
+#include "health/tally.h"
+#include "model/capture.h"
+
+typedef struct tl_review {
+    tl_pool pool; /* This holds what the latest reading has found. */
+    tl_health health;
+    size_t opening_warnings;
+    tl_warnings findings;
+    bool is_finished;
+    size_t tally_count;
+    tl_tally tallies[]; /* These go by the source's index. */
+} tl_review;
+
+/* Forgets what an earlier reading found. Returns a tl_status. */
+int tl_review_start(tl_capture *capture, tl_error *error);
+void tl_review_free(tl_review *review);
+
+/* Turns the tallies into totals, warnings and health. Returns a tl_status. */
+int tl_review_finish(tl_capture *capture);
+
+/* Lists a buffer's trace IDs with their sizes: all of them, or only those that no source has. */
+const char *tl_review_list_ids(tl_pool *pool, const tl_buffer_entry *buffer, bool all);
+
+/* Counts the elements but for gaps, and if `substantial` also but for contexts and the like. */
+uint64_t tl_tally_count(const tl_tally *tally, bool substantial);
+
+#endif

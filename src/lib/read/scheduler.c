@@ -1,0 +1,203 @@
+/* The scheduler. Workers take chunks in order and try them side by side. Whichever worker finds the
+ * oldest job ready joins it, so no thread waits while there is a free job. */
+#include "read/scheduler.h"
+
+#include "error.h"
+#include "read/job.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 256, WORKER_STACK = 1 << 20 };
+
+typedef struct slot {
+    tl_job job;
+    bool ready;
+    int status;
+    tl_error error;
+} slot;
+
+typedef struct scheduler {
+    tl_visit visit;
+    bool parallel;
+    slot *slots; /* job n is in slot n % slot_count */
+    size_t slot_count;
+    tl_chunk_iterator iterator;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    uint64_t taken;
+    uint64_t identified; /* jobs that know the ID in force at their start */
+    uint64_t joined;
+    uint64_t bytes_joined;
+    uint64_t bytes_in_all; /* This is UINT64_MAX if a stream has no known length. */
+    bool handing_out;
+    bool joining;
+    bool exhausted;
+    int status;
+} scheduler;
+
+/* Each of these is called with the lock held, and drops it while it works. */
+
+static void join_next(scheduler *self, slot *next)
+{
+    self->joining = true;
+    pthread_mutex_unlock(&self->lock);
+    int status = next->status;
+    if (status)
+        self->visit.capture->error = next->error;
+    else if ((status = tl_job_join(&next->job, &self->visit)) < 0)
+        tl_fail(&self->visit.capture->error, status, "%s", tl_status_text(status));
+    const tl_capture_options *options = &self->visit.capture->options;
+    self->bytes_joined += next->job.chunk.input.left;
+    if (options->progress && !status)
+        options->progress(options->user, self->bytes_joined, self->bytes_in_all);
+    pthread_mutex_lock(&self->lock);
+    next->ready = false;
+    self->status = status;
+    self->joining = false;
+    self->joined++;
+}
+
+static bool hand_out(scheduler *self, slot *next)
+{
+    self->handing_out = true;
+    pthread_mutex_unlock(&self->lock);
+    int status = tl_chunk_iterator_next(&self->iterator, self->visit.capture, &next->job.chunk,
+                                        &next->error);
+    pthread_mutex_lock(&self->lock);
+    self->handing_out = false;
+    self->exhausted = status <= 0;
+    self->taken += status != 0;
+    next->status = status < 0 ? status : TL_OK;
+    pthread_cond_broadcast(&self->changed);
+    return status;
+}
+
+static void prepare_next(scheduler *self)
+{
+    uint64_t number = self->taken;
+    slot *next = &self->slots[number % self->slot_count];
+    if (!hand_out(self, next))
+        return;
+    pthread_mutex_unlock(&self->lock);
+    if (!next->status)
+        next->status = tl_chunk_load(&next->job.chunk, &next->error);
+
+    pthread_mutex_lock(&self->lock);
+    while (self->identified != number)
+        pthread_cond_wait(&self->changed, &self->lock);
+    if (!next->status)
+        tl_chunk_inherit_id(&next->job.chunk, &self->iterator);
+    self->identified++;
+    pthread_cond_broadcast(&self->changed);
+
+    if (self->parallel && !next->status) {
+        pthread_mutex_unlock(&self->lock);
+        tl_job_try(&next->job, &self->visit);
+        pthread_mutex_lock(&self->lock);
+    }
+    next->ready = true;
+}
+
+static void *work(void *argument)
+{
+    scheduler *self = argument;
+    pthread_mutex_lock(&self->lock);
+    while (!self->status && !(self->exhausted && self->joined == self->taken)) {
+        slot *oldest = &self->slots[self->joined % self->slot_count];
+        if (oldest->ready && !self->joining) {
+            join_next(self, oldest);
+        } else if (!self->exhausted && !self->handing_out &&
+                   self->taken - self->joined < self->slot_count) {
+            prepare_next(self);
+        } else {
+            pthread_cond_wait(&self->changed, &self->lock);
+            continue;
+        }
+        pthread_cond_broadcast(&self->changed);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+static size_t thread_count(const tl_capture *capture)
+{
+    long wanted =
+        capture->options.threads ? capture->options.threads : sysconf(_SC_NPROCESSORS_ONLN);
+    uint64_t useful = 1;
+    for (size_t i = 0; i < capture->buffers.count; i++)
+        useful += capture->buffers.items[i]->buffer.length / TL_SMALL_BUFFER;
+    if (useful > MOST_THREADS)
+        useful = MOST_THREADS;
+    return wanted < 1 ? 1 : (uint64_t)wanted < useful ? (size_t)wanted : (size_t)useful;
+}
+
+/* The caller's thread works too, so threads that cannot be started only cost time. */
+static void run_workers(scheduler *self, size_t count)
+{
+    pthread_t threads[MOST_THREADS];
+    pthread_attr_t attributes;
+    size_t started = 0;
+    if (count > 1 && !pthread_attr_init(&attributes)) {
+        pthread_attr_setstacksize(&attributes, WORKER_STACK);
+        while (started + 1 < count && !pthread_create(&threads[started], &attributes, work, self))
+            started++;
+        pthread_attr_destroy(&attributes);
+    }
+    work(self);
+    while (started)
+        pthread_join(threads[--started], NULL);
+}
+
+static void release(scheduler *self)
+{
+    for (size_t i = 0; self->slots && i < self->slot_count; i++)
+        tl_job_release(&self->slots[i].job, &self->visit);
+    for (size_t i = 0; self->visit.pools && i < self->visit.capture->sources.count; i++) {
+        tl_decoder_pool *pool = &self->visit.pools[i];
+        tl_source_decoder_free(pool->current);
+        for (tl_source_decoder *spare; (spare = pool->spares); tl_source_decoder_free(spare))
+            pool->spares = spare->spare;
+    }
+    tl_chunk_iterator_release(&self->iterator);
+    free(self->slots);
+    free(self->visit.pools);
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->lock);
+    pthread_mutex_destroy(&self->visit.spares_lock);
+}
+
+static uint64_t total_length(const tl_capture *capture)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < capture->buffers.count; i++)
+        if (__builtin_add_overflow(total, capture->buffers.items[i]->buffer.length, &total))
+            return UINT64_MAX;
+    return total;
+}
+
+int tl_scheduler_run(tl_capture *capture, const tl_visitor *visitor, unsigned decode_flags)
+{
+    size_t threads = thread_count(capture);
+    scheduler self = {
+        .visit = {capture, *visitor, decode_flags,
+                  calloc(capture->sources.count + 1, sizeof(tl_decoder_pool)),
+                  PTHREAD_MUTEX_INITIALIZER},
+        .parallel = threads > 1,
+        .slot_count = threads > 1 ? threads + (threads + 1) / 2 : 1,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+        .bytes_in_all = total_length(capture),
+    };
+    self.slots = calloc(self.slot_count, sizeof *self.slots);
+    bool started = tl_chunk_iterator_start(&self.iterator, capture);
+    self.iterator.long_chunks = !visitor->element_cost;
+    self.iterator.follows_ranks = visitor->flags & TL_VISIT_THREAD_ORDER && capture->has_outline;
+    if (started && self.slots && self.visit.pools)
+        run_workers(&self, threads);
+    else
+        self.status = tl_fail_memory(&capture->error);
+    release(&self);
+    return self.status;
+}

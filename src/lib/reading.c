@@ -1,0 +1,107 @@
+/* The public ways to read a capture's elements. Each first has the outline made if one is needed,
+ * then applies the filters, and keeps the tallies that the capture's health is judged by. */
+#include "health/review.h"
+#include "options.h"
+#include "outline/outline.h"
+#include "read/reader.h"
+#include "read/scheduler.h"
+
+ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capacity,
+                          const tl_origin **origin)
+{
+    if (!capture->readers[true]) {
+        int status = tl_outline_prepare(capture, false);
+        if (status != TL_OK || (status = tl_review_start(capture, &capture->error)) != TL_OK)
+            return status;
+    }
+    for (;;) {
+        const tl_origin *from = NULL;
+        ptrdiff_t count = tl_reader_elements(capture, elements, capacity, &from);
+        if (count <= 0 || !from)
+            return count || capture->review->is_finished ? count : tl_review_finish(capture);
+        tl_tally_add(&capture->review->tallies[from->source->index], from, elements, (size_t)count);
+        if (origin)
+            *origin = from;
+        if (from->is_selected)
+            return count;
+    }
+}
+
+/* A tally, and then the state of the caller's visitor. */
+typedef struct stretch {
+    tl_tally tally;
+    bool is_visited;
+    max_align_t own[];
+} stretch;
+
+typedef struct visit {
+    tl_capture *capture;
+    tl_visitor own; /* Without callbacks, only the totals are wanted. */
+} visit;
+
+static int visit_batch(void *user, void *state, const tl_origin *origin, const tl_element *elements,
+                       size_t count)
+{
+    const tl_visitor *own = &((const visit *)user)->own;
+    stretch *self = state;
+    self->tally.has_totals = !own->visit;
+    tl_tally_add(&self->tally, origin, elements, count);
+    if (self->tally.faults.failed)
+        return TL_ERROR_MEMORY;
+    if (!own->visit || !(origin->is_selected || own->flags & TL_VISIT_UNSELECTED))
+        return 0;
+    self->is_visited = true;
+    return own->visit(own->user, self->own, origin, elements, count);
+}
+
+static int merge(void *user, void *state, const tl_source *source)
+{
+    const visit *shared = user;
+    stretch *self = state;
+    tl_tally *tally = &shared->capture->review->tallies[source->index];
+    tally->has_totals = self->tally.has_totals;
+    tl_tally_append(tally, &self->tally);
+    return self->is_visited ? shared->own.merge(shared->own.user, self->own, source) : 0;
+}
+
+static void release(void *user, void *state)
+{
+    const tl_visitor *own = &((const visit *)user)->own;
+    stretch *self = state;
+    tl_tally_release(&self->tally);
+    if (own->release && self->is_visited)
+        own->release(own->user, self->own);
+}
+
+static int run(visit *self)
+{
+    tl_capture *capture = self->capture;
+    const tl_visitor *own = &self->own;
+    tl_visitor both = {sizeof both,       self,        sizeof(stretch) + own->state_size,
+                       own->element_cost, visit_batch, merge,
+                       release,           own->flags};
+    int status = tl_outline_prepare(capture, own->flags & TL_VISIT_THREAD_ORDER);
+    status = status ? status : tl_review_start(capture, &capture->error);
+    status = status ? status : tl_scheduler_run(capture, &both, 0);
+    return status ? status : tl_review_finish(capture);
+}
+
+int tl_capture_visit(tl_capture *capture, const tl_visitor *visitor)
+{
+    visit self = {.capture = capture};
+    int status =
+        tl_options_copy(&self.own, sizeof self.own, visitor, "tl_visitor", &capture->error);
+    if (status != TL_OK)
+        return status;
+    if (!self.own.visit || !self.own.merge)
+        return tl_fail(&capture->error, TL_ERROR_ARGUMENT, "a visitor needs visit and merge");
+    if (self.own.flags & ~(unsigned)(TL_VISIT_UNSELECTED | TL_VISIT_THREAD_ORDER))
+        return tl_fail(&capture->error, TL_ERROR_UNSUPPORTED,
+                       "the visitor sets a flag that version %s does not have", TL_VERSION);
+    return run(&self);
+}
+
+int tl_capture_count(tl_capture *capture)
+{
+    return run(&(visit){.capture = capture});
+}
