@@ -1,9 +1,10 @@
-# Bash completion for traceloom. Commands and options come from the program's own help.
+# Bash completion for traceloom. Commands, options and formats come from the program's own help.
 
 _traceloom() {
     local word=${COMP_WORDS[COMP_CWORD]} choices=
     case ${COMP_WORDS[COMP_CWORD - 1]} in
-    --format) choices="folded callgrind lcov llvm autofdo bolt fxt chrome html" ;;
+    --format) choices=$("$1" export --help | sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p') ;;
+    --by) choices="function thread process binary line" ;;
     --framing) choices="none frames tpiu dstream" ;;
     --source) choices="etmv4 ete etmv3 ptm itm stm" ;;
     *)

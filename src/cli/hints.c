@@ -27,11 +27,19 @@ static const struct {
     {"state_source", "say which is right with --source"},
 };
 
-void cli_add_hint(tl_text *text, const char *remedy)
+const char *cli_hint(const char *remedy)
 {
     for (size_t i = 0; remedy && i < TL_COUNT(hints); i++)
         if (!strcmp(hints[i].remedy, remedy))
-            tl_text_format(text, "; %s", hints[i].hint);
+            return hints[i].hint;
+    return NULL;
+}
+
+void cli_add_hint(tl_text *text, const char *remedy)
+{
+    const char *hint = cli_hint(remedy);
+    if (hint)
+        tl_text_format(text, "; %s", hint);
 }
 
 void cli_say_with_hint(const char *prefix, const char *message, const char *remedy)

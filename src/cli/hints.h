@@ -6,6 +6,9 @@
 
 #include <traceloom.h>
 
+/* Returns NULL if there is none for this remedy, which may itself be NULL. */
+const char *cli_hint(const char *remedy);
+
 /* Adds "; " and the hint for a remedy, if there is one. */
 void cli_add_hint(tl_text *text, const char *remedy);
 

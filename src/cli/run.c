@@ -172,7 +172,8 @@ void cli_explain_empty(cli_run *run, const char *things)
 {
     run->empty = true;
     /* Where the trace is sound and only the filters are at fault, one line says it all. */
-    if (has_finding(run, "check_filters") && !has_finding(run, "place_code")) {
+    bool lacks_cpu = has_finding(run, "list_sources") && !run->request->capture.id_count;
+    if ((lacks_cpu || has_finding(run, "check_filters")) && !has_finding(run, "place_code")) {
         cli_say_no_match(&run->request->filters);
         return;
     }

@@ -19,60 +19,69 @@ static void add_source_text(tl_text *out, const tl_source *source)
     tl_text_add(out, "\n");
 }
 
+enum { MOST_RANGES = 3 };
+
 /* All the mappings of one binary. */
 typedef struct code_row {
-    const tl_code_file *first;
-    uint64_t start;
-    uint64_t end;
+    const tl_code_file *first[MOST_RANGES];
     size_t count;
+    bool is_needless; /* It is missing, but nothing was seen to run in it. */
 } code_row;
 
 static void add_code_row(tl_text *out, const code_row *row, bool shows_addresses)
 {
-    const tl_code_file *code = row->first;
+    const tl_code_file *code = row->first[0];
     tl_text_add(out, "  code ");
-    if (shows_addresses)
-        tl_text_format(out, "0x%" PRIx64 "-0x%" PRIx64 "  ", row->start, row->end);
-    if (!shows_addresses && strcmp(code->binary, code->path)) {
+    for (size_t i = 0; shows_addresses && i < TL_MIN(row->count, MOST_RANGES); i++)
+        tl_text_format(out, "0x%" PRIx64 "-0x%" PRIx64 "%s", row->first[i]->address,
+                       row->first[i]->address + row->first[i]->length,
+                       i + 1 == row->count ? "  " : ", ");
+    tl_text_add(out, shows_addresses && row->count > MOST_RANGES ? "...  " : "");
+    if (!shows_addresses && !code->problem && strcmp(code->binary, code->path) != 0) {
         tl_text_add_shown(out, code->binary);
         tl_text_add(out, "  from ");
     }
     tl_text_add_shown(out, code->path);
-    if (row->count > 1)
+    if (row->count > (shows_addresses ? MOST_RANGES : 1))
         tl_text_format(out, "  %zu mappings", row->count);
-    else if (code->offset && shows_addresses)
+    if (row->count == 1 && code->offset && shows_addresses)
         tl_text_format(out, " from offset 0x%" PRIx64, code->offset);
     if (code->problem) {
-        tl_text_add(out, "  missing: ");
+        tl_text_add(out, row->is_needless ? "  not needed: " : "  missing: ");
         tl_text_add_shown(out, code->problem);
     }
     tl_text_add(out, "\n");
 }
 
-static void add_code_text(tl_text *out, const cli_input *input, bool shows_addresses)
+static void add_code_text(tl_text *out, const cli_contents *contents)
 {
     TL_VECTOR(code_row) rows = {0};
     tl_table places = {0};
     tl_text key = {0};
     const tl_code_file *code;
-    for (size_t i = 0; (code = tl_capture_code_file(input->capture, i)); i++) {
+    for (size_t i = 0; (code = tl_capture_code_file(contents->input->capture, i)); i++) {
         key.size = 0;
         tl_text_format(&key, "%s\n%s", code->binary, code->path);
         tl_table_slot *place =
             tl_table_slot_for(&places, TL_TEXT_KEY(tl_text_string(&key), !code->problem));
-        if (place && !place->number && tl_vector_add(&rows, (code_row){code, UINT64_MAX, 0, 0}))
+        if (place && !place->number && tl_vector_add(&rows, (code_row){0}))
             place->number = rows.count;
         if (!place || !place->number) {
             out->failed = true;
             break;
         }
         code_row *row = &rows.items[place->number - 1];
-        row->start = TL_MIN(row->start, code->address);
-        row->end = TL_MAX(row->end, code->address + code->length);
+        if (!row->count && code->problem && contents->analysis)
+            row->is_needless = !cli_contents_need(contents, code);
+        if (row->count < MOST_RANGES)
+            row->first[row->count] = code;
         row->count++;
     }
-    for (size_t i = 0; i < rows.count; i++)
-        add_code_row(out, &rows.items[i], shows_addresses);
+    /* Each process maps a binary at an address of its own, so their addresses are not shown. */
+    for (int needless = 0; needless < 2; needless++)
+        for (size_t i = 0; i < rows.count; i++)
+            if (rows.items[i].is_needless == needless)
+                add_code_row(out, &rows.items[i], !contents->analysis);
     tl_text_release(&key);
     tl_table_release(&places);
     tl_vector_release(&rows);
@@ -97,8 +106,7 @@ static void add_text(tl_text *out, const cli_input *input, const cli_contents *c
             if (source->buffer == buffer)
                 add_source_text(out, source);
     }
-    /* Each process maps a binary at an address of its own. */
-    add_code_text(out, input, !contents->analysis);
+    add_code_text(out, contents);
     const char *flags;
     for (size_t i = 0; (flags = tl_capture_assumption(input->capture, i)); i++) {
         tl_text_add(out, "  assumed ");

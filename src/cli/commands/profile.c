@@ -290,13 +290,14 @@ static int by_cost(const void *one, const void *other)
 static void sum_lines(profile *self)
 {
     const tl_coverage *line;
+    line_cost *sum = NULL;
     for (size_t i = 0; (line = tl_analysis_coverage(self->analysis, i)); i++) {
         if (line->kind != TL_COVERAGE_LINE || !line->instructions)
             continue;
-        line_cost *sum = tl_vector_last(&self->lines);
         if (!sum || by_place(sum->costliest, line)) {
-            tl_vector_add(&self->lines, (line_cost){line, line->instructions, line->count, 1});
-            continue;
+            if (!tl_vector_add(&self->lines, (line_cost){.costliest = line}))
+                return;
+            sum = tl_vector_last(&self->lines);
         }
         if (line->instructions > sum->costliest->instructions)
             sum->costliest = line;

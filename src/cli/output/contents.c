@@ -1,5 +1,7 @@
 #include "output/contents.h"
 
+#include "table.h"
+
 #include <inttypes.h>
 
 enum { MOST_PROCESSES = 10 };
@@ -96,6 +98,19 @@ static size_t count_groups(const cli_contents *self, tl_group_kind kind)
     return count;
 }
 
+bool cli_contents_need(const cli_contents *self, const tl_code_file *file)
+{
+    const tl_health *health = tl_capture_health(self->input->capture);
+    const tl_group *group;
+    for (size_t i = 0; i < health->missing_count; i++)
+        if (!strcmp(health->missing[i].file->path, file->path))
+            return true;
+    for (size_t i = 0; (group = group_at(self, TL_BY_BINARY, i)); i++)
+        if (group->samples && !strcmp(group->name, file->binary))
+            return true;
+    return false;
+}
+
 static void add_span_text(tl_text *out, const cli_time_span *span, bool names_clock)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
@@ -150,18 +165,38 @@ static void add_processes_text(tl_text *out, const cli_contents *self)
                        count - MOST_PROCESSES);
 }
 
-static void add_health_text(tl_text *out, const tl_health *health)
+/* Gives each hint for the missing binaries once. */
+static void add_hints_text(tl_text *out, const tl_capture *capture)
 {
+    tl_table given = {0};
+    const tl_warning *warning;
+    for (size_t i = 0; (warning = tl_capture_warning(capture, i)); i++) {
+        const char *hint = cli_hint(warning->remedy);
+        if (!hint || strcmp(warning->code, "missing_binary") != 0)
+            continue;
+        tl_table_slot *slot = tl_table_slot_for(&given, TL_KEY((uintptr_t)hint));
+        if (slot && !slot->number++)
+            tl_text_format(out, "    hint: %s\n", hint);
+    }
+    tl_table_release(&given);
+}
+
+static void add_health_text(tl_text *out, const tl_capture *capture)
+{
+    const tl_health *health = tl_capture_health(capture);
     if (health->missing_count)
         tl_text_add(out, "  ran but not found, with the share of the trace that each costs\n");
     for (size_t i = 0; i < health->missing_count; i++) {
         const tl_code_file *file = health->missing[i].file;
         tl_text_format(out, "    %5.1f%%  ", 100 * health->missing[i].share);
         tl_text_add_shown(out, file->binary);
-        tl_text_add(out, ": ");
-        tl_text_add_shown(out, file->problem);
+        if (strcmp(file->problem, "not found") != 0) {
+            tl_text_add(out, ": ");
+            tl_text_add_shown(out, file->problem);
+        }
         tl_text_add(out, "\n");
     }
+    add_hints_text(out, capture);
     if (health->is_empty)
         tl_text_add(out, "  nothing could be decoded; traceloom stats says why\n");
     else if (health->is_lossy)
@@ -178,7 +213,7 @@ void cli_contents_add_text(tl_text *out, const cli_contents *self)
     if (self->samples)
         tl_text_format(out, "  samples %" PRIu64 "\n", self->samples);
     add_processes_text(out, self);
-    add_health_text(out, tl_capture_health(self->input->capture));
+    add_health_text(out, self->input->capture);
 }
 
 static void add_spans_json(tl_json *json, const cli_contents *self)

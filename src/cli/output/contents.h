@@ -26,6 +26,9 @@ typedef struct cli_contents {
 void cli_contents_read(cli_contents *contents, cli_run *run, const cli_input *input);
 void cli_contents_release(cli_contents *contents);
 
+/* Whether the trace or a sample leads into a file that is missing. It needs the analysis. */
+bool cli_contents_need(const cli_contents *contents, const tl_code_file *file);
+
 void cli_contents_add_text(tl_text *out, const cli_contents *contents);
 void cli_contents_add_json(tl_json *json, const cli_contents *contents);
 
