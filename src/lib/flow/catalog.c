@@ -29,7 +29,8 @@ static void *keep(tl_catalog *self, tl_key key, void *entry)
 /* Binaries are the same if they have the same build ID or ELF file, and their names from it. */
 static tl_key identity_of(const tl_binary *binary)
 {
-    if (!binary || !binary->elf || binary->listed.count || (!*binary->build_id && !binary->path))
+    if (!binary || !binary->elf || binary->ignores_elf_symbols ||
+        (!*binary->build_id && !binary->path))
         return TL_KEY(KEY_BINARY, (uintptr_t)binary);
     return TL_TEXT_KEY(*binary->build_id ? binary->build_id : binary->path, KEY_BINARY);
 }
@@ -68,8 +69,8 @@ void tl_catalog_add_capture(tl_catalog *self, const tl_capture *capture)
     if (tl_table_get(&self->entries, key))
         return;
     keep(self, key, self);
-    for (size_t i = 0; i < capture->binaries.count; i++)
-        entry_of(self, capture->binaries.items[i]);
+    for (size_t i = 0; i < capture->code_files.count; i++)
+        entry_of(self, capture->code_files.items[i]->binary);
 }
 
 static uint64_t linked(tl_code_address at)
@@ -152,21 +153,26 @@ tl_function_entry *tl_catalog_process_root(tl_catalog *self, const char *name)
     return entry;
 }
 
+static tl_function_entry *find_in_vdso(tl_catalog *self, tl_binary *binary, const char *name)
+{
+    bool is_vdso = binary->name && !strcmp(binary->name, "[vdso]");
+    tl_binary_entry *entry = is_vdso ? entry_of(self, binary) : NULL;
+    const tl_symbol_vector *symbols = &tl_symbols_of(entry ? entry->binary : NULL)->functions;
+    uint64_t span[2];
+    for (size_t i = 0; entry && i < symbols->count; i++)
+        if (symbols->items[i].name && !strcmp(symbols->items[i].name, name))
+            return tl_catalog_linked_function(self, entry, symbols->items[i].start, span);
+    return NULL;
+}
+
 tl_function_entry *tl_catalog_signal_return(tl_catalog *self, const tl_capture *capture,
                                             bool is_64_bit)
 {
     tl_key key = TL_KEY(KEY_SIGNAL_RETURN, (uintptr_t)capture, is_64_bit);
     tl_function_entry *entry = tl_table_get(&self->entries, key);
-    for (size_t i = 0; !entry && is_64_bit && i < capture->binaries.count; i++) {
-        tl_binary *binary = capture->binaries.items[i];
-        uint64_t span[2];
-        uint64_t address = binary->name && binary->elf && !strcmp(binary->name, "[vdso]")
-                               ? tl_binary_symbol(binary, "__kernel_rt_sigreturn")
-                               : 0;
-        tl_binary_entry *vdso = address ? entry_of(self, binary) : NULL;
-        if (vdso)
-            entry = keep(self, key, tl_catalog_linked_function(self, vdso, address, span));
-    }
+    for (size_t i = 0; !entry && is_64_bit && i < capture->binaries.count; i++)
+        entry = keep(self, key,
+                     find_in_vdso(self, capture->binaries.items[i], "__kernel_rt_sigreturn"));
     return entry ? entry : add_function(self, key, entry_of(self, NULL), NULL, "[signal]");
 }
 
