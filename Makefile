@@ -4,6 +4,7 @@
 #   make demo          decode and profile the example capture
 #   make test          the tests that need only the native toolchain
 #   make test-all      those, and each of the following
+#   make test-cross    those that build or run Arm programs, with a cross compiler and QEMU
 #   make test-sanitize under ASan and UBSan
 #   make test-threads  those that use threads, under ThreadSanitizer
 #   make test-valgrind those of call stacks, under Valgrind, which sees uninitialised memory
@@ -21,8 +22,8 @@ FUZZ_SECONDS ?= 300
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all demo test test-all tests-built test-sanitize test-threads test-valgrind test-aarch64 \
-	test-peers test-release lint bench fuzz package clean
+.PHONY: all demo test test-all tests-built test-cross test-sanitize test-threads test-valgrind \
+	test-aarch64 test-peers test-release lint bench fuzz package clean
 
 # $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS)
 configure = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $(2) $(CMAKE_FLAGS)
@@ -35,22 +36,22 @@ all:
 demo: all
 	@scripts/demo build
 
-test-all: test test-sanitize test-threads test-valgrind test-aarch64 test-peers test-release
+test-all: test test-cross test-sanitize test-threads test-valgrind test-aarch64 test-peers test-release
 
 tests-built:
 	@scripts/install-packages build test
 	$(call build,build,-DTRACELOOM_TESTS=ON)
 
 test: tests-built
-	@scripts/run-tests build --parallel $(JOBS) --label-exclude 'peers|release'
+	@scripts/run-tests build --parallel $(JOBS) --label-exclude 'cross|peers|release'
 
 test-sanitize:
-	@scripts/install-packages build test
+	@scripts/install-packages build test cross
 	$(call build,build/sanitize,-C cmake/Sanitize.cmake)
 	@scripts/run-tests build/sanitize --parallel $(JOBS) --label-exclude 'corpus|peers|release'
 
 test-valgrind: tests-built
-	@scripts/install-packages valgrind
+	@scripts/install-packages cross valgrind
 	@TRACELOOM_CHECKER='valgrind --quiet --error-exitcode=66' \
 		scripts/run-tests build --parallel $(JOBS) --tests-regex 'cli/test_stacks'
 
@@ -64,7 +65,7 @@ test-threads:
 	$(call build,build/threads,-C cmake/Threads.cmake) --target traceloom
 	@scripts/run-tests build/threads --parallel $(JOBS) --tests-regex threads
 
-test-peers test-release: test-%: tests-built
+test-cross test-peers test-release: test-%: tests-built
 	@scripts/install-packages cross $*
 	@scripts/run-tests build --parallel $(JOBS) --label-regex $*
 
@@ -74,7 +75,7 @@ lint:
 	@scripts/lint build $(JOBS)
 
 bench: all
-	@scripts/install-packages test
+	@scripts/install-packages test cross
 	PYTHONPATH=tools python3 -B tools/bench/compare.py build
 
 fuzz:

@@ -1,5 +1,6 @@
-# Each tests/core/*_test.c and tests/capture/*_test.c is a cmocka program, and each
+# Each tests/core/*_test.c and tests/api/*_test.c is a cmocka program, and each
 # tests/*/test_*.py a unittest module that finds the build through TRACELOOM_BUILD.
+# A module's tests that are marked @needs_cross run apart, under the label "cross".
 
 add_library(test_framework INTERFACE)
 if(CMAKE_CROSSCOMPILING)
@@ -10,6 +11,7 @@ else()
     target_link_libraries(test_framework INTERFACE PkgConfig::CMOCKA)
 endif()
 
+# Any further arguments are properties of each test.
 function(traceloom_unit_tests folder library)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
     foreach(source ${sources})
@@ -20,23 +22,33 @@ function(traceloom_unit_tests folder library)
             ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src/common)
         target_link_libraries(${name} PRIVATE ${library} test_framework)
         add_test(NAME ${name} COMMAND ${name})
+        set_tests_properties(${name} PROPERTIES LABELS ${folder} ${ARGN})
     endforeach()
 endfunction()
 
-function(traceloom_python_tests folder)
-    file(GLOB modules CONFIGURE_DEPENDS ${folder}/test_*.py)
+function(traceloom_python_test name script label part)
     set(environment
+        TRACELOOM_PART=${part}
         TRACELOOM_BUILD=${PROJECT_BINARY_DIR}
         TRACELOOM_EMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}
         TRACELOOM_SANITIZE=${TRACELOOM_SANITIZE}
         # A finding must not pass for an expected exit status of 1.
         ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66
         PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tools)
+    add_test(NAME ${name} COMMAND ${PYTHON} -B ${script} ${ARGN})
+    set_tests_properties(${name} PROPERTIES
+        SKIP_RETURN_CODE 77 LABELS ${label} ENVIRONMENT "${environment}")
+endfunction()
+
+function(traceloom_python_tests folder)
+    file(GLOB modules CONFIGURE_DEPENDS ${folder}/test_*.py)
     foreach(module ${modules})
         get_filename_component(name ${module} NAME_WE)
-        add_test(NAME ${folder}/${name} COMMAND ${PYTHON} -B ${module})
-        set_tests_properties(${folder}/${name} PROPERTIES
-            SKIP_RETURN_CODE 77 LABELS ${folder} ENVIRONMENT "${environment}")
+        traceloom_python_test(${folder}/${name} ${module} ${folder} native)
+        file(STRINGS ${module} marks REGEX "@needs_cross")
+        if(marks)
+            traceloom_python_test(${folder}/${name}/cross ${module} cross cross)
+        endif()
     endforeach()
 endfunction()
 
@@ -53,7 +65,13 @@ endforeach()
 traceloom_unit_tests(core traceloom_core_static)
 traceloom_python_tests(spec)
 if(NOT TRACELOOM_CORE_ONLY)
-    traceloom_unit_tests(capture traceloom_static)
+    # These link the shared library, so they can reach nothing that it does not export.
+    set(inputs ${CMAKE_CURRENT_BINARY_DIR}/api_inputs)
+    file(MAKE_DIRECTORY ${inputs})
+    traceloom_python_test(api/inputs ${CMAKE_CURRENT_SOURCE_DIR}/api/inputs.py api native ${inputs})
+    set_tests_properties(api/inputs PROPERTIES FIXTURES_SETUP api_inputs)
+    traceloom_unit_tests(api traceloom_shared
+        FIXTURES_REQUIRED api_inputs WORKING_DIRECTORY ${inputs})
     if(TARGET opencsd_c_api)
         add_executable(c_api_client tools/c_api_client.c)
         target_link_libraries(c_api_client PRIVATE opencsd_c_api)

@@ -28,6 +28,12 @@ needs_corpus = unittest.skipUnless(
     (CORPUS / "captures").is_dir(), "the corpus is not at ../shared")
 
 
+def needs_cross(test):
+    """Decorates a test or a class that uses a cross compiler or QEMU, which `make test` lacks."""
+    test.needs_cross = True
+    return test
+
+
 def run(*command, status=0, text=True, timeout=300, **options):
     """Runs a program, keeps its output, and fails unless it exits with `status` (None: any)."""
     words = [str(word) for word in command]
@@ -82,9 +88,21 @@ class TestCase(unittest.TestCase):
         return Path(folder.name)
 
 
+class PartLoader(unittest.TestLoader):
+    """Loads only the tests that TRACELOOM_PART asks for: "native", "cross", or by default all."""
+
+    def getTestCaseNames(self, case):
+        def part_of(name):
+            marked = hasattr(case, "needs_cross") or hasattr(getattr(case, name), "needs_cross")
+            return "cross" if marked else "native"
+
+        wanted = os.environ.get("TRACELOOM_PART")
+        return [name for name in super().getTestCaseNames(case) if wanted in (None, part_of(name))]
+
+
 def main():
     """Runs the calling module's tests. If every one was skipped, so is the module."""
-    result = unittest.main(exit=False).result
+    result = unittest.main(exit=False, testLoader=PartLoader()).result
     if not result.wasSuccessful():
         sys.exit(1)
     sys.exit(SKIPPED if len(result.skipped) >= result.testsRun else 0)

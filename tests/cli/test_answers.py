@@ -5,7 +5,8 @@ import resource
 import struct
 
 from captures import FORMATS, DEMO_ELF, DEMO_INSTRUCTIONS, copy_demo, coverage, folded, functions
-from support import DEMO, ROOT, TestCase, assemble, json_lines, json_object, main, traceloom
+from support import (DEMO, ROOT, TestCase, assemble, json_lines, json_object, main, needs_cross,
+                     traceloom)
 from tracegen import qemu
 from tracegen.etm4 import encode
 
@@ -45,7 +46,8 @@ class Listings(TestCase):
                        if each["kind"] == "range")
 
         self.assertEqual(count("--function", "next_random"), 3600)
-        self.assertEqual([count("--thread", 42), count("--thread", 7)], [DEMO_INSTRUCTIONS, 0])
+        self.assertEqual(count("--thread", 42), DEMO_INSTRUCTIONS)
+        self.assertEqual(json_lines("decode", DEMO, "--thread", 7, status=1), [])
         early, late = count("--to", 50000), count("--from", 50001)
         self.assertTrue(early and late)
         self.assertEqual(early + late, DEMO_INSTRUCTIONS)
@@ -60,9 +62,12 @@ class Profiles(TestCase):
         self.assertEqual(found["start"]["inclusive"], DEMO_INSTRUCTIONS)
         self.assertEqual(found, functions(DEMO, "--plain"))
 
-    def test_a_filter_of_another_command_is_refused(self):
-        self.assertIn("no option --thread",
-                      traceloom("profile", DEMO, "--thread=7", status=2).stderr)
+    def test_a_thread_can_be_selected(self):
+        self.assertEqual(functions(DEMO, "--thread=42"), functions(DEMO))
+        traceloom("profile", DEMO, "--thread=7", status=1)
+
+    def test_an_option_of_another_command_is_refused(self):
+        self.assertIn("no option --last", traceloom("profile", DEMO, "--last=7", status=2).stderr)
 
     def test_captures_are_summed(self):
         twice = folded(DEMO, copy_demo(self.scratch()))
@@ -80,6 +85,7 @@ class Profiles(TestCase):
         self.assertEqual([(each["name"], each["samples"]) for each in profile["functions"]],
                          [("sort", 30), ("fibonacci", 10)])
 
+    @needs_cross
     def test_an_object_file_names_nothing(self):
         path = qemu.build(ROOT / "examples/demo/demo.c", self.scratch() / "demo.o", "-c")
         self.assertEqual(list(functions(DEMO, "--bin", f"{path}@0x400000")), ["[demo.o]"])

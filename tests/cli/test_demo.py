@@ -6,10 +6,11 @@ import unittest
 
 from captures import DEMO_ELF, DEMO_INSTRUCTIONS, copy_demo, reported, totals
 from support import (BUILD, DEMO, ROOT, SANITIZED, TRACELOOM, TestCase, json_lines, json_object,
-                     main, run)
+                     main, needs_cross, run)
 from tracegen import qemu
 
 
+@needs_cross
 class Demo(TestCase):
     def check_against_qemu(self, folder):
         (folder / "demo.elf").chmod(0o755)

@@ -5,7 +5,7 @@ import json
 import struct
 
 from captures import DEMO_ELF, armnn_stream, spans, texts
-from support import DEMO, TestCase, json_lines, json_object, main, traceloom
+from support import DEMO, TestCase, json_lines, json_object, main, needs_cross, traceloom
 from tracegen import qemu, uia
 from tracegen.armnn import Process
 
@@ -129,6 +129,7 @@ class Uia(Case):
         path.write_text(clean.replace("101", "1o1"))
         self.assertIn('app.rta.xml:7: id is "1o1"', traceloom("log", *words, status=1).stderr)
 
+    @needs_cross
     def test_a_program_that_keeps_its_formats(self):
         (self.folder / "app.c").write_text("""
             const char xdc_runtime_Text_charTab__A[] = "%sbegin %%x\\0";

@@ -7,7 +7,7 @@ import shutil
 import unittest
 
 from captures import DEMO_ELF, DEMO_INSTRUCTIONS, reported, totals
-from support import BUILD, DEMO, SANITIZED, TestCase, json_object, main, run, traceloom
+from support import BUILD, DEMO, SANITIZED, TestCase, json_object, main, needs_cross, run, traceloom
 from tracegen import perfdata
 from tracegen.a64 import RandomProgram
 from tracegen.frames import frame
@@ -115,6 +115,7 @@ class Tasks(Case):
         self.execute(recording, 0, 100, self.program(recording, 100, "plugin", 0x400000))
         self.check(recording)
 
+    @needs_cross
     def test_a_kernel_that_has_moved(self):
         program = RandomProgram(self.chance, KERNEL + 0x200000)
         (self.folder / "code").write_bytes(program.code)

@@ -4,7 +4,7 @@ import random
 import shlex
 
 from captures import DEMO_ELF, DEMO_INSTRUCTIONS, copy_demo, random_snapshot, reported, totals
-from support import DEMO, ROOT, TestCase, json_lines, json_object, main, traceloom
+from support import DEMO, ROOT, TestCase, json_lines, json_object, main, needs_cross, traceloom
 from tracegen import qemu
 from tracegen.frames import frame
 from tracegen.unit import Settings, Unit
@@ -57,6 +57,7 @@ class Detection(Case):
             self.assertEqual(reported(json_object("stats", *words, *given)),
                              {key: totals(steps) for key, steps in runs.items()})
 
+    @needs_cross
     def test_a_position_independent_program(self):
         program = qemu.build(ROOT / "examples/demo/demo.c", self.scratch() / "pie", "-O1",
                              "-fno-inline", "-nostdlib", "-static-pie", "-Wl,-estart")
@@ -70,7 +71,8 @@ class Detection(Case):
     def test_a_tie_names_the_flag(self):
         trace = bytes.fromhex("00 00 00 00 00 80 08 01 01 10 00 00 84 42 01 84")
         done = traceloom("packets", self.dump(trace + b"\x42\x7e"), "--source", "etmv3")
-        self.assertRegex(done.stderr, "timestamp encoding cannot be told.*--source etmv3,")
+        self.assertRegex(done.stderr,
+                         "timestamp encoding cannot be told.* but etmv3,.*; .* with --source")
 
     def test_an_empty_result_explains_itself(self):
         done = traceloom("decode", DEMO / "trace.bin", "--elf", f"{DEMO_ELF}@0x800000", status=1)
@@ -104,6 +106,7 @@ class Damage(Case):
         self.assertIn("its bytes are formatted frames", traceloom("stats", folder).stderr)
         self.assertEqual(self.instructions(folder), DEMO_INSTRUCTIONS)
 
+    @needs_cross
     def test_a_wrong_image_is_named(self):
         other = qemu.build(ROOT / "examples/demo/demo.c", self.scratch() / "other.elf", "-O2",
                            "-Wl,-estart", *qemu.FREESTANDING)

@@ -4,8 +4,9 @@ import json
 import re
 
 from captures import folded, functions, traced
-from support import TestCase, main, run, traceloom
-from tracegen import qemu, snapshot
+from support import TestCase, main, needs_cross, run, traceloom
+from tracegen import elf, snapshot
+from tracegen.code import Code
 from tracegen.etm4 import encode
 from tracegen.unit import Settings
 
@@ -25,7 +26,7 @@ int main(void) { tail(1); down(2); if (!setjmp(back)) middle(); after(); down(20
 
 # Each function has 0x100 bytes, from 0x1000 on.
 FUNCTIONS = {
-    "start": "bl work; bl work; b .", "work": "bl leaf; nop; ret", "leaf": "nop; nop; ret",
+    "start": "bl work; bl work; end: b end", "work": "bl leaf; nop; ret", "leaf": "nop; nop; ret",
     "handler": "bl leaf; eret", "other": "bl leaf; b other"}
 BEGIN = "sync; on; address 1000 a64 el=1 id=1; atoms EE;"  # which leads into leaf
 INTERRUPT = "exception 14; address 1204; address 1300; atoms EE; address 1304; atoms E;"
@@ -37,6 +38,7 @@ def assembly(codes):
         for name, code in codes.items())
 
 
+@needs_cross
 class Programs(TestCase):
     def test_tail_calls_recursion_and_longjmp(self):
         capture = traced(self.scratch(), PROGRAM, "-O2", "-static")
@@ -46,7 +48,7 @@ class Programs(TestCase):
         for stack in ("tail", "leaf", "down;down;down", "middle;thrower", "after"):
             self.assertIn(stack, below_main)
         self.assertEqual([stack for stack in below_main if "after" in stack], ["after"])
-        self.assertLessEqual(max(stack.count(";") for stack in stacks), 256)
+        self.assertIn(";".join(["down"] * 2001), below_main)
         found = functions(capture)
         self.assertEqual([found[name]["calls"] for name in ("tail", "leaf", "down")], [1, 0, 2004])
         self.assertEqual(found["down"]["inclusive"], found["down"]["instructions"])
@@ -56,12 +58,12 @@ class Programs(TestCase):
 class ByHand(TestCase):
     def capture(self, text, **settings):
         folder = self.scratch()
-        (folder / "code.s").write_text(assembly(FUNCTIONS))
-        qemu.build(folder / "code.s", folder / "code", *qemu.FREESTANDING,
-                   "-Wl,-e0x1000,-Ttext=0x1000")
+        code = Code({name: f"{text}; nop {63 - text.count(';')}"
+                     for name, text in FUNCTIONS.items()})
+        (folder / "code").write_bytes(elf.program(code, 0x1000))
         return snapshot.write(folder, encode(text),
                               [snapshot.Source(Settings(**settings).registers())],
-                              [snapshot.Dump("code", *qemu.code_segment(folder / "code"))], False)
+                              [snapshot.Dump("code", elf.TEXT_OFFSET, 0x1000, code.size)], False)
 
     def check(self, text, expected):
         capture = self.capture(text)
@@ -129,6 +131,7 @@ class ByHand(TestCase):
                                   ("E", "work", 10), ("E", "start", 10)])
 
 
+@needs_cross
 class CortexM(TestCase):
     def test_interrupts_that_nest_and_chain(self):
         folder = self.scratch()
@@ -152,6 +155,7 @@ class CortexM(TestCase):
              "start;work;tick;work": 3, "start;work;uart": 4})
 
 
+@needs_cross
 class Names(TestCase):
     def test_demangling_inlining_and_separate_debug_files(self):
         source = """volatile int sink;

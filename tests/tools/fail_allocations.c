@@ -35,8 +35,8 @@ static uint64_t export_once(char **words)
         &(tl_capture_options){sizeof(tl_capture_options), .threads = 1, .elf_files = elf,
                               .symfs = words[5], .meta_files = meta},
         NULL);
-    tl_analysis *analysis =
-        tl_analysis_new(&(tl_analysis_options){sizeof(tl_analysis_options), words[2]}, NULL);
+    tl_analysis *analysis = tl_analysis_new(
+        &(tl_analysis_options){sizeof(tl_analysis_options), .format = words[2]}, NULL);
     bool done =
         capture && analysis && tl_capture_visit(capture, tl_analysis_visitor(analysis)) == 0 &&
         tl_analysis_export(analysis,

@@ -1,0 +1,86 @@
+"""Writes the captures that the C tests of this folder read. Usage: inputs.py FOLDER"""
+
+import shutil
+import sys
+from pathlib import Path
+
+from captures import armnn_stream, random_snapshot, totals, uia_log
+from support import DEMO
+from tracegen import elf, uia
+from tracegen.armnn import Process
+from tracegen.code import Code
+from tracegen.linux import System
+from tracegen.perfdata import Counting
+from tracegen.unit import Settings
+
+# support.h has the counts that follow from this code.
+TOOL = Code({"main": "bl work; bl work; blr; svc 93", "work": "nop 2; bl leaf; ret",
+             "leaf": "nop 3; ret", "serve": "bl leaf; b.ne serve; svc 93"})
+LIBRARY = Code({"compute": "nop 5; ret"})
+OTHER = Code({"begin": "bl step; b.ne begin; svc 93", "step": "nop 7; ret"})
+ADDRESS = 0x401000
+
+
+def snapshots(folder):
+    for name in ("demo", "damaged"):
+        shutil.copytree(DEMO, folder / name, dirs_exist_ok=True)
+    damaged = bytearray((DEMO / "trace.bin").read_bytes())
+    damaged[4001:4014] = b"\x08" * 13
+    (folder / "damaged/trace.bin").write_bytes(damaged)
+
+    runs = random_snapshot(folder / "mixed", 1, [
+        Settings(return_stack=True, timestamps=True), Settings(speculation=8, cycles=True),
+        Settings(context_id=9, sync_period=300)], 3000)
+    (folder / "mixed/totals").write_text("".join(
+        "{instructions} {ranges} {path_digest}\n".format(**totals(steps))
+        for steps in runs.values()))
+
+
+def recordings(folder):
+    """Two programs lie at one address, and a thread changes CPUs in the middle of a call."""
+    for root, files in (("root", {"tool": TOOL, "libm.so": LIBRARY, "other": OTHER}),
+                        ("partial", {"tool": TOOL, "libm.so": LIBRARY})):
+        (folder / root).mkdir(exist_ok=True)
+        for name, code in files.items():
+            (folder / root / name).write_bytes(elf.program(code, ADDRESS))
+
+    system = System()
+    tool = system.start(100, "/tool", TOOL, ADDRESS)
+    tool.map("/libm.so", LIBRARY, 0x7f0000)
+    worker = tool.clone(101, "serve", "worker")
+    other = system.start(200, "/other", OTHER, ADDRESS)
+    tool.run(until="leaf", cpu=0)
+    other.run(*[True] * 999, False, cpu=0)
+    worker.run(*[True] * 99, False, cpu=1)
+    tool.run("compute", cpu=1)
+    system.write(folder / "perf.data")
+
+    sampled = Counting(1000)
+    sampled.comm(100, "tool")
+    sampled.map(100, "/tool", ADDRESS, elf.PAGE, elf.TEXT_OFFSET)
+    for name in ["leaf"] * 30 + ["work"] * 10:
+        sampled.sample(100, ADDRESS + TOOL.labels[name])
+    sampled.write(folder / "sampled.data")
+
+
+def logs(folder):
+    (folder / "armnn.bin").write_bytes(b"".join(armnn_stream(Process())))
+    build = uia.Build()
+    (folder / "uia.bin").write_bytes(uia_log(build) + build.packet(
+        [build.record(70, "print", "a text that takes many elements " * 9)], 2))
+
+    # The cores take turns. Core 0 writes one record in each packet, and core 1 two.
+    packets = []
+    for turn in range(4):
+        for core in range(2):
+            build.sequences = {1: turn * (core + 1)}
+            packets.append(build.packet(
+                [build.record(10 * turn + n, "print", "%d", core) for n in range(core + 1)],
+                turn, core=core))
+    (folder / "two_cores.bin").write_bytes(b"".join(packets))
+    build.write(folder)
+
+
+if __name__ == "__main__":
+    for write in (snapshots, recordings, logs):
+        write(Path(sys.argv[1]))
