@@ -2,6 +2,8 @@
 #include "fuzz.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 int main(int count, char **words)
 {
@@ -13,7 +15,12 @@ int main(int count, char **words)
         size_t size = fread(data, 1, sizeof data, file);
         fclose(file);
         fprintf(stderr, "Running: %s\n", words[i]);
-        LLVMFuzzerTestOneInput(data, size);
+        /* A block of the input's own size lets a sanitizer see a read past its end. */
+        uint8_t *exact = malloc(size ? size : 1);
+        if (!exact)
+            return 1;
+        LLVMFuzzerTestOneInput(memcpy(exact, data, size), size);
+        free(exact);
     }
     return 0;
 }

@@ -108,6 +108,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         run(targets[i].commands[size % count]);
         return 0;
     }
-    fuzz_decoder(data, size);
+    if (!name || !fuzz_parser(name, data, size))
+        fuzz_decoder(data, size);
     return 0;
 }

@@ -2,23 +2,18 @@
 
 import os
 import subprocess
-import tarfile
 
 from support import TestCase, main, run
-from workshop import CORPUS, FUZZER, KEPT, TARGETS, prepare
+from workshop import FUZZER, KEPT, prepare, stored
 
 
 class Replay(TestCase):
 
     def test_no_input_crashes_or_hangs(self):
-        with tarfile.open(CORPUS) as archive:
-            found = [
-                (each.name.split("/")[0], archive.extractfile(each).read()) for each in archive]
-        for target in TARGETS:
+        for target, own in stored().items():
             with self.subTest(target):
                 folder = self.scratch()
                 paths = sorted(KEPT.glob(f"{target}-*"))
-                own = [data for name, data in found if name == target]
                 self.assertTrue(own)
                 for index, seed in enumerate(prepare(target, folder) + own):
                     paths.append(folder / f"seed{index}")

@@ -1,7 +1,7 @@
 """Makes the folder and the seeds of each fuzz target, and runs libFuzzer on them.
 
 Usage: workshop.py SECONDS [TARGET]...
-       workshop.py keep
+       workshop.py keep [TARGET]...
 """
 
 import io
@@ -15,6 +15,7 @@ import tarfile
 from pathlib import Path
 
 from captures import DEMO_ELF, armnn_stream, uia_log
+from parser_seeds import SEEDS
 from support import BUILD, DEMO
 from tracegen import snapshot, uia
 from tracegen.a64 import RandomProgram
@@ -24,7 +25,7 @@ from tracegen.frames import frame
 from tracegen.perfdata import Recording
 from tracegen.unit import Settings, Unit, random_settings
 
-TARGETS = "decoder raw perf uia armnn meta snapshot program compat".split()
+TARGETS = "decoder raw perf uia armnn meta snapshot program compat".split() + list(SEEDS)
 FUZZER = BUILD / "tests/fuzz/fuzz"
 KEPT = Path(__file__).resolve().parent / "inputs"
 CORPUS = KEPT.with_name("corpus.tar.xz")
@@ -82,6 +83,8 @@ def recordings(folder):
 def prepare(target, folder):
     """Fills the folder, and returns the seeds."""
     folder.mkdir(parents=True, exist_ok=True)
+    if target in SEEDS:
+        return list(SEEDS[target]())
     shutil.copyfile(DEMO_ELF, folder / "demo.elf")
     sources = [snapshot.Source(*each) for each in zip(REGISTERS, STREAMS)]
     mixed = frame(enumerate(STREAMS.values(), 0x10))
@@ -121,25 +124,40 @@ def fuzz(target, seconds):
             cwd=folder, env={**os.environ, "TRACELOOM_FUZZ": target}, stderr=log).returncode
 
 
-def keep():
-    """Stores, for replaying, the fewest inputs that reach all the code that fuzzing has reached."""
+def stored():
+    """The inputs that are kept for replaying, by target."""
+    inputs = {target: [] for target in TARGETS}
+    with tarfile.open(CORPUS) as archive:
+        for each in archive:
+            inputs[each.name.split("/")[0]].append(archive.extractfile(each).read())
+    return inputs
+
+
+def fewest_inputs(target):
+    """Those that reach all the code that fuzzing has reached."""
+    folder = BUILD / "fuzzing" / target
+    shutil.rmtree(folder / "least", ignore_errors=True)
+    (folder / "least").mkdir()
+    subprocess.run(
+        [FUZZER, "-set_cover_merge=1", "-use_counters=0", "-close_fd_mask=3", "least", "corpus"],
+        cwd=folder, env={**os.environ, "TRACELOOM_FUZZ": target}, stderr=subprocess.DEVNULL,
+        check=True)
+    return sorted(map(Path.read_bytes, folder.glob("least/*")))
+
+
+def keep(targets):
+    """Renews the stored inputs of these targets."""
+    inputs = {**stored(), **{target: fewest_inputs(target) for target in targets}}
     with tarfile.open(CORPUS, "w:xz") as archive:
         for target in TARGETS:
-            folder = BUILD / "fuzzing" / target
-            shutil.rmtree(folder / "least", ignore_errors=True)
-            (folder / "least").mkdir()
-            subprocess.run(
-                [FUZZER, "-set_cover_merge=1", "-use_counters=0", "-close_fd_mask=3", "least",
-                 "corpus"], cwd=folder, env={**os.environ, "TRACELOOM_FUZZ": target},
-                stderr=subprocess.DEVNULL, check=True)
-            for index, data in enumerate(sorted(map(Path.read_bytes, folder.glob("least/*")))):
+            for index, data in enumerate(inputs[target]):
                 member = tarfile.TarInfo(f"{target}/{index}")
                 member.size = len(data)
                 archive.addfile(member, io.BytesIO(data))
 
 
 if __name__ == "__main__" and sys.argv[1] == "keep":
-    keep()
+    keep(sys.argv[2:] or TARGETS)
 elif __name__ == "__main__":
     failed = [target for target in sys.argv[2:] or TARGETS if fuzz(target, int(sys.argv[1]))]
     sys.exit(f"findings in: {' '.join(failed)}" if failed else 0)
