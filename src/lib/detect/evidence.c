@@ -267,7 +267,7 @@ tl_evidence tl_weigh_packets(const tl_decoder_options *options, tl_bytes bytes)
 {
     const tl_packet_rules *rules = tl_candidate_of(options->protocol)->rules;
     tl_parser *parser = tl_parser_new(options, NULL);
-    tl_judge self = {.evidence.failed = !parser};
+    tl_judge self = {.evidence.failed = !parser && options->protocol->packets};
     mark_periods(&self.evidence, rules, bytes);
     self.period = self.evidence.periods;
     for (size_t i = 0; i < options->register_count; i++)
