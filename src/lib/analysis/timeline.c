@@ -180,9 +180,10 @@ void tl_timeline_settle(tl_timeline *self)
         tl_lane *lane = self->lanes.items[i];
         lane->shift = lane->has_time ? shifts[k++] : 0;
     }
-    self->remark = tl_pool_format(
+    const char *sentences = tl_pool_format(
         self->pool, "%s%s%s",
-        untimed ? "Where a source has no time, one instruction or record is shown as 1 ns. " : "",
-        has_ticks ? "Where a clock's rate is not known, one tick is shown as 1 ns. " : "",
-        self->is_aligned ? "" : "Nothing relates the sources' clocks, so they are not aligned.");
+        untimed ? " Where a source has no time, one instruction or record is shown as 1 ns." : "",
+        has_ticks ? " Where a clock's rate is not known, one tick is shown as 1 ns." : "",
+        self->is_aligned ? "" : " Nothing relates the sources' clocks, so they are not aligned.");
+    self->remark = sentences + strspn(sentences, " ");
 }

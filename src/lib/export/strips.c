@@ -112,7 +112,8 @@ void tl_page_strips(tl_json *json, tl_timeline *timeline)
     for (size_t i = 0; i < lanes; i++)
         self.extents[i] = (extent){UINT64_MAX, 0};
     tl_timeline_replay(timeline, measure, &self);
-    tl_timeline_replay(timeline, paint, &self);
+    if (!timeline->pool->failed)
+        tl_timeline_replay(timeline, paint, &self);
 
     tl_table numbers = {0};
     tl_words names = {0};

@@ -19,6 +19,11 @@ void tl_frames_replace_top(tl_core_state *core, tl_function_entry *function);
  * stack. */
 void tl_frames_park(tl_core_state *core, size_t depth, uint64_t address);
 
+static inline bool tl_frames_has_parked(const tl_core_state *core, uint64_t address)
+{
+    return tl_table_get(&core->stack->parked, TL_KEY(address));
+}
+
 /* Returns whether a task was parked at the address. If so, the stack becomes that task's, or empty
  * where tasks with different stacks stopped there. */
 bool tl_frames_unpark(tl_core_state *core, uint64_t address);

@@ -17,6 +17,7 @@ typedef struct tl_code_address {
     uint64_t address;
     const tl_placement *placement; /* If this is not NULL, it has a binary. */
     bool is_selected;              /* What ran there passed the filters. */
+    bool is_put_off;               /* An exception came first. */
 } tl_code_address;
 
 typedef struct tl_run {
@@ -34,6 +35,13 @@ static inline bool tl_run_branches(unsigned flags, unsigned waypoint)
 {
     bool is_branch = waypoint - TL_WAYPOINT_DIRECT <= TL_WAYPOINT_INDIRECT - TL_WAYPOINT_DIRECT;
     return ((flags & TL_RANGE_TAKEN) != 0) & is_branch;
+}
+
+/* Returns whether an exception stopped the run in a straight line. The next instruction may then
+ * never run, as after a system call that ends its function. */
+static inline bool tl_run_is_cut(const tl_run *run)
+{
+    return run->next.is_put_off && !tl_run_branches(run->flags, run->waypoint);
 }
 
 /* Returns whether `later` is more of the same run. If so, it is added. */

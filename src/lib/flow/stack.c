@@ -1,3 +1,4 @@
+#include "bytes.h"
 #include "flow/frames.h"
 
 enum { FREE_SEARCHES = 1 << 16, SEARCHES_AN_INSTRUCTION = 4, MOST_JUMP_TARGETS = 256 };
@@ -162,7 +163,10 @@ static void leave_handler(tl_core_state *core, size_t depth, const target *to)
         return;
     }
     /* Linux's kernel goes elsewhere to recover from a fault. Firmware does so to switch tasks. */
-    if (!core->stack->is_linux && depth > 1 && !is_near(to->address, handler.resumes_at)) {
+    bool switches =
+        to->address != handler.resumes_at &&
+        (!is_near(to->address, handler.resumes_at) || tl_frames_has_parked(core, to->address));
+    if (!core->stack->is_linux && depth > 1 && switches) {
         tl_frames_park(core, depth - 1, handler.resumes_at);
         tl_frames_unpark(core, to->address);
     }
@@ -232,6 +236,14 @@ static void arrive_after_exception(tl_core_state *core, const target *to)
                        false);
 }
 
+static void take_call(tl_core_state *core, uint64_t resumes_at, const target *to, bool counts)
+{
+    if (to->function->role == TL_ROLE_SETS_JUMP)
+        add_jump_target(core, resumes_at);
+    tl_frames_push(core, (tl_frame){resumes_at, to->function, 0, TL_FRAME_CALL}, true);
+    core->tree->nodes.items[tl_frames_top(core)->node].calls += counts;
+}
+
 static void arrive_after_gap(tl_core_state *core, const target *to)
 {
     const tl_stack *stack = core->stack;
@@ -249,7 +261,7 @@ static void arrive_after_gap(tl_core_state *core, const target *to)
 }
 
 /* Code runs again after a pause. */
-static void arrive(tl_core_state *core, const target *to)
+static void arrive(tl_core_state *core, const target *to, bool is_selected)
 {
     tl_stack *stack = core->stack;
     bool is_expected = to->address == stack->goes_on_at;
@@ -267,6 +279,9 @@ static void arrive(tl_core_state *core, const target *to)
         take_exception_return(core, to);
     else if (stack->pause == TL_PAUSE_RETURNED)
         take_return(core, to);
+    else if (stack->pause == TL_PAUSE_CALLED && to->address == stack->callee)
+        take_call(core, stack->goes_on_at, to,
+                  is_selected && tl_function_starts_at(to->function, to->linked));
     else if (stack->pause != TL_PAUSE_STOPPED || !is_expected)
         arrive_after_gap(core, to);
     stack->pause = TL_PAUSE_NONE;
@@ -288,10 +303,22 @@ void tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected)
     }
 }
 
+/* Returns where a run's last instruction branches to, or 0 if its code does not say. */
+static uint64_t direct_target(const tl_run *run)
+{
+    uint64_t size;
+    uint64_t address = run->end - 4;
+    const uint8_t *bytes = tl_placement_bytes(run->start.placement, address, &size);
+    if (size < 4 || run->waypoint != TL_WAYPOINT_DIRECT || run->flags & TL_INSTRUCTION_NARROW)
+        return 0;
+    return tl_instruction_classify((tl_core){0}, run->isa, address, tl_load32(bytes)).target;
+}
+
 static void pause_after(tl_stack *stack, const tl_run *run)
 {
     const tl_run_total *total = run->total;
     stack->goes_on_at = run->end;
+    stack->callee = direct_target(run);
     if (total->flags & TL_INSTRUCTION_CALL)
         stack->pause = TL_PAUSE_CALLED;
     else if (total->flags & TL_INSTRUCTION_EXCEPTION_RETURN)
@@ -307,16 +334,12 @@ static void leave(tl_core_state *core, const tl_run *run)
     const tl_run_total *total = run->total;
     target to = {run->next.address, total->next, total->next_function, run->isa == TL_ISA_A64};
     if (total->flags & TL_INSTRUCTION_CALL) {
-        if (to.function->role == TL_ROLE_SETS_JUMP)
-            add_jump_target(core, run->end);
-        tl_frames_push(core, (tl_frame){run->end, to.function, 0, TL_FRAME_CALL}, true);
-        core->tree->nodes.items[tl_frames_top(core)->node].calls +=
-            run->next.is_selected && tl_run_total_calls(total);
+        take_call(core, run->end, &to, run->next.is_selected && tl_run_total_calls(total));
     } else if (total->flags & TL_INSTRUCTION_EXCEPTION_RETURN) {
         take_exception_return(core, &to);
     } else if (total->flags & TL_INSTRUCTION_RETURN) {
         take_return(core, &to);
-    } else if (to.function != total->parts[total->part_count - 1].function) {
+    } else if (to.function != total->parts[total->part_count - 1].function && !tl_run_is_cut(run)) {
         take_jump(core, total, &to);
     }
 }
@@ -329,8 +352,9 @@ void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
     if (!is_selected)
         tl_core_show(core, false);
     if (core->stack->pause)
-        arrive(core, &(target){run->start.address, first->start, first->function,
-                               run->isa == TL_ISA_A64});
+        arrive(core,
+               &(target){run->start.address, first->start, first->function, run->isa == TL_ISA_A64},
+               is_selected);
     for (size_t i = 0; i < total->part_count; i++) {
         tl_frames_replace_top(core, total->parts[i].function);
         tl_core_show(core, is_selected);
@@ -358,8 +382,10 @@ void tl_core_exception(tl_core_state *core, const tl_side_element *side)
             ? tl_catalog_function(core->catalog, side->at)
             : NULL;
     if (function) {
-        arrive(core, &(target){address, tl_placement_linked(side->at.placement, address), function,
-                               address > UINT32_MAX});
+        arrive(core,
+               &(target){address, tl_placement_linked(side->at.placement, address), function,
+                         address > UINT32_MAX},
+               side->at.is_selected);
     } else if (!address && has_returned && top && is_handler(top, NULL)) {
         /* One that follows a handler's return at once takes over that handler's place. */
         address = top->resumes_at;

@@ -57,6 +57,7 @@ typedef struct tl_stack {
     bool was_in_user_mode; /* It was interrupted there. */
     bool may_be_stale;     /* The thread may have run elsewhere since these frames. */
     uint64_t goes_on_at;
+    uint64_t callee; /* This is the address that it called, or 0. */
     TL_VECTOR(tl_jump_target) jump_targets;
     tl_table parked; /* This has the stacks of other tasks, by where each goes on. */
 

@@ -11,6 +11,8 @@ tl_step tl_step_of(const tl_run *run)
                     run->next.is_selected && !(total->flags & TL_INSTRUCTION_EXCEPTION_RETURN);
     if (is_plain && kind == TL_STEP_CALL)
         is_plain = next->role != TL_ROLE_SETS_JUMP;
+    else if (is_plain && tl_run_is_cut(run))
+        is_plain = next == total->parts->function;
     else if (is_plain && kind == TL_STEP_JUMP)
         is_plain = next == total->parts->function || total->waypoint != TL_WAYPOINT_INDIRECT ||
                    tl_function_starts_at(next, total->next);

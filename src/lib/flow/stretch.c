@@ -24,7 +24,7 @@ static tl_code_address locate(const batch *self, uint64_t address)
 {
     const tl_placement *placement = tl_view_find(&self->detail.view, address, NULL);
     return (tl_code_address){address, placement && placement->binary ? placement : NULL,
-                             self->origin->is_selected};
+                             self->origin->is_selected, false};
 }
 
 /* Locates an address that execution was about to reach. */
@@ -43,6 +43,7 @@ static tl_code_address locate_return(const batch *self, uint64_t address)
 {
     const tl_filter *filter = &tl_source_entry_of(self->origin->source)->capture->filter;
     tl_code_address next = locate_next(self, address);
+    next.is_put_off = true;
     if (filter->binaries.count && !filter->has_times && next.placement)
         next.is_selected = next.placement->binary->is_selected &&
                            (!self->detail.thread || self->detail.thread->is_selected);
@@ -78,12 +79,13 @@ static void close_open(const batch *self, tl_code_address next)
         stretch->has_first = true;
         tl_vector_add(&stretch->changes, (tl_stack_change){TL_CHANGE_FIRST, 0});
     } else if (stretch->open.instructions) {
-        /* A run that starts in one view and leads into another is known by both. */
+        /* A run that leads into another view, or into an exception, is known by both ends. */
         uint64_t tag =
-            stretch->open_tag == self->tag && next.is_selected == self->origin->is_selected
+            stretch->open_tag == self->tag && !next.is_put_off
                 ? self->tag
                 : tl_run_index_tag(self->index,
-                                   TL_KEY(stretch->open_tag, self->tag + next.is_selected));
+                                   TL_KEY(stretch->open_tag, self->tag + next.is_selected +
+                                                                 2 * (uint64_t)next.is_put_off));
         const tl_run_slot *found = intern(self, &stretch->open, tag);
         uint32_t instructions = stretch->unlisted + (uint32_t)stretch->open.instructions;
         if (found && stretch->dictionary->detail & TL_DETAIL_COUNTS)
@@ -283,8 +285,8 @@ static void add_other(const batch *self, const tl_element *element)
         side.at = locate(self, element->pc_sample.address);
         break;
     case TL_ELEMENT_CALLER:
-        /* A call that never returns may end its function, so the call itself is looked up. */
-        side.at = locate(self, element->caller.address - 1);
+
+        side.at = locate(self, element->caller.address);
         break;
     default:
         break;

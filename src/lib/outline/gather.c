@@ -85,6 +85,10 @@ static void plan_passage(divider *self)
 
 static void start_passage(divider *self, uint64_t offset)
 {
+    /* Code that a timestamp has followed cannot have run later, however long the next one takes. */
+    if (self->has_ticks && self->source->entry->has_task_time && !self->has_code_since_ticks)
+        for (; self->dated_passages < self->source->passages.count; self->dated_passages++)
+            self->source->passages.items[self->dated_passages].time.latest = earliest_time(self);
     tl_vector_add(&self->source->passages,
                   (tl_draft_passage){.passage.offset = offset,
                                      .context = self->context,

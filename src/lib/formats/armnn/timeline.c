@@ -192,8 +192,8 @@ static void take_message(tl_armnn_timeline *self, tl_log_stream *stream, unsigne
         self->pool.failed |=
             !tl_table_put(&self->labels, TL_KEY(numbers[0]), (void *)label_of(self, numbers[1]));
     } else if (meaning == EVENT) {
-        tl_recent_put(&self->passing, TL_KEY(tl_hash(FACT_TIME, numbers[2])), numbers[0]);
-        tl_recent_put(&self->passing, TL_KEY(tl_hash(FACT_THREAD, numbers[2])),
+        tl_recent_put(&self->passing, TL_KEY(FACT_TIME, numbers[2]), numbers[0]);
+        tl_recent_put(&self->passing, TL_KEY(FACT_THREAD, numbers[2]),
                       (numbers[1] & UINT32_MAX) + 1);
     } else if (meaning == RELATIONSHIP && numbers[0] == LABEL_LINK) {
         take_label_link(self, numbers[2], label_of(self, numbers[4]), label_of(self, numbers[3]));
