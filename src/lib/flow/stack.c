@@ -201,16 +201,25 @@ static void take_return(tl_core_state *core, const target *to)
 {
     const tl_frame *top = tl_frames_top(core);
     size_t depth = depth_of(core);
+    bool is_linux = core->stack->is_linux;
     if (return_to(core, to))
         return;
-    /* A handler returns to its signal's frame. In 32-bit code, that is in the C library. */
-    if (depth > 1 && top[-1].kind == TL_FRAME_SIGNAL && !top->resumes_at)
+    if (depth > 1 && top[-1].kind == TL_FRAME_SIGNAL && !top->resumes_at) {
+        /* A handler returns to its signal's frame. In 32-bit code, that is in the C library. */
         go_on_at_depth(core, depth - 1, to);
-    /* On M profile, an ordinary return ends a handler. */
-    else if (top && top->kind == TL_FRAME_HANDLER && !core->stack->is_linux)
+    } else if (top->kind == TL_FRAME_HANDLER && !is_linux) {
+        /* On M profile, an ordinary return ends a handler. */
         leave_handler(core, depth, to);
-    else
+    } else if (top->kind == TL_FRAME_DETACHED && !find_unwound(core, to)) {
+        tl_frames_replace_top(core, to->function);
+    } else if (is_linux) {
+        /* Only an exception return leaves a handler of Linux. */
+        size_t handler = search(core, depth, is_handler, to);
+        size_t unwound = find_unwound(core, to);
+        go_on_at_depth(core, TL_MAX(handler, unwound), to);
+    } else {
         go_elsewhere(core, to);
+    }
 }
 
 static void take_jump(tl_core_state *core, const tl_run_total *run, const target *to)
@@ -250,11 +259,14 @@ static void arrive_after_gap(tl_core_state *core, const target *to)
     bool has_called = stack->pause == TL_PAUSE_CALLED;
     if ((has_called && to->address == stack->goes_on_at) || return_to(core, to))
         return;
-    /* Code that is missing or has no symbols may call back. */
-    if (tl_function_starts_at(to->function, to->linked) &&
-        (has_called || !tl_frames_top(core)->function->symbol))
+    /* Code that is missing or has no symbols may call back. A return out of missing code would have
+     * shown, so whatever else it leads to lies deeper. */
+    bool is_called = tl_function_starts_at(to->function, to->linked) &&
+                     (has_called || !tl_frames_top(core)->function->symbol);
+    if (is_called || (stack->pause == TL_PAUSE_UNREAD && !find_unwound(core, to)))
         tl_frames_push(
-            core, (tl_frame){has_called ? stack->goes_on_at : 0, to->function, 0, TL_FRAME_CALL},
+            core,
+            (tl_frame){has_called ? stack->goes_on_at : 0, to->function, 0, TL_FRAME_DETACHED},
             false);
     else
         go_elsewhere(core, to);
@@ -406,9 +418,10 @@ void tl_core_break(tl_core_state *core, const tl_element *element)
 {
     tl_stack *stack = core->stack;
     bool is_gap = element->kind == TL_ELEMENT_GAP;
-    bool lacks_code = is_gap && (element->gap.reason == TL_GAP_MISSING_CODE ||
-                                 element->gap.reason == TL_GAP_WRONG_CODE);
-    /* After a gap, the next code need not be what the last run or exception led to. */
-    if (!stack->pause || (is_gap && !(lacks_code && stack->pause == TL_PAUSE_INTERRUPTED)))
+    bool lacks_code = is_gap && element->gap.reason == TL_GAP_MISSING_CODE;
+    /* After a loss, the next code need not be what the last run or exception led to. */
+    if (lacks_code && (!stack->pause || stack->pause == TL_PAUSE_STOPPED))
+        stack->pause = TL_PAUSE_UNREAD;
+    else if (!stack->pause || (is_gap && !lacks_code))
         stack->pause = TL_PAUSE_LOST;
 }

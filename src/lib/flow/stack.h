@@ -12,8 +12,9 @@ enum { TL_MOST_FRAMES = 1 << 20 };
 typedef enum tl_frame_kind {
     TL_FRAME_CALL,
     TL_FRAME_HANDLER,
-    TL_FRAME_SYSTEM, /* This is a handler that Linux entered from user mode. */
-    TL_FRAME_SIGNAL, /* A signal's handler returns to this. */
+    TL_FRAME_SYSTEM,   /* This is a handler that Linux entered from user mode. */
+    TL_FRAME_SIGNAL,   /* A signal's handler returns to this. */
+    TL_FRAME_DETACHED, /* Code that could not be read lies between it and the frame below. */
 } tl_frame_kind;
 
 typedef struct tl_frame {
@@ -36,6 +37,7 @@ typedef struct tl_jump_target {
 typedef enum tl_pause {
     TL_PAUSE_NONE,
     TL_PAUSE_LOST,
+    TL_PAUSE_UNREAD,       /* It went into code that could not be read. */
     TL_PAUSE_STOPPED,      /* It stopped between two instructions, just before `goes_on_at`. */
     TL_PAUSE_CALLED,       /* It made a call, which returns to `goes_on_at`. */
     TL_PAUSE_RETURNED,     /* It made a return. */
