@@ -36,8 +36,9 @@ void tl_module_lay_out(tl_binary *binary, tl_pool *pool)
 {
     size_t names;
     size_t count;
-    if (binary->segment_count || elf_getshdrstrndx(binary->elf, &names) ||
-        elf_getshdrnum(binary->elf, &count) ||
+    /* The kernel ignores any program headers, and linking relies on the layout made here. */
+    binary->segment_count = 0;
+    if (elf_getshdrstrndx(binary->elf, &names) || elf_getshdrnum(binary->elf, &count) ||
         !(binary->segments = tl_pool_new(pool, count * sizeof *binary->segments)))
         return;
     uint64_t end = 0;

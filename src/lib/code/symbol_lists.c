@@ -26,9 +26,10 @@ static bool take_number(char **text, uint64_t *value)
 {
     char *end;
     *value = strtoull(*text, &end, 16);
-    bool whole = end != *text && strspn(end, blanks);
-    *text = end + strspn(end, blanks);
-    return whole;
+    size_t digits = (size_t)(end - *text);
+    size_t spaces = strspn(*text + digits, blanks);
+    *text += digits + spaces;
+    return digits && spaces;
 }
 
 void tl_kallsyms_parse(tl_kallsyms *symbols, tl_pool *pool, const uint8_t *text, size_t size)

@@ -119,6 +119,18 @@ static void try_path(finder *self, const char *path, bool needs_elf)
         self->problem = tl_pool_format(&self->capture->pool, "%s: %s", path, strerror(problem));
 }
 
+/* The kernel knows a module by its file's name, with an underscore for each dash. */
+static bool have_one_name(const char *one_path, const char *other_path)
+{
+    const char *one = tl_base_name(one_path);
+    const char *other = tl_base_name(other_path);
+    bool is_module = strstr(one, ".ko");
+    for (; *one && *other; one++, other++)
+        if (*one != *other && !(is_module && strchr("-_", *one) && strchr("-_", *other)))
+            return false;
+    return *one == *other;
+}
+
 /* A build ID counts for more than a name. */
 static void try_user_files(finder *self)
 {
@@ -126,10 +138,9 @@ static void try_user_files(finder *self)
         for (size_t i = 0; i < self->capture->user_files.count && !self->found; i++) {
             tl_user_file *file = &self->capture->user_files.items[i];
             const tl_binary *binary = file->binary;
-            bool matches = !by_name ? tl_build_id_is(binary->build_id, self->build_id)
-                           : self->is_kernel
-                               ? tl_binary_is_kernel(binary)
-                               : !strcmp(tl_base_name(binary->path), tl_base_name(self->path));
+            bool matches = !by_name          ? tl_build_id_is(binary->build_id, self->build_id)
+                           : self->is_kernel ? tl_binary_is_kernel(binary)
+                                             : have_one_name(binary->path, self->path);
             if (!matches || file->is_plain || file->has_base || binary->type == ET_CORE)
                 continue;
             file->is_used = true;

@@ -15,6 +15,7 @@ typedef struct tl_kernel_files {
     tl_kallsyms kallsyms;
     tl_perf_changes modules; /* kcore has these modules, and no others if there are any. */
     tl_table imports;        /* This has the address of each global function, once it is needed. */
+    tl_table names;          /* This has the shortest name at each address, likewise. */
 } tl_kernel_files;
 
 /* `mapping` is the kernel's own, or NULL. */

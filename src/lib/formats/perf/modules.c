@@ -96,28 +96,37 @@ static void list_symbols(tl_kernel_files *files, const tl_perf_change *mapping, 
     binary->shown_base = binary->elf ? 0 : mapping->address;
 }
 
-static const char *kernel_name_at(const tl_kernel_files *files, uint64_t address)
+static void add_name(void *user, const char *name, uint64_t address)
 {
-    const char *best = NULL;
-    for (size_t i = 0; i < files->kallsyms.count; i++) {
-        const char *name = files->kallsyms.items[i].name;
-        if (files->kallsyms.items[i].address == address && (!best || strlen(name) < strlen(best)))
-            best = name;
+    const importer *self = user;
+    if (!*name || *name == '$')
+        return;
+    tl_table_slot *slot = tl_table_slot_for(&self->files->names, TL_KEY(address + self->shift));
+    self->files->capture->pool.failed |= !slot;
+    if (slot && (!slot->pointer || strlen(name) < strlen(slot->pointer)))
+        slot->pointer = (void *)name;
+}
+
+static const char *kernel_name_at(tl_kernel_files *files, uint64_t address)
+{
+    if (!files->names.capacity) {
+        if (!files->kallsyms.count)
+            tl_binary_symbols(files->binary, add_name, &(importer){files, files->shift});
+        for (size_t i = 0; i < files->kallsyms.count; i++)
+            add_name(&(importer){files, 0}, files->kallsyms.items[i].name,
+                     files->kallsyms.items[i].address);
     }
-    return best;
+    return tl_table_get(&files->names, TL_KEY(address));
 }
 
 /* Veneers have no symbols, and would otherwise count as part of the function before them. */
 static void list_veneers(tl_kernel_files *files, const tl_placement *code)
 {
-    enum { MOST_NAMED = 64 };
-    size_t count = 0;
     for (uint64_t at = 0; at + TL_VENEER_SIZE <= code->size; at += 4) {
         uint64_t target = tl_veneer_target(code->bytes + at, code->file.address + at);
         if (!target)
             continue;
-        /* Each name costs a search through all of kallsyms. */
-        const char *name = count++ < MOST_NAMED ? kernel_name_at(files, target) : NULL;
+        const char *name = kernel_name_at(files, target);
         tl_vector_add(
             &code->binary->listed,
             (tl_symbol){at, at + TL_VENEER_SIZE,
