@@ -38,7 +38,8 @@ static int find_debug_file(Dwfl_Module *module, void **user, const char *name, D
                : dwfl_standard_find_debuginfo(module, user, name, base, file, link, checksum, path);
 }
 
-/* A kernel module's sections of code lie where its segments say, and the others nowhere. */
+/* A kernel module's sections of code lie where its segments say. The others go far past any
+ * module's end, since libdw would put them at 0, where they would name the wrong code. */
 static int place_section(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
                          const char *section, GElf_Word index, const GElf_Shdr *header,
                          Dwarf_Addr *address)
@@ -48,10 +49,11 @@ static int place_section(Dwfl_Module *module, void **user, const char *name, Dwa
     (void)base;
     (void)index;
     (void)header;
+    enum { PAST_THE_CODE = 1 << 30 };
     const tl_binary *binary = *(void **)*user;
     GElf_Shdr own;
     bool is_there = tl_elf_section_named(binary->elf, section, &own) && own.sh_size;
-    *address = (Dwarf_Addr)-1;
+    *address = PAST_THE_CODE + (is_there ? own.sh_offset : 0);
     for (size_t i = 0; is_there && i < binary->segment_count; i++)
         if (binary->segments[i].offset == own.sh_offset)
             *address = binary->segments[i].address;
