@@ -36,7 +36,7 @@ static tl_track *track_of(const tl_call_marker *self, const tl_core_state *core)
 
 /* A core that is in no recording and runs one thread needs no track to say so. */
 static void mark_turn(tl_call_marker *self, const tl_core_state *core, tl_mark mark,
-                      const char *name)
+                      tl_track *track)
 {
     if (!self->core_track) {
         self->core_track =
@@ -47,8 +47,11 @@ static void mark_turn(tl_call_marker *self, const tl_core_state *core, tl_mark m
     }
     self->core_track->is_hidden &= !self->last_stack || self->last_stack == core->stack;
     self->last_stack = core->stack;
-    mark.name = tl_timeline_name(self->timeline, name);
+    mark.name = tl_timeline_name(self->timeline, track->name);
     tl_timeline_add(self->timeline, self->core_track, mark);
+    mark.kind = mark.kind == TL_MARK_BEGIN ? TL_MARK_WAKE : TL_MARK_SLEEP;
+    if (core->stack->is_shown)
+        tl_timeline_add(self->timeline, track, mark);
 }
 
 void tl_call_marker_add(tl_call_marker *self, tl_core_state *core, const tl_flow_event *event)
@@ -58,7 +61,7 @@ void tl_call_marker_add(tl_call_marker *self, tl_core_state *core, const tl_flow
     tl_mark mark = {(uint64_t)event->time, .kind = begins ? TL_MARK_BEGIN : TL_MARK_END};
     if (event->kind == TL_FLOW_SWITCH || event->kind == TL_FLOW_STOP) {
         if (track)
-            mark_turn(self, core, mark, track->name);
+            mark_turn(self, core, mark, track);
         return;
     }
     if (event->kind == TL_FLOW_EXCEPTION) {

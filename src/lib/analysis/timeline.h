@@ -8,7 +8,10 @@ typedef enum tl_mark_kind {
     TL_MARK_BEGIN,
     TL_MARK_END,
     TL_MARK_INSTANT,
-    TL_MARK_COUNTER
+    TL_MARK_COUNTER,
+    /* The slices that are open stay so, but their thread stops or starts running. */
+    TL_MARK_SLEEP,
+    TL_MARK_WAKE,
 } tl_mark_kind;
 
 typedef struct tl_mark {

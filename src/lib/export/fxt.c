@@ -32,6 +32,8 @@ static void write_fxt_mark(void *user, const tl_track *track, const tl_mark *mar
 {
     static const uint64_t kinds[] = {
         [TL_MARK_BEGIN] = 2, [TL_MARK_END] = 3, [TL_MARK_INSTANT] = 0, [TL_MARK_COUNTER] = 1};
+    if (mark->kind >= TL_COUNT(kinds))
+        return;
     fxt *self = user;
     const tl_export *to = self->to;
     uint64_t thread = track->index % THREADS + 1;

@@ -11,6 +11,7 @@ typedef struct strip {
     const tl_track *track;
     tl_words stack;
     size_t filled;
+    bool is_asleep;
     cell cells[COLUMNS];
 } strip;
 
@@ -62,8 +63,12 @@ static void paint(void *user, const tl_track *track, const tl_mark *mark, const 
     size_t column = (size_t)((double)(mark->time - whole->first) /
                              ((double)(whole->last - whole->first) + 1) * (COLUMNS - 1));
     for (; own->filled < column; own->filled++)
-        if (own->stack.count)
+        if (own->stack.count && !own->is_asleep)
             own->cells[own->filled + 1].name = own->stack.items[own->stack.count - 1];
+    if (mark->kind == TL_MARK_SLEEP || mark->kind == TL_MARK_WAKE) {
+        own->is_asleep = mark->kind == TL_MARK_SLEEP;
+        return;
+    }
     if (mark->kind == TL_MARK_BEGIN)
         tl_pool_add(self->timeline->pool, &own->stack, name);
     own->stack.count -= mark->kind == TL_MARK_END && own->stack.count;

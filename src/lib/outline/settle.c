@@ -45,6 +45,23 @@ static void judge(tl_trial_result *result)
     }
 }
 
+/* Code in which every call returns wins against code that explains no more and has some that do
+ * not. */
+static void prefer_returning(tl_trial_result *result)
+{
+    const tl_trial_outcome *clean = NULL;
+    for (size_t i = 0; i < result->count; i++) {
+        const tl_trial_outcome *each = &result->outcomes[i];
+        if (each->is_possible && !each->mismatches && !each->stray_returns &&
+            (!clean || each->unread < clean->unread))
+            clean = each;
+    }
+    for (size_t i = 0; clean && i < result->count; i++) {
+        tl_trial_outcome *each = &result->outcomes[i];
+        each->is_possible &= !each->stray_returns || each->unread < clean->unread;
+    }
+}
+
 /* Returns what a passage gave in an era, or NULL if it was not tried. */
 static const tl_trial_outcome *outcome_in(const step *at, uint32_t era)
 {
@@ -163,8 +180,10 @@ static void add_steps(settler *self, const tl_draft_slice *slice)
             continue;
         if (at->results && !at->results->has_begun)
             at->results = NULL;
-        if (at->results)
+        if (at->results) {
             judge(at->results);
+            prefer_returning(at->results);
+        }
         const step *before = tl_vector_last(&self->steps);
         step added = {at, history, &scope->spans[self->layer],
                       self->follows && before && before->history == history,

@@ -4,13 +4,18 @@
 #include "error.h"
 #include "read/source_decoder.h"
 
-enum { BATCH = 256, READ_SIZE = 64 << 10, FRAME_SIZE = 16 };
+enum { BATCH = 256, READ_SIZE = 64 << 10, FRAME_SIZE = 16, REMEMBERED_CALLS = 64 };
 
 /* It tries the layout with one index in every passage. */
 typedef struct candidate {
     struct trials *all;
     size_t index;
     tl_source_decoder *decoder;
+    /* These are the return addresses of the latest calls since the last passage or exception. */
+    uint64_t returns[REMEMBERED_CALLS];
+    size_t depth;
+    size_t forgotten;
+    uint64_t expected; /* The last range was a return to this address, unless it is 0. */
 } candidate;
 
 typedef struct trials {
@@ -102,7 +107,33 @@ static void weigh_element(tl_trial_outcome *outcome, const tl_source_decoder *de
     }
 }
 
-static int feed_candidate(const candidate *self, tl_input input)
+/* A patched branch can leave the atoms fitting both layouts, and show only in where a call returns.
+ */
+static void check_return(candidate *self, tl_trial_outcome *outcome, const tl_element *element)
+{
+    if (element->kind == TL_ELEMENT_TIMESTAMP || element->kind == TL_ELEMENT_CYCLES)
+        return;
+    if (element->kind != TL_ELEMENT_RANGE) {
+        self->expected = self->depth = self->forgotten = 0;
+        return;
+    }
+    const tl_range *range = &element->range;
+    if (self->expected && self->expected != range->start) {
+        outcome->stray_returns++;
+        self->forgotten = self->depth;
+    }
+    self->expected = 0;
+    if (!(range->flags & TL_RANGE_TAKEN))
+        return;
+    if (range->flags & TL_INSTRUCTION_CALL) {
+        self->returns[self->depth++ % REMEMBERED_CALLS] = range->end;
+        self->forgotten += self->depth - self->forgotten > REMEMBERED_CALLS;
+    } else if (range->flags & TL_INSTRUCTION_RETURN && self->depth > self->forgotten) {
+        self->expected = self->returns[--self->depth % REMEMBERED_CALLS];
+    }
+}
+
+static int feed_candidate(candidate *self, tl_input input)
 {
     tl_element batch[BATCH];
     tl_source_decoder *decoder = self->decoder;
@@ -115,10 +146,14 @@ static int feed_candidate(const candidate *self, tl_input input)
         tl_trial_result *result = passage ? passage->results : NULL;
         if (result && begun != before && decoder->passage_start == passage->passage.offset)
             result->has_begun = true;
+        if (begun != before)
+            self->expected = self->depth = self->forgotten = 0;
         if (count <= 0)
             return (int)count;
-        for (ptrdiff_t i = 0; result && self->index < result->count && i < count; i++)
+        for (ptrdiff_t i = 0; result && self->index < result->count && i < count; i++) {
             weigh_element(&result->outcomes[self->index], decoder, &batch[i]);
+            check_return(self, &result->outcomes[self->index], &batch[i]);
+        }
     }
 }
 
@@ -218,7 +253,7 @@ static int try_stretch(trials *self, stretch whole)
         if (!each->decoder &&
             !(each->decoder = tl_source_decoder_new(self->source->entry, TL_DECODE_CHECK_PATH)))
             return TL_ERROR_MEMORY;
-        *each = (candidate){self, i, each->decoder};
+        *each = (candidate){self, i, .decoder = each->decoder};
         each->decoder->alter_scope = alter_scope;
         each->decoder->user = each;
         tl_source_decoder_reset(each->decoder);

@@ -80,7 +80,8 @@ function showTimeline() {
   for (const [source, track, first, last, cells] of data.strips) {
     const isCounter = track === "counters";
     const row = add(byId("timeline"), "div", "", "strip");
-    const label = add(row, "span", `${isCounter ? nameOf(cells[0]) : track} \u00b7 ${source}`);
+    const title = isCounter ? nameOf(cells[0]) : track;
+    const label = add(row, "span", title === source ? title : `${title} \u00b7 ${source}`);
     label.title = label.textContent;
     const canvas = Object.assign(add(row, "canvas"), { width: data.columns, height: 22 });
     const pen = canvas.getContext("2d");
