@@ -30,10 +30,10 @@ class DamagedDump(TestCase):
         random_snapshot(self.folder, 11, units, 15000)
         return (self.folder / "trace.bin").read_bytes()
 
-    def ask(self, command, data):
+    def ask(self, command, data, *words):
         (self.folder / "dump.bin").write_bytes(data)
         return json_object(command, self.folder / "dump.bin",
-                           "--bin", f"{self.folder}/code.bin@0x400000")
+                           "--bin", f"{self.folder}/code.bin@0x400000", *words)
 
     def sources(self, data):
         return [each["flags"] for each in self.ask("info", data)["assumptions"]
@@ -68,6 +68,11 @@ class DamagedDump(TestCase):
         data = trace[:9000] + trace[9005:]
         self.assertEqual(self.sources(data), self.sources(trace))
         self.assertGreater(self.instructions(data), 0.97 * self.instructions(trace))
+
+    def test_a_source_decodes_the_same_when_it_alone_is_chosen(self):
+        data = damage(self.generate(UNITS), 3, 20, 3)
+        self.assertEqual(self.ask("stats", data, "--id", "0x11")["sources"],
+                         self.ask("stats", data)["sources"][1:2])
 
     def test_a_misdirected_sync_is_no_source_but_a_quiet_core_is(self):
         trace = self.generate(UNITS[:2])

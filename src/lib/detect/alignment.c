@@ -34,6 +34,14 @@ static survey survey_of(const tl_buffer_entry *buffer)
     return self;
 }
 
+static void take_readers(survey *self, const tl_decoder_options *const *readers)
+{
+    for (unsigned id = 0; id <= TL_ID_LAST; id++) {
+        self->readers[id] = readers[id];
+        self->reader_count += readers[id] != NULL;
+    }
+}
+
 static tl_bytes read_window(const survey *self, uint64_t start, uint8_t *room)
 {
     if (!self->whole.file)
@@ -170,47 +178,70 @@ static void add_stretch(tl_capture *capture, const survey *self, tl_buffer_entry
         tl_buffer_add_extent(capture, buffer, extent);
 }
 
-void tl_alignment_repair(tl_capture *capture, tl_buffer_entry *buffer, unsigned offset, bool search)
+static bool can_repair(const tl_buffer_entry *buffer, unsigned offset)
 {
-    if (buffer->extents.count != 1 || buffer->buffer.framing != TL_FRAMING_FRAMES ||
-        buffer->buffer.length <= offset)
-        return;
-    survey self = survey_of(buffer);
-    unsigned phase = search ? phase_at(&self, 0, offset) : offset;
+    return buffer->extents.count == 1 && buffer->buffer.framing == TL_FRAMING_FRAMES &&
+           buffer->buffer.length > offset;
+}
+
+static void repair(survey *self, tl_capture *capture, tl_buffer_entry *buffer, unsigned offset,
+                   bool search)
+{
+    unsigned phase = search ? phase_at(self, 0, offset) : offset;
     if (phase != offset)
         tl_capture_warn(capture, "starts_mid_frame",
                         "%s: it starts inside a frame; the first whole one is at offset %u",
                         buffer->buffer.path, phase);
-    if (!self.whole.file->is_stream && self.whole.length > NEAR)
-        find_slips(&self, phase);
-    capture->pool.failed |= self.sample.failed;
-    tl_sample_release(&self.sample);
+    if (!self->whole.file->is_stream && self->whole.length > NEAR)
+        find_slips(self, phase);
+    capture->pool.failed |= self->sample.failed;
+    tl_sample_release(&self->sample);
 
     buffer->extents.count = 0;
     buffer->buffer.length = 0;
-    add_stretch(capture, &self, buffer, phase);
-    for (size_t i = 0; i < self.slip_count; i++) {
+    add_stretch(capture, self, buffer, phase);
+    for (size_t i = 0; i < self->slip_count; i++) {
         tl_capture_lose(capture, "frames_slip",
                         "%s: the frames change alignment near offset %" PRIu64
                         ", so bytes were lost or added there",
-                        buffer->buffer.path, self.starts[i]);
-        add_stretch(capture, &self, buffer, self.starts[i]);
+                        buffer->buffer.path, self->starts[i]);
+        add_stretch(capture, self, buffer, self->starts[i]);
     }
-    add_stretch(capture, &self, buffer, self.whole.length);
+    add_stretch(capture, self, buffer, self->whole.length);
+}
+
+void tl_alignment_repair(tl_capture *capture, tl_buffer_entry *buffer, unsigned offset, bool search)
+{
+    if (!can_repair(buffer, offset))
+        return;
+    survey self = survey_of(buffer);
+    /* The bytes of sources that were left out are no sign of a slip. */
+    if (buffer->sources.count && (capture->options.id_count || capture->options.only_cpu_count))
+        self.stand_in = buffer->sources.items[0]->source.options;
+    repair(&self, capture, buffer, offset, search);
+}
+
+void tl_alignment_repair_for(tl_capture *capture, tl_buffer_entry *buffer, unsigned offset,
+                             const tl_decoder_options *const readers[TL_ID_LAST + 1])
+{
+    if (!can_repair(buffer, offset))
+        return;
+    survey self = {.whole = buffer->extents.items[0], .framing = TL_FRAMING_FRAMES};
+    take_readers(&self, readers);
+    repair(&self, capture, buffer, offset, false);
 }
 
 bool tl_alignment_resample(tl_sample *sample, tl_bytes head, unsigned *offset, bool search,
                            const tl_decoder_options *const *readers)
 {
     survey self = {.whole.length = head.size, .head = head.start, .framing = TL_FRAMING_FRAMES};
+    take_readers(&self, readers);
     size_t most = 0;
     for (unsigned id = 0; id <= TL_ID_LAST; id++) {
         if (readers[id] && sample->ids[id].size > most) {
             most = sample->ids[id].size;
             self.stand_in = readers[id];
         }
-        self.readers[id] = readers[id];
-        self.reader_count += readers[id] != NULL;
     }
     if (self.stand_in && head.size > NEAR) {
         unsigned first = search ? phase_at(&self, 0, *offset) : *offset;

@@ -121,9 +121,9 @@ static void add_stated(loader *self, unsigned id, tl_spec *spec, const tl_verdic
 
 static void add_from_spec(loader *self, unsigned id, tl_spec *spec)
 {
-    tl_verdict verdict =
-        tl_guess_settings(&spec->guess, &self->base, tl_sample_bytes(&self->sample, id));
-    add_stated(self, id, spec, &verdict);
+    tl_verdict *verdict = self->verdicts[id];
+    *verdict = tl_guess_settings(&spec->guess, &self->base, tl_sample_bytes(&self->sample, id));
+    add_stated(self, id, spec, verdict);
 }
 
 /* The spec for this ID, or else with no ID and a protocol like the guess's. */
@@ -188,18 +188,30 @@ static void judge_ids(loader *self, bool framed)
     }
 }
 
+/* The options of each ID that has a protocol. */
+typedef struct readers {
+    tl_decoder_options options[TL_ID_LAST + 1];
+    const tl_decoder_options *by_id[TL_ID_LAST + 1];
+} readers;
+
+static void list_readers(const loader *self, readers *list)
+{
+    for (unsigned id = 0; id <= TL_ID_LAST; id++) {
+        const tl_verdict *verdict = self->verdicts[id];
+        list->by_id[id] = NULL;
+        if (verdict && verdict->guess.protocol) {
+            list->options[id] = tl_guess_options(&verdict->guess, &self->base);
+            list->by_id[id] = &list->options[id];
+        }
+    }
+}
+
 /* After a lost byte the sample is noise, so the first verdicts only serve to find the frames. */
 static void judge_again_if_slipped(loader *self, tl_bytes head, unsigned *offset, bool search)
 {
-    tl_decoder_options options[TL_ID_LAST + 1];
-    const tl_decoder_options *readers[TL_ID_LAST + 1] = {0};
-    for (unsigned id = 0; id <= TL_ID_LAST; id++) {
-        if (self->verdicts[id] && self->verdicts[id]->guess.protocol) {
-            options[id] = tl_guess_options(&self->verdicts[id]->guess, &self->base);
-            readers[id] = &options[id];
-        }
-    }
-    if (tl_alignment_resample(&self->sample, head, offset, search, readers))
+    readers list;
+    list_readers(self, &list);
+    if (tl_alignment_resample(&self->sample, head, offset, search, list.by_id))
         judge_ids(self, true);
 }
 
@@ -284,7 +296,9 @@ static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
         if (!framing->has_framing || layout.offset != framing->layout.offset)
             tl_capture_assume(capture, "--framing %s", tl_layout_text(&capture->pool, layout));
         add_sources(&self, framed);
-        tl_alignment_repair(capture, self.buffer, layout.offset, false);
+        readers list;
+        list_readers(&self, &list);
+        tl_alignment_repair_for(capture, self.buffer, layout.offset, list.by_id);
     }
     capture->pool.failed |= !image || self.sample.failed;
     for (unsigned id = 0; id <= TL_ID_LAST; id++)
