@@ -4,7 +4,7 @@ import collections
 import json
 
 from captures import coverage, folded, functions, reported
-from support import CORPUS, TestCase, json_object, main, needs_corpus
+from support import CORPUS, TestCase, json_object, main, needs_corpus, run
 
 WORKLOADS = CORPUS / "workloads"
 NAMES = ("small", "sqlite", "lua", "smp")
@@ -18,6 +18,12 @@ def true_totals(name):
     return {source["trace_id"]: {"instructions": source["instructions"],
                                  "ranges": source["ranges"], "path_digest": source["digest"]}
             for source in truth(name)["sources"]}
+
+
+def sized_symbols(program):
+    """The truth takes only these for functions, and not stubs or symbols without a size."""
+    rows = map(str.split, run("llvm-nm", "-S", "--defined-only", program).stdout.splitlines())
+    return {int(row[0], 16) for row in rows if int(row[1], 16)}
 
 
 @needs_corpus
@@ -49,7 +55,12 @@ class Answers(TestCase):
             found = {each["address"]: each["instructions"] for each in profile["functions"]}
             for each in truth(name)["top_functions"]:
                 self.assertEqual(found[each["address"]], each["instructions"])
-            self.assertEqual(found["0x0"], truth(name)["instructions_outside_functions"])
+            sized = sized_symbols(WORKLOADS / name / "symfs/opt/demo" / name)
+            others = [each for each in profile["functions"]
+                      if int(each["address"], 16) not in sized]
+            self.assertEqual(sum(each["instructions"] for each in others),
+                             truth(name)["instructions_outside_functions"])
+            self.assertLessEqual({"memcpy@plt", "frame_dummy"}, {each["name"] for each in others})
             stacks = folded(WORKLOADS / name, "--threads=3")
             self.assertEqual(sum(stacks.values()), truth(name)["instructions"])
             self.assertEqual({stack.split(";")[0] for stack in stacks}, {"_start"})
