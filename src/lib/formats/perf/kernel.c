@@ -18,6 +18,15 @@ typedef struct load {
     poke *latest_poke;
 } load;
 
+/* The pokes at one address that no load has claimed yet, in order of time. */
+typedef struct poke_site {
+    uint64_t address;
+    poke **pokes;
+    size_t count;
+} poke_site;
+
+typedef TL_VECTOR(poke_site) poke_sites;
+
 typedef struct placer {
     tl_kernel_files files;
     tl_pool *pool;
@@ -91,34 +100,56 @@ static void gather(placer *self, const tl_perf_changes *changes)
     }
 }
 
-static int by_address(const void *one, const void *other)
+static int by_address_and_time(const void *one, const void *other)
 {
-    return TL_COMPARE((*(poke *const *)one)->change->address,
-                      (*(poke *const *)other)->change->address);
+    const poke *a = *(poke *const *)one;
+    const poke *b = *(poke *const *)other;
+    return a->change->address != b->change->address
+               ? TL_COMPARE(a->change->address, b->change->address)
+               : TL_COMPARE(a, b);
+}
+
+static poke_sites list_sites(placer *self)
+{
+    TL_VECTOR(poke *) sorted = {0};
+    for (size_t i = 0; i < self->pokes.count; i++)
+        tl_pool_add(self->pool, &sorted, &self->pokes.items[i]);
+    tl_vector_sort(&sorted, by_address_and_time);
+    poke_sites sites = {0};
+    for (size_t first = 0, end = 0; first < sorted.count; first = end) {
+        uint64_t address = sorted.items[first]->change->address;
+        while (end < sorted.count && sorted.items[end]->change->address == address)
+            end++;
+        tl_pool_add(self->pool, &sites, (poke_site){address, sorted.items + first, end - first});
+    }
+    return sites;
+}
+
+/* Gives a load the pokes in its range that come after it, or else all those that make new code. */
+static void claim_pokes(const poke_sites *sites, load *owner, bool only_later)
+{
+    const tl_perf_change *range = owner->change;
+    size_t at;
+    TL_COUNT_WHILE(at, sites->count, i, sites->items[i].address < range->address);
+    for (; at < sites->count && sites->items[at].address - range->address < range->length; at++) {
+        for (poke_site *site = &sites->items[at]; site->count; site->count--) {
+            poke *latest = site->pokes[site->count - 1];
+            if (only_later && latest->change->time < range->time)
+                break;
+            if (only_later || !latest->change->old_bytes)
+                latest->owner = owner;
+        }
+    }
 }
 
 /* A poke belongs to the latest load at its address. One that makes new code may also come first. */
 static void find_owners(placer *self)
 {
-    TL_VECTOR(poke *) sorted = {0};
-    for (size_t i = 0; i < self->pokes.count; i++)
-        tl_pool_add(self->pool, &sorted, &self->pokes.items[i]);
-    tl_vector_sort(&sorted, by_address);
-    for (size_t step = 0, count = self->loads.count; step < 2 * count && sorted.count; step++) {
-        bool goes_back = step < count;
-        load *owner = &self->loads.items[goes_back ? count - 1 - step : step - count];
-        const tl_perf_change *range = owner->change;
-        size_t at;
-        TL_COUNT_WHILE(at, sorted.count, i, sorted.items[i]->change->address < range->address);
-        for (; at < sorted.count &&
-               sorted.items[at]->change->address - range->address < range->length;
-             at++) {
-            poke *each = sorted.items[at];
-            if (!each->owner &&
-                (goes_back ? each->change->time >= range->time : !each->change->old_bytes))
-                each->owner = owner;
-        }
-    }
+    poke_sites sites = list_sites(self);
+    for (size_t i = self->loads.count; i-- > 0;)
+        claim_pokes(&sites, &self->loads.items[i], true);
+    for (size_t i = 0; i < self->loads.count; i++)
+        claim_pokes(&sites, &self->loads.items[i], false);
     for (size_t i = 0; i < self->pokes.count; i++) {
         poke *each = &self->pokes.items[i];
         load *owner = each->owner ? each->owner : &self->kernel;
