@@ -8,7 +8,7 @@ from systems import (CALLER, KERNEL, KERNEL_FUNCTIONS, LINKED, MOVED, PROGRAM, U
                      SystemCase, kallsyms, own_counts, warning_codes, with_kernel)
 from tracegen import elf
 from tracegen.code import Code
-from tracegen.linux import Loaded, System
+from tracegen.linux import Clock, Loaded, System
 
 # This is the kernel with its static key turned on.
 PATCHED = Code({**KERNEL_FUNCTIONS, "sys_flag": "nop; key: b skipped; bl sys_getpid; skipped: ret"})
@@ -156,17 +156,17 @@ class Modules(Case):
 
 
 class Changes(Case):
-    def flip_key(self, system, between=lambda: None):
-        caller = self.caller(system)
-        key = KERNEL.labels["key"]
+    def poke_key(self, system, code):
+        key = code.labels["key"]
+        system.recording.text_poke(MOVED + key, system.kernel[0].code.assemble()[key:key + 4],
+                                   code.assemble()[key:key + 4])
+        system.kernel[0] = Loaded("[kernel]", code, MOVED)
+
+    def flip_key(self, system):
+        caller = self.caller(system).run().run("sys_flag")
         for code in (PATCHED, KERNEL, PATCHED):
+            self.poke_key(system, code)
             caller.run().run("sys_flag")
-            between()
-            system.recording.text_poke(MOVED + key, system.kernel[0].code.assemble()[key:key + 4],
-                                       code.assemble()[key:key + 4])
-            between()
-            system.kernel[0] = Loaded("[kernel]", code, MOVED)
-        caller.run().run("sys_flag")
         return system
 
     def test_text_pokes(self):
@@ -176,27 +176,35 @@ class Changes(Case):
             self.assert_exact(system)
             self.assertEqual(system.by_function["[kernel]", "sys_flag"], 2 * 4 + 2 * 3)
 
-    def test_text_pokes_between_aux_records(self):
-        def test(clock):
-            system = with_kernel(clock)
-            bystander = system.kernel_thread(5, "idle")
-
-            def between():
-                bystander.run(until="switched")
-                system.save_trace()
-            self.assert_exact(self.flip_key(system, between))
+    def test_where_calls_return_shows_a_text_poke(self):
+        """A branch that is taken and a call give the same atom."""
         self.install_vmlinux()
-        self.each_clock(test)
+        self.each_clock(lambda clock: self.assert_exact(self.flip_key(with_kernel(clock))))
 
-    def test_text_pokes_at_unknown_times_are_not_guessed(self):
-        """A branch taken and a call give the same atom here."""
+    def redirect_call(self, clock, between=lambda system: None):
+        old, new = (Code({**KERNEL_FUNCTIONS, "sys_flag": f"key: bl {name}; ret",
+                          "old": "nop; ret", "new": "nop 5; ret"}) for name in ("old", "new"))
+        self.install_vmlinux(old)
+        system = with_kernel(clock, code=old)
+        caller = self.caller(system).run().run("sys_flag")
+        between(system)
+        self.poke_key(system, new)
+        between(system)
+        caller.run().run("sys_flag")
+        return system
+
+    def test_a_text_poke_that_only_time_shows(self):
+        def idle_and_save(system):
+            system.kernel_thread(0, "idle").run(until="switched")
+            system.save_trace()
+
         def test(clock):
-            system = self.flip_key(with_kernel(clock))
-            profile = json_object("profile", *self.words(system))
+            profile = json_object("profile", *self.words(self.redirect_call(clock)))
             self.assertIn("unsettled_code", warning_codes(profile))
-            self.assertEqual(collections.Counter(own_counts(profile)) - system.by_function, {})
-            self.assertEqual(own_counts(profile)["[kernel]", "dispatch"], 12)
-        self.install_vmlinux()
+            self.assertEqual({name for _, name in own_counts(profile)},
+                             {"main", "vectors", "dispatch", "sys_flag"})
+        self.assert_exact(self.redirect_call(Clock.PERF))
+        self.each_clock(lambda clock: self.assert_exact(self.redirect_call(clock, idle_and_save)))
         self.each_clock(test, UNRELATED)
 
     def test_a_bpf_program_in_kcore(self):
@@ -227,17 +235,17 @@ class Changes(Case):
         self.install_vmlinux()
         system = with_kernel()
         caller = self.caller(system)
-        for size in (4, 2):
+        for size, is_named_first in ((4, False), (2, True), (6, True)):
             code = Code({"ftrace_trampoline": f"nop {size}; ret"})
             system.kernel[1:] = [Loaded("[kernel]", code, NEAR)]
+            if not is_named_first:
+                system.recording.text_poke(NEAR, b"", code.assemble())
             system.recording.kernel_symbol("ftrace_trampoline", NEAR, code.size, is_bpf=False)
-            system.recording.text_poke(NEAR, b"", code.assemble())
+            if is_named_first:
+                system.recording.text_poke(NEAR, b"", code.assemble())
             caller.run().run("sys_ioctl", NEAR)
             system.recording.text_poke(NEAR, code.assemble(), b"")
-        self.assert_same_path(system)
-        found = json_object("profile", *self.words(system))["functions"]
-        self.assertEqual(sum(each["instructions"] for each in found
-                             if each["name"] == "ftrace_trampoline"), 8)
+        self.assert_exact(system)
 
 
 class Guests(Case):
