@@ -31,7 +31,7 @@
 static inline void tl_sort(void *items, size_t count, size_t item_size,
                            int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    if (items && count > 1)
         qsort(items, count, item_size, compare);
 }
 

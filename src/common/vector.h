@@ -32,7 +32,9 @@ static inline void *tl_vector_grow(void *items, size_t *capacity, bool *failed, 
     return moved ? moved : items;
 }
 
-#define TL_HAS_ROOM(vector, more) ((vector)->capacity - (vector)->count >= (more))
+/* The test of the items is for static analysers, which cannot know that room implies some. */
+#define TL_HAS_ROOM(vector, more) \
+    ((vector)->capacity - (vector)->count >= (more) && ((vector)->items || !(more)))
 
 /* Makes room for `more` items past the count. It and the next two return false without memory. */
 #define tl_vector_reserve(vector, more)                                                      \

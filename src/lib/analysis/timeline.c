@@ -154,7 +154,7 @@ static void number_tracks(tl_timeline *self)
         if (before)
             track->group_index =
                 before->group_index + (before->group.order != track->group.order ||
-                                       strcmp(before->group.label, track->group.label));
+                                       strcmp(before->group.label, track->group.label) != 0);
     }
 }
 

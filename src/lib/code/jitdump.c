@@ -18,7 +18,7 @@ static bool take_record(tl_jitdump *dump, tl_table *by_index, uint32_t type, tl_
     tl_key index = TL_KEY(tl_take64(&body));
     if (type == CODE_MOVE) {
         uint64_t number = tl_table_number(by_index, index);
-        if (body.ran_out || !number)
+        if (body.ran_out || !number || !dump->loads.items)
             return !body.ran_out;
         tl_jit_load moved = dump->loads.items[number - 1];
         moved.time = load.time;

@@ -11,7 +11,7 @@ static tl_address_pairs join_equal(const tl_export *to, tl_address_pairs pairs)
 {
     size_t kept = 0;
     tl_vector_sort(&pairs, by_addresses);
-    for (size_t i = 0; i < pairs.count; i++) {
+    for (size_t i = 0; pairs.items && i < pairs.count; i++) {
         if (kept && !by_addresses(&pairs.items[kept - 1], &pairs.items[i]))
             pairs.items[kept - 1].count += pairs.items[i].count;
         else

@@ -46,7 +46,8 @@ void tl_core_tell(tl_core_state *core, tl_flow_event event)
 
 static void tell_frame(tl_core_state *core, tl_flow_kind kind, size_t depth, bool is_call)
 {
-    const tl_function *function = &core->stack->frames.items[depth - 1].function->function;
+    const tl_frame *frames = core->stack->frames.items;
+    const tl_function *function = frames ? &frames[depth - 1].function->function : NULL;
     tl_core_tell(core, (tl_flow_event){kind, .function = function, .depth = (uint32_t)depth,
                                        .is_call = is_call});
 }

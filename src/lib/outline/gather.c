@@ -83,12 +83,17 @@ static void plan_passage(divider *self)
     }
 }
 
-static void start_passage(divider *self, uint64_t offset)
+/* Code that a timestamp has followed cannot have run later, however long the next one takes. */
+static void end_passages(divider *self)
 {
-    /* Code that a timestamp has followed cannot have run later, however long the next one takes. */
     if (self->has_ticks && self->source->entry->has_task_time && !self->has_code_since_ticks)
         for (; self->dated_passages < self->source->passages.count; self->dated_passages++)
             self->source->passages.items[self->dated_passages].time.latest = earliest_time(self);
+}
+
+static void start_passage(divider *self, uint64_t offset)
+{
+    end_passages(self);
     tl_vector_add(&self->source->passages,
                   (tl_draft_passage){.passage.offset = offset,
                                      .context = self->context,
@@ -103,8 +108,9 @@ static void name_slice(const divider *self, tl_draft_slice *slice)
         slice->names_thread = false;
 }
 
-static void mark_break(const divider *self)
+static void mark_break(divider *self)
 {
+    end_passages(self);
     tl_draft_slice *slice = tl_vector_last(&self->source->slices);
     if (slice && !self->ends_in_code && !self->is_broken)
         slice->slice.break_offset = self->last_offset;

@@ -8,7 +8,8 @@
 enum { TL_MOST_LAYOUTS = 16, TL_MOST_ERAS = 4096 };
 
 typedef struct tl_trial_outcome {
-    uint32_t era; /* This is the first that has the layout. */
+    uint32_t era;     /* This is the first that has the layout. */
+    bool is_possible; /* Trials leave this to their caller. */
     uint64_t layout_hash;
     uint64_t digest; /* This covers the path, and the binaries that it lies in. */
     uint64_t ranges;
@@ -16,7 +17,6 @@ typedef struct tl_trial_outcome {
     uint64_t stray_returns; /* So many did not go back to their call, as after a longjmp. */
     uint64_t unmapped;      /* The trace led to so many addresses that have no placement. */
     uint64_t unread;        /* It led to so many that have one without bytes. */
-    bool is_possible;       /* Trials leave this to their caller. */
 } tl_trial_outcome;
 
 typedef struct tl_trial_result {

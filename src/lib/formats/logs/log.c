@@ -18,7 +18,8 @@ void *tl_log_writer(tl_log *log, const char *noun, uint32_t id, size_t size)
     if (writer || log->writers.count == TL_LOG_MOST_WRITERS ||
         !(writer = tl_pool_new(&capture->pool, size)))
         return writer;
-    tl_pool_add(&capture->pool, &log->writers, writer);
+    if (!tl_pool_add(&capture->pool, &log->writers, writer))
+        return NULL;
     capture->pool.failed |= !tl_table_put(&log->by_id, TL_KEY(id), writer);
     writer->setting = (tl_log_setting){log->dialect, &log->sizes, true, log->live};
 

@@ -75,9 +75,7 @@ static bool take_kallsyms(tl_kernel_files *self, const uint8_t *text, size_t siz
             symbols.items[kept++] = symbols.items[i];
     }
     symbols.count = kept;
-    if (shift && self->kallsyms.count) {
-        tl_vector_release(&symbols);
-    } else if (symbols.count) {
+    if (symbols.count && !(shift && self->kallsyms.count)) {
         tl_vector_release(&self->kallsyms);
         self->kallsyms = symbols;
     } else {

@@ -16,7 +16,9 @@ static void add_wide(tl_tasks *tasks, tl_cpu *cpu, const tl_perf_change *change)
     if (!cpu->turns.count)
         add_turn(tasks, cpu, leaving, 0);
     const tl_cpu_turn *last = tl_vector_last(&cpu->turns);
-    if (last && last->thread != coming)
+    if (!last || !cpu->turns.items)
+        return;
+    if (last->thread != coming)
         add_turn(tasks, cpu, coming, change->is_out ? change->time : last->from);
     /* A switch out ends only the turns before the one that is leaving. */
     size_t running = change->is_out ? 2 : 1;

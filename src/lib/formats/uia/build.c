@@ -116,7 +116,7 @@ const tl_placement *tl_uia_memory(const tl_uia_build *build, bool big_endian, ui
 const char *tl_uia_string(const tl_uia_build *build, bool big_endian, uint64_t address)
 {
     tl_fields bytes;
-    return address && tl_uia_memory(build, big_endian, address, &bytes) &&
+    return address && tl_uia_memory(build, big_endian, address, &bytes) && bytes.next &&
                    memchr(bytes.next, 0, bytes.left < LONGEST_STRING ? bytes.left : LONGEST_STRING)
                ? (const char *)bytes.next
                : NULL;
