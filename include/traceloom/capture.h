@@ -213,6 +213,10 @@ const char *tl_capture_assumption(const tl_capture *capture, size_t index);
 /* The file that a batch's code at `address` lies in, or NULL. Any thread may call it. */
 const tl_code_file *tl_origin_code_file(const tl_origin *origin, uint64_t address);
 
+/* Says whether a result may be written to a path: it is none of the capture's own files, is not
+ * read-only, and lies in a folder that can be written. Returns a tl_status. */
+int tl_capture_check_output(const tl_capture *capture, const char *path, tl_error *error);
+
 /* Why the last call that returned a negative status failed. */
 const tl_error *tl_capture_error(const tl_capture *capture);
 

@@ -60,6 +60,13 @@ static void execute(cli_run *run)
         run->misused = true;
         return;
     }
+    for (size_t i = 0; i < run->input_count; i++) {
+        tl_error error;
+        if (tl_capture_check_output(run->inputs[i].capture, request->output, &error) != TL_OK) {
+            cli_fail(run, &error);
+            return;
+        }
+    }
     tl_analysis *analysis = cli_analyse(run, request->format, 0);
     if (analysis)
         write_export(run, analysis);

@@ -1,14 +1,21 @@
 /* The profile as Callgrind writes it, with costs by line and by call. */
 #include "export/exporter.h"
 
+/* A path that starts with a parenthesis would be read as a number. */
+static void write_path(const tl_export *to, const char *path)
+{
+    tl_text_add(to->text, *path == '(' ? "./" : "");
+    tl_export_name(to, path, "");
+}
+
 /* The number keeps a name that starts with a parenthesis from being read as one. */
 static void write_function(const tl_export *to, const char *prefix, const tl_function_entry *entry,
                            const tl_row *row)
 {
     tl_text_format(to->text, "%sob=", prefix);
-    tl_export_name(to, entry->function.path, "(");
+    write_path(to, entry->function.path);
     tl_text_format(to->text, "\n%sfl=", prefix);
-    tl_export_name(to, row ? row->file : "???", "(");
+    write_path(to, row ? row->file : "???");
     tl_text_format(to->text, "\n%sfn=(%" PRIu32 ") ", prefix, entry->index + 1);
     tl_export_name(to, entry->function.name, "");
     tl_text_add(to->text, "\n");

@@ -62,6 +62,13 @@ static void remark(const tl_export *to, const char *text)
 static int write_file(tl_export to, const char *path, tl_error *error)
 {
     tl_analysis *analysis = to.analysis;
+    const tl_catalog *catalog = &analysis->flow.catalog;
+    for (size_t i = 0; i < catalog->captures.count; i++)
+        if (tl_capture_check_output(catalog->captures.items[i], path, error) != TL_OK)
+            return TL_ERROR_IO;
+    if (analysis->timeline.problem)
+        return tl_fail(error, TL_ERROR_IO, "the timeline's temporary file, in TMPDIR or /tmp: %s",
+                       strerror(analysis->timeline.problem));
     tl_output output;
     tl_output_open(&output, path);
     to.output = &output;
@@ -99,6 +106,11 @@ static int write_each_binary(tl_export to, tl_error *error)
                           tl_fail(error, TL_ERROR_FORMAT,
                                   "%s would be empty: no traced instruction lies in an ELF file",
                                   path));
+    if (count > 1 && !strcmp(path, "-"))
+        return tl_fail(error, TL_ERROR_ARGUMENT,
+                       "each of the %zu binaries that ran needs a file of its own, so standard "
+                       "output will not do",
+                       count);
     tl_table names = {0};
     int status = TL_OK;
     for (size_t i = 0; i < catalog->binaries.count && status == TL_OK; i++) {

@@ -2,7 +2,7 @@
 
 #include "paths.h"
 
-enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN, KEY_CAPTURE };
+enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN };
 enum { MOST_PARTS = 4096 };
 
 void tl_catalog_release(tl_catalog *self)
@@ -65,10 +65,7 @@ static tl_binary_entry *binary_at(tl_catalog *self, tl_code_address at)
 
 void tl_catalog_add_capture(tl_catalog *self, const tl_capture *capture)
 {
-    tl_key key = TL_KEY(KEY_CAPTURE, (uintptr_t)capture);
-    if (tl_table_get(&self->entries, key))
-        return;
-    keep(self, key, self);
+    tl_pool_add(&self->pool, &self->captures, capture);
     for (size_t i = 0; i < capture->code_files.count; i++)
         entry_of(self, capture->code_files.items[i]->binary);
 }

@@ -87,6 +87,7 @@ typedef struct tl_catalog {
     tl_pool pool;
     TL_VECTOR(tl_binary_entry *) binaries;
     tl_function_entries functions;
+    TL_VECTOR(const tl_capture *) captures;
     tl_table entries; /* This has the binaries, functions and roots. */
     tl_table runs;
 } tl_catalog;

@@ -86,6 +86,7 @@ struct tl_capture {
     tl_search search;
 
     TL_VECTOR(tl_file *) files;
+    tl_words closed_files; /* These were read while loading, and not kept open. */
     TL_VECTOR(tl_buffer_entry *) buffers;
     tl_sources sources; /* tl_capture_finish() fills this. */
     TL_VECTOR(tl_user_file) user_files;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,13 +94,13 @@ int tl_file_map(tl_file *file, const char *path)
 
 int tl_file_open_scratch(tl_file *file, const char *name)
 {
-    FILE *stream = tmpfile();
-    *file = (tl_file){.path = name,
-                      .descriptor = stream ? fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0) : -1};
-    int problem = file->descriptor < 0 ? errno : 0;
-    if (stream)
-        fclose(stream);
-    return problem;
+    char path[PATH_MAX];
+    const char *folder = getenv("TMPDIR");
+    snprintf(path, sizeof path, "%s/traceloom-XXXXXX", folder && *folder ? folder : "/tmp");
+    *file = (tl_file){.path = name, .descriptor = mkstemp(path)};
+    if (file->descriptor < 0)
+        return errno;
+    return unlink(path) || fcntl(file->descriptor, F_SETFD, FD_CLOEXEC) ? errno : 0;
 }
 
 int tl_file_append(tl_file *file, const void *bytes, size_t size)

@@ -10,10 +10,14 @@ typedef struct tl_output {
     tl_text text; /* not yet written */
     const char *path;
     tl_text target;    /* the path with its links followed */
-    tl_text temporary; /* empty for a device or pipe, which is written directly */
+    tl_text temporary; /* This is the name that it has for now, if it has one. */
+    bool is_unnamed;   /* It is a new file that would vanish with the process. */
     int descriptor;
     int problem; /* an errno value */
 } tl_output;
+
+/* Returns why a path could not be written, as an errno value, or 0. It creates nothing. */
+int tl_output_check(const char *path);
 
 /* A failure shows when it is closed. */
 void tl_output_open(tl_output *output, const char *path);

@@ -131,6 +131,7 @@ int tl_ini_load(tl_ini *ini, tl_capture *capture, const char *path, tl_error *er
     int status = problem ? tl_fail(error, TL_ERROR_IO, "%s: %s", path, strerror(problem))
                          : parse(ini, capture, &file, error);
     tl_file_close(&file);
+    tl_pool_add(&capture->pool, &capture->closed_files, tl_pool_format(&capture->pool, "%s", path));
     return status;
 }
 

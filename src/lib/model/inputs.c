@@ -1,0 +1,36 @@
+/* Keeping a result from replacing a file that a capture was read from. */
+#include "error.h"
+#include "model/capture.h"
+#include "support/output.h"
+
+#include <sys/stat.h>
+
+static bool is_same_file(const char *path, const struct stat *other)
+{
+    struct stat own;
+    return !stat(path, &own) && own.st_dev == other->st_dev && own.st_ino == other->st_ino;
+}
+
+static bool is_input(const tl_capture *capture, const char *path)
+{
+    struct stat output;
+    if (!strcmp(path, "-") || stat(path, &output) || !S_ISREG(output.st_mode))
+        return false;
+    for (size_t i = 0; i < capture->files.count; i++) {
+        const char *own = capture->files.items[i]->path;
+        if (is_same_file(strcmp(own, "-") ? own : "/dev/stdin", &output))
+            return true;
+    }
+    for (size_t i = 0; i < capture->closed_files.count; i++)
+        if (is_same_file(capture->closed_files.items[i], &output))
+            return true;
+    return false;
+}
+
+int tl_capture_check_output(const tl_capture *capture, const char *path, tl_error *error)
+{
+    if (is_input(capture, path))
+        return tl_fail(error, TL_ERROR_IO, "%s is one of the inputs, so it is not replaced", path);
+    int problem = tl_output_check(path);
+    return problem ? tl_fail(error, TL_ERROR_IO, "%s: %s", path, strerror(problem)) : TL_OK;
+}
