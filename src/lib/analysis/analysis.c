@@ -75,6 +75,7 @@ void tl_analysis_free(tl_analysis *self)
     tl_vector_release(&self->edges);
     tl_vector_release(&self->coverage);
     tl_table_release(&self->reports.span_index);
+    tl_table_release(&self->reports.event_numbers);
     tl_timeline_release(&self->timeline);
     tl_flow_release(&self->flow);
     free(self);
@@ -114,7 +115,7 @@ static void work_out(tl_analysis *self)
     if (!(self->needs & TL_NEEDS_STACKS))
         tl_profile_attribute_runs(catalog);
     tl_call_tree_build(&self->calls, &self->flow.tree, catalog);
-    tl_profile_build(&self->profile, &self->flow);
+    tl_profile_build(&self->profile, &self->flow, self->reports.events.count);
     rank_spans(&self->reports);
     tl_timeline_settle(&self->timeline);
     self->summary = (tl_summary){self->profile.total, self->reports.samples, self->flow.has_ticks,

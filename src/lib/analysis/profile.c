@@ -1,7 +1,5 @@
 #include "analysis/profile.h"
 
-#include "analysis/reports.h"
-
 void tl_profile_attribute_runs(tl_catalog *catalog)
 {
     for (size_t i = 0; i < catalog->binaries.count; i++) {
@@ -66,14 +64,17 @@ static void add_to_group(grouper *self, tl_group_kind kind, tl_group more)
     }
 }
 
-void tl_profile_build(tl_profile_rows *self, tl_flow *flow)
+void tl_profile_build(tl_profile_rows *self, tl_flow *flow, size_t event_count)
 {
-    static const uint64_t no_events[TL_MOST_EVENTS];
+    const uint64_t *no_events =
+        tl_pool_new(&flow->catalog.pool, (event_count + 1) * sizeof *no_events);
     grouper groups = {self, &flow->catalog.pool, {0}};
     for (size_t i = 0; i < flow->catalog.functions.count; i++) {
         tl_function_entry *entry = flow->catalog.functions.items[i];
         tl_function *function = &entry->function;
-        function->events = entry->events ? entry->events : no_events;
+        if (entry->events.count && !tl_vector_extend(&entry->events, event_count))
+            groups.pool->failed = true;
+        function->events = entry->events.count ? entry->events.items : no_events;
         tl_cost_add(&self->total, function->own);
         add_to_group(&groups, TL_BY_BINARY,
                      (tl_group){function->binary, 0, 0, function->own, function->samples});

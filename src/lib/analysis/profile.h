@@ -15,6 +15,6 @@ typedef struct tl_profile_rows {
 void tl_profile_attribute_runs(tl_catalog *catalog);
 
 /* The functions must have their costs. */
-void tl_profile_build(tl_profile_rows *profile, tl_flow *flow);
+void tl_profile_build(tl_profile_rows *profile, tl_flow *flow, size_t event_count);
 
 #endif

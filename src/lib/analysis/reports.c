@@ -132,18 +132,15 @@ static void add_sample(tl_reporter *self, const tl_side_element *sides, size_t c
     mark(self, "samples", TL_MARK_INSTANT, function->function.name, 0);
     if (!event)
         return;
-    size_t index = 0;
-    while (index < shared->events.count && strcmp(shared->events.items[index], event) != 0)
-        index++;
-    if (index == TL_MOST_EVENTS ||
-        (index == shared->events.count &&
-         !tl_pool_add(pool_of(self), &shared->events, tl_pool_format(pool_of(self), "%s", event))))
+    tl_table_slot *slot = tl_table_slot_for(&shared->event_numbers, TL_TEXT_KEY(event, 0));
+    if (slot && !slot->number && tl_pool_add(pool_of(self), &shared->events, slot->key.text))
+        slot->number = shared->events.count;
+    if (!slot || !slot->number || !tl_vector_extend(&function->events, slot->number)) {
+        pool_of(self)->failed = true;
         return;
+    }
     uint64_t period = sides->element.sample.period;
-    if (!function->events)
-        function->events = tl_pool_new(pool_of(self), TL_MOST_EVENTS * sizeof *function->events);
-    if (function->events)
-        function->events[index] += period;
+    function->events.items[slot->number - 1] += period;
     mark(self, "counters", TL_MARK_COUNTER, event, (double)period);
 }
 

@@ -6,7 +6,7 @@
 #include "flow/flow.h"
 #include "text.h"
 
-enum { TL_MOST_EVENTS = 64, TL_MOST_OPEN_SPANS = 1024 };
+enum { TL_MOST_OPEN_SPANS = 1024 };
 
 /* What the sources share. It starts zeroed, but for the first two. */
 typedef struct tl_reports {
@@ -15,6 +15,7 @@ typedef struct tl_reports {
     TL_VECTOR(tl_span_total *) spans;
     tl_words events;
     tl_table span_index;
+    tl_table event_numbers;
     uint64_t samples;
 } tl_reports;
 

@@ -68,6 +68,8 @@ void tl_binary_init(tl_binary *binary, tl_pool *pool, const char *path, const ui
     binary->type = header.e_type;
     binary->machine = header.e_machine;
     binary->entry = header.e_entry;
+    binary->is_cut = header.e_shoff > size ||
+                     (uint64_t)header.e_shnum * header.e_shentsize > size - header.e_shoff;
     read_segments(binary, pool);
     tl_build_id_read(binary->build_id, elf);
 }
@@ -87,6 +89,17 @@ uint64_t tl_binary_link_base(const tl_binary *binary)
     for (size_t i = 0; i < binary->segment_count; i++)
         lowest = TL_MIN(lowest, binary->segments[i].address);
     return lowest - lowest % PAGE;
+}
+
+uint64_t tl_binary_first_section(const tl_binary *binary)
+{
+    uint64_t first = UINT64_MAX;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
+            header.sh_type != SHT_NOBITS && header.sh_size)
+            first = TL_MIN(first, header.sh_offset);
+    return first == UINT64_MAX ? 0 : first;
 }
 
 uint64_t tl_binary_address(const tl_binary *binary, uint64_t offset)

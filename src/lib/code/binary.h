@@ -55,6 +55,7 @@ typedef struct tl_binary {
     unsigned type;    /* such as ET_DYN */
     unsigned machine; /* such as EM_ARM */
     uint64_t entry;
+    bool is_cut;                     /* The file ends before its table of sections does. */
     char build_id[TL_BUILD_ID_TEXT]; /* This is in hexadecimal, or "". */
 
     /* Symbols that a loader has found elsewhere, as in kallsyms or a jitdump. */
@@ -79,6 +80,9 @@ void tl_binary_release(tl_binary *binary);
 
 /* Returns the address of an ELF file's first page, as linked. */
 uint64_t tl_binary_link_base(const tl_binary *binary);
+
+/* Returns the place in an ELF file of its first section that is loaded, or 0 if it lists none. */
+uint64_t tl_binary_first_section(const tl_binary *binary);
 
 /* Returns the address that a byte of the file was linked at; outside any segment, its offset. */
 uint64_t tl_binary_address(const tl_binary *binary, uint64_t offset);

@@ -2,7 +2,7 @@
 
 #include "code/a64.h"
 
-enum { LARGEST_MODULE = 1 << 28, PLT_ALIGNMENT = 64 };
+enum { LARGEST_MODULE = 1 << 28, PLT_ALIGNMENT = 64, MOST_PADDING = 4096 };
 
 typedef struct linker {
     const tl_binary *binary;
@@ -60,6 +60,35 @@ void tl_module_lay_out(tl_binary *binary, tl_pool *pool)
             binary->segments[binary->segment_count++] =
                 (tl_segment){end, header.sh_offset, header.sh_size, true};
         end += header.sh_size;
+    }
+}
+
+/* Returns how far past an address the listed symbol of a name lies, or 0 if none is close. */
+static uint64_t padding_before(const tl_binary *binary, const char *name, uint64_t address)
+{
+    uint64_t least = MOST_PADDING;
+    for (size_t i = 0; i < binary->listed.count; i++)
+        if (!strcmp(binary->listed.items[i].name, name))
+            least = TL_MIN(least, binary->listed.items[i].start - address);
+    return least % MOST_PADDING;
+}
+
+void tl_module_fit(tl_binary *binary)
+{
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Data *data = tl_elf_section_of_type(binary->elf, SHT_SYMTAB, &header);
+    uint64_t shift = 0;
+    for (size_t index = 1; data && binary->listed.count && index < binary->segment_count; index++) {
+        tl_segment *segment = &binary->segments[index];
+        const char *name = NULL;
+        for (int i = 0; !name && gelf_getsym(data, i, &symbol); i++)
+            if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+                segment_of(binary, symbol.st_shndx) == segment)
+                name = elf_strptr(binary->elf, header.sh_link, symbol.st_name);
+        if (name)
+            shift += padding_before(binary, name, segment->address + shift + symbol.st_value);
+        segment->address += shift;
     }
 }
 

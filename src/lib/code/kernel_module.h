@@ -17,6 +17,10 @@ typedef struct tl_module_code {
 /* Gives the binary a segment for each section of code that stays loaded, from address 0. */
 void tl_module_lay_out(tl_binary *binary, tl_pool *pool);
 
+/* Moves the segments to where the binary's listed symbols say that they were. The kernel aligns
+ * sections further on cores with an erratum, such as the Cortex-A53, and no file shows that. */
+void tl_module_fit(tl_binary *binary);
+
 /* Returns the code of a module that is laid out, as it is at `base`. It lives in the pool. */
 tl_module_code tl_module_link(const tl_binary *binary, tl_pool *pool, uint64_t base,
                               tl_import_finder *find, void *user);

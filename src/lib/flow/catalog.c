@@ -7,6 +7,8 @@ enum { MOST_PARTS = 4096 };
 
 void tl_catalog_release(tl_catalog *self)
 {
+    for (size_t i = 0; i < self->functions.count; i++)
+        tl_vector_release(&self->functions.items[i]->events);
     tl_table_release(&self->entries);
     tl_table_release(&self->runs);
     tl_pool_release(&self->pool);

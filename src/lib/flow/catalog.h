@@ -32,7 +32,7 @@ typedef struct tl_function_entry {
     uint8_t role;            /* a tl_function_role */
     uint32_t index;          /* This is set when the catalog is sorted. */
     uint32_t timeline_name;
-    uint64_t *events;
+    TL_VECTOR(uint64_t) events;
 } tl_function_entry;
 
 /* The part of a run that lies in one function. Its addresses are as linked. */

@@ -1,8 +1,8 @@
 /* The server for Arm NN. With several clients, a client's metadata is saved again whenever the file
  * turns to its packets. */
+#include "error.h"
 #include "formats/armnn/armnn.h"
 #include "formats/armnn/wire.h"
-#include "error.h"
 #include "live/receiver.h"
 
 #include <errno.h>

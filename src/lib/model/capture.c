@@ -6,6 +6,7 @@
 #include "options.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_WARNINGS = 1000 };
@@ -298,8 +299,25 @@ const tl_placement *tl_capture_add_code(tl_capture *capture, tl_placement conten
     return placement;
 }
 
+static void warn_of_cut_files(tl_capture *capture)
+{
+    tl_table warned = {0};
+    for (size_t i = 0; i < capture->code_files.count && !capture->options.ignores_code; i++) {
+        const tl_binary *binary = capture->code_files.items[i]->binary;
+        if (!binary || !binary->is_cut || tl_table_get(&warned, TL_TEXT_KEY(binary->path, 0)))
+            continue;
+        capture->pool.failed |= !tl_table_put(&warned, TL_TEXT_KEY(binary->path, 0), capture);
+        tl_capture_lose(capture, "cut_elf",
+                        "%s: this ELF file is cut off after %" PRIu64
+                        " bytes, so its names and lines are missing; copy it again",
+                        binary->path, binary->size);
+    }
+    tl_table_release(&warned);
+}
+
 int tl_capture_finish(tl_capture *capture, tl_error *error)
 {
+    warn_of_cut_files(capture);
     for (size_t i = 0; i < capture->buffers.count; i++) {
         tl_buffer_entry *buffer = capture->buffers.items[i];
         tl_buffer_add_break(buffer);

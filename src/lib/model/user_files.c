@@ -51,6 +51,21 @@ int tl_user_files_open(tl_capture *capture, tl_error *error)
     return TL_OK;
 }
 
+/* A linker may start a segment with the ELF header and padding. These are never written to flash,
+ * so they must not hide what is, such as a bootloader. Returns NULL without memory. */
+static const tl_placement *spare_others(tl_pool *pool, const tl_placement *segment,
+                                        const tl_placements *others)
+{
+    uint64_t padding = segment->file.offset ? 0 : tl_binary_first_section(segment->binary);
+    uint64_t start = segment->file.address;
+    for (size_t i = 0; padding && padding < segment->file.length && i < others->count; i++)
+        if (others->items[i]->file.address < start + padding &&
+            tl_placement_last(others->items[i]) >= start)
+            return tl_placement_new(
+                pool, tl_placement_part(segment, start + padding, tl_placement_last(segment)));
+    return segment;
+}
+
 void tl_user_file_place(tl_capture *capture, const tl_user_file *file, tl_placements *placements)
 {
     tl_binary *binary = file->binary;
@@ -64,7 +79,9 @@ void tl_user_file_place(tl_capture *capture, const tl_user_file *file, tl_placem
         tl_placements_add_segments(&own, &capture->pool, binary,
                                    file->has_base ? file->base - tl_binary_link_base(binary) : 0);
     for (size_t i = 0; i < own.count; i++) {
-        tl_pool_add(&capture->pool, &capture->code_files, own.items[i]);
-        tl_placements_add(placements, &capture->pool, own.items[i]);
+        const tl_placement *added =
+            file->is_plain ? own.items[i] : spare_others(&capture->pool, own.items[i], placements);
+        if (added && tl_pool_add(&capture->pool, &capture->code_files, added))
+            tl_placements_add(placements, &capture->pool, added);
     }
 }

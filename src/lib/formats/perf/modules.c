@@ -152,6 +152,9 @@ tl_placements tl_module_placements(tl_kernel_files *files, const tl_perf_change 
     tl_pool *pool = &files->capture->pool;
     tl_placement content = {.file = {.address = mapping->address, .length = mapping->length}};
     tl_module_code linked = {0};
+    list_symbols(files, mapping, binary);
+    if (binary->type == ET_REL)
+        tl_module_fit(binary);
     if (is_in_kcore(files, mapping, binary->name))
         content = tl_kcore_part(files, mapping->address, mapping->length);
     if (!content.size && binary->type == ET_REL) {
@@ -162,7 +165,6 @@ tl_placements tl_module_placements(tl_kernel_files *files, const tl_perf_change 
         content = tl_placement_of_file(binary, mapping->offset, mapping->address, mapping->length);
     }
     content.binary = binary;
-    list_symbols(files, mapping, binary);
 
     tl_placements all = {0};
     const tl_placement *code = tl_capture_add_code(files->capture, content);

@@ -2,8 +2,8 @@
 #ifndef TRACELOOM_UIA_FORMAT_H
 #define TRACELOOM_UIA_FORMAT_H
 
-#include "text.h"
 #include "formats/uia/build.h"
+#include "text.h"
 
 /* Appends about TL_TEXT_MOST bytes at most. Returns false if a string was not in the programs. */
 bool tl_uia_format(tl_text *text, const tl_uia_build *build, const char *format,

@@ -58,7 +58,8 @@ static int plain(char letter)
 
 const tl_uia_meaning *tl_uia_meaning_of(const char *event, size_t length)
 {
-    for (const tl_uia_meaning *meaning = meanings; meaning < meanings + TL_COUNT(meanings); meaning++) {
+    for (const tl_uia_meaning *meaning = meanings; meaning < meanings + TL_COUNT(meanings);
+         meaning++) {
         size_t left = strlen(meaning->event);
         size_t at = length;
         for (; left && at && plain(meaning->event[left - 1]) == plain(event[at - 1]); left--)
