@@ -110,9 +110,21 @@ class Modules(Case):
         self.install_vmlinux()
         self.put(f"symfs{DRIVER_PATH}", elf.module(DRIVER))
         in_memory = Code({"driver_ioctl": "nop 2; bl driver_fill; bl sys_getpid@plt; ret",
-                          "driver_fill": "nop 6; ret", "padding": "nop 4",
+                          "driver_fill": "nop 6; ret", "cleanup_module": "nop; ret",
+                          "padding": "nop 2",
                           "sys_getpid@plt": "nop 2; br"})
         system = self.with_driver(Loaded("[my_driver]", in_memory, FAR), choices=["sys_getpid"])
+        self.assert_exact(system)
+
+    def test_kallsyms_says_where_the_kernel_put_each_section(self):
+        self.install_vmlinux()
+        self.put(f"symfs{DRIVER_PATH}", elf.module(DRIVER))
+        in_memory = Code({"driver_ioctl": "nop 2; bl driver_fill; bl sys_getpid@plt; ret",
+                          "driver_fill": "nop 6; ret; nop 4", "cleanup_module": "nop; ret; nop 14",
+                          "sys_getpid@plt": "nop 2; br"})
+        system = self.with_driver(Loaded("[my_driver]", in_memory, FAR), choices=["sys_getpid"])
+        system.cpus[0].thread.run().run("sys_ioctl", "cleanup_module")
+        system.recording.kallsyms(kallsyms(*system.kernel))
         self.assert_exact(system)
 
     def test_a_call_into_another_module(self):

@@ -173,6 +173,11 @@ class Libraries(SystemCase):
     def test_timestamps_say_what_another_thread_had_mapped(self):
         self.assert_exact(self.replaced_by_another_thread(Clock.PERF))
 
+    def test_a_change_after_the_last_timestamp_leaves_no_doubt(self):
+        system = self.replaced_by_another_thread(Clock.PERF)
+        system.recording.map(10, "/lib/libleft.so", LIBRARY, elf.PAGE, elf.TEXT_OFFSET)
+        self.assert_exact(system)
+
     def test_what_nothing_settles_is_a_gap(self):
         self.each_clock(lambda clock: self.assert_gap(
             self.replaced_by_another_thread(clock), ("/lib/libleft.so", "/lib/libright.so"),

@@ -3,7 +3,9 @@
 import collections
 import json
 import lzma
+import os
 import re
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
@@ -118,13 +120,14 @@ class WholeSystem(TestCase):
         cls.words = [cls.folder / "perf.data", "--symfs", cls.folder / "symfs", "--strict"]
         cls.profile = json_object("profile", *cls.words, "--threads", 2)
 
+    def assert_digests(self, *words):
+        self.assertEqual(reported(json_object("stats", *words)), {
+            each["trace_id"]: {"instructions": each["instructions"], "ranges": each["ranges"],
+                               "path_digest": each["digest"]} for each in self.truth["sources"]})
+
     def test_digests(self):
         for threads in (1, 2):
-            stats = json_object("stats", *self.words, "--threads", threads)
-            self.assertEqual(reported(stats), {
-                each["trace_id"]: {"instructions": each["instructions"], "ranges": each["ranges"],
-                                   "path_digest": each["digest"]}
-                for each in self.truth["sources"]})
+            self.assert_digests(*self.words, "--threads", threads)
 
     def test_threads(self):
         self.assertCountEqual(
@@ -162,6 +165,23 @@ class WholeSystem(TestCase):
         self.assertCountEqual(*([(each["instructions"], each["inclusive"], each["calls"])
                                  for each in report["functions"]]
                                 for report in (profile, self.profile)))
+
+    def assert_same_path(self, name, changed):
+        """Decodes a copy of the recording in which one file has other bytes."""
+        copy = shutil.copytree(self.words[0], self.scratch() / "copy", copy_function=os.symlink)
+        (copy / name).unlink()
+        (copy / name).write_bytes(changed)
+        self.assert_digests(copy, *self.words[1:])
+
+    def test_timestamps_on_another_clock(self):
+        """TS_SOURCE is the last of the eight values in each CPU's block of the header."""
+        data, count = re.subn(rb"(?s)(@{8}.{8}\x08\0{7}.{56})\x01", rb"\1\0",
+                              (self.words[0] / "data").read_bytes(), count=2)
+        self.assertEqual(count, 2)
+        self.assert_same_path("data", data)
+
+    def test_modules_from_their_files(self):
+        self.assert_same_path("kcore_dir/modules", b"other 4096 0 - Live 0xffff000000001000\n")
 
     def test_stacks_of_the_probes(self):
         """A probe has two instructions. Frame records show neither vectors nor stripped names."""

@@ -153,9 +153,10 @@ def kernel(code: Code, address: int, build_id: str = "") -> bytes:
 def module(code: Code, build_id: str = "") -> bytes:
     """A .ko, with a relocation for each import and an empty section for the kernel's veneers.
 
-    It also has an `init_module`, which the kernel puts elsewhere and frees once it has run.
+    It also has an `init_module`, which the kernel puts elsewhere and frees once it has run, and a
+    `cleanup_module`, which follows the code. Each is two instructions in a section of its own.
     """
-    start = Code({"init_module": "nop; ret"})
+    short = Code({"short": "nop; ret"})
     imports = code.imports()
     names = sorted({each.target for each in imports.values()})
     relocations = b"".join(
@@ -163,11 +164,13 @@ def module(code: Code, build_id: str = "") -> bytes:
                     names.index(each.target) + 1, 0) for offset, each in imports.items())
     return _file(RELOCATABLE, [
         Section(".text", PROGBITS, code.assemble(), CODE),
-        Section(".init.text", PROGBITS, start.assemble(), CODE),
+        Section(".init.text", PROGBITS, short.assemble(), CODE),
+        Section(".exit.text", PROGBITS, short.assemble(), CODE),
         Section(".plt", NOBITS, bytes(1), CODE),
         Section(".rela.text", RELA, relocations, link=".symtab", applies_to=".text"),
         *_symbol_table([Symbol(name) for name in names] + _function_symbols(code, 0)
-                       + [Symbol("init_module", 0, start.size, 2, GLOBAL_FUNCTION)]),
+                       + [Symbol("init_module", 0, short.size, 2, GLOBAL_FUNCTION),
+                          Symbol("cleanup_module", 0, short.size, 3, GLOBAL_FUNCTION)]),
         *_build_id_note(build_id)])
 
 
