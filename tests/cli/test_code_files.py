@@ -9,11 +9,11 @@ from tracegen.etm4 import encode
 class CodeFiles(TestCase):
     def test_a_cut_file_is_named(self):
         folder = self.scratch()
-        whole = elf.program(Code({"start": "nop; b start"}), 0x1000)
-        (folder / "trace").write_bytes(encode("sync; on; address 1000 a64 el=0; atoms EEE"))
+        whole = elf.program(Code({"start": "nop; b start"}), 0x400000)
+        (folder / "trace").write_bytes(encode("sync; on; address 400000 a64 el=0; atoms EEE"))
         for cut, status, codes in ((0, 0, []), (1, 3, ["cut_elf"]), (100, 3, ["cut_elf"])):
             (folder / "program").write_bytes(whole[:len(whole) - cut])
-            stats = json_object("stats", folder / "trace", "--elf", f"{folder}/program@0x1000",
+            stats = json_object("stats", folder / "trace", "--elf", folder / "program",
                                 "--source", "etmv4", "--strict", status=status)
             self.assertEqual([each["code"] for each in stats["warnings"]], codes)
             self.assertEqual(stats["sources"][0]["instructions"], 6)

@@ -51,6 +51,10 @@ uint32_t tl_core_root(const tl_core_state *core)
     const char *name = core->runner.process_name;
     if (!capture_of(core)->tasks)
         return 0;
+    /* Where it is not settled which program runs, a thread's stack starts in its first. */
+    if (!core->runner.program && core->runner.thread &&
+        tl_source_has_trait(core->source, TL_PROTOCOL_INSTRUCTIONS))
+        name = tl_thread_name(core->runner.thread->leader, 0);
     if (!name)
         name = is_idle(core) ? idle_name : "[unknown]";
     tl_function_entry *root = tl_catalog_process_root(core->catalog, name);
@@ -66,6 +70,11 @@ void tl_core_follow_program(tl_core_state *core)
     if (stack->program) {
         stack->has_execed = true;
         stack->next_root = tl_core_root(core);
+    } else {
+        uint32_t node = stack->root = tl_core_root(core);
+        for (size_t i = 0; i < stack->frames.count; i++)
+            node = stack->frames.items[i].node =
+                tl_tree_child(core->tree, node, stack->frames.items[i].function);
     }
     stack->program = program;
 }
