@@ -82,6 +82,8 @@ class Cases(TestCase):
         told = json_object(*words, "--source",
                            "etmv4,id=0x10,TRCCONFIGR=0x1841,TRCIDR0=0x28000ea1,TRCIDR2=0x488")
         self.assertEqual(reported(stats)[0x10], reported(told)[0x10])
+        # The exact count depends on where each lost byte is taken to have been.
+        self.assertAlmostEqual(reported(stats)[0x10]["instructions"], 3556762, delta=500)
 
     def test_kcore(self):
         self.assertEqual(own(CASES / "kcore"), {"work": 3679})
