@@ -14,6 +14,11 @@ from tracegen.unit import Settings
 TRACE = (DEMO / "trace.bin").read_bytes()
 
 
+def page_faults():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_minflt + usage.ru_majflt
+
+
 class FailedAllocations(TestCase):
 
     def setUp(self):
@@ -84,9 +89,12 @@ class Bounds(TestCase):
             zeros.truncate(8 << 30)
         (folder / "trace").write_bytes(
             encode("sync; on; address 0 a64;" +
-                   "".join(f"address {n << 20:x}; atoms E; exception 14; address 1f0000000;"
+                   "".join(f"address {n << 12:x}; atoms E; exception 14; address 1f0000000;"
                            for n in range(4000))))
-        stats = self.stats(folder / "trace", "--bin", f"{folder}/zeros@0", seconds=5, status=None)
+        before = page_faults()
+        stats = self.stats(folder / "trace", "--bin", f"{folder}/zeros@0", seconds=60, status=None)
+        # Each address costs a page. The file has two million of them.
+        self.assertLess(page_faults() - before, 20000)
         self.assertIn("wrong_image", [each["code"] for each in stats["warnings"]])
 
 
