@@ -20,8 +20,11 @@ static ptrdiff_t event_named(const tl_analysis *analysis, const char *wanted)
 {
     const char *name;
     for (size_t i = 0; (name = tl_analysis_event(analysis, i)); i++) {
+        /* perf may name the PMU too, as in "armv8_cortex_a53/cycles/". */
+        const char *slash = strchr(name, '/');
+        name = slash ? slash + 1 : name;
         name += strncmp(name, "cpu-cycles", 10) ? 0 : 4;
-        if (strcspn(name, ":") == strlen(wanted) && !strncmp(name, wanted, strlen(wanted)))
+        if (strcspn(name, ":/,") == strlen(wanted) && !strncmp(name, wanted, strlen(wanted)))
             return (ptrdiff_t)i;
     }
     return -1;

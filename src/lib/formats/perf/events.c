@@ -21,6 +21,7 @@ enum {
     IDENTIFIER = 16
 };
 enum {
+    INHERIT = 1,
     NO_USER = 4,
     NO_KERNEL = 5,
     NO_HYPERVISOR = 6,
@@ -77,6 +78,7 @@ void tl_perf_events_add(tl_perf_events *events, const tl_perf_record *record)
     write_modifiers(event->modifiers, attribute);
     event->has_trailer = has_flag(attribute, SAMPLE_ID_ALL);
     event->excludes_kernel = has_flag(attribute, NO_KERNEL);
+    event->is_inherited = has_flag(attribute, INHERIT);
     event->has_clock = has_flag(attribute, USE_CLOCKID);
     from = tl_fields_from(attribute, CLOCK_OFFSET);
     event->clock = (int32_t)tl_take32(&from);

@@ -18,6 +18,7 @@ typedef struct tl_perf_event {
     bool has_trailer;
     bool has_clock;
     bool excludes_kernel;
+    bool is_inherited; /* Each thread then has a running total of its own. */
     int32_t clock;
 } tl_perf_event;
 

@@ -11,6 +11,9 @@
 
 enum { FEATURE_EVENT_DESC = 12, FEATURE_CLOCK_DATA = 29, MAGIC_SIZE = 8, MONOTONIC = 1 };
 
+/* This bit of a record's misc marks samples that the user's own filter left out. */
+enum { DROPPED_BY_FILTER = 1 << 15 };
+
 typedef struct loader {
     tl_capture *capture;
     tl_perf_events events;
@@ -20,6 +23,7 @@ typedef struct loader {
     uint64_t records;
     uint64_t latest_time;
     uint64_t lost;
+    uint64_t lost_samples; /* perf writes these totals at its end, and they include `lost`. */
     int64_t unix_offset;
 } loader;
 
@@ -47,10 +51,12 @@ static void take_record(void *user, const tl_perf_record *record)
         tl_perf_events_update(&self->events, body);
     else if (record->type == TL_PERF_SAMPLE)
         tl_perf_samples_add(&self->samples, &self->events, record, &stamp, time);
-    if (record->type == TL_PERF_LOST)
+    if (record->type == TL_PERF_LOST) {
         tl_take64(&body);
-    if (record->type == TL_PERF_LOST || record->type == TL_PERF_LOST_SAMPLES)
         self->lost += tl_take64(&body);
+    } else if (record->type == TL_PERF_LOST_SAMPLES && !(record->misc & DROPPED_BY_FILTER)) {
+        self->lost_samples += tl_take64(&body);
+    }
     tl_sideband_add(&self->sideband, record, &stamp, time);
     tl_perf_rings_add(&self->rings, record, &stamp, time);
 }
@@ -109,6 +115,7 @@ static int build(loader *self, const char *path, tl_error *error)
                        : self->rings.stretches.count
                            ? "; its AUX records announce trace that was never saved"
                            : "");
+    self->lost = TL_MAX(self->lost, self->lost_samples);
     if (self->lost)
         tl_capture_lose(capture, "lost_records",
                         "%s: the kernel lost %" PRIu64 " records or samples while recording",

@@ -134,6 +134,11 @@ static uint64_t cut_stretch(cutter *self, const span *stretch, uint64_t start, c
     return reached;
 }
 
+static bool has_loss(const span *stretch)
+{
+    return stretch->flags & (TRUNCATED | PARTIAL | COLLISION);
+}
+
 static void cut_ring(cutter *self, const span *pieces, size_t count, const span *stretches,
                      size_t stretch_count)
 {
@@ -154,6 +159,9 @@ static void cut_ring(cutter *self, const span *pieces, size_t count, const span 
             self->cuts.items[first].start == covered)
             self->cuts.items[first - 1].extent.last = false;
         self->missing += reached < end_of(&stretch) && !snapshots && !(stretch.flags & OVERWRITE);
+        /* A stretch that was overwritten before any snapshot has damaged nothing that was saved. */
+        self->truncated -=
+            has_loss(&stretch) && reached == start && (snapshots || stretch.flags & OVERWRITE);
         covered = reached > start ? reached : covered;
         previous = stretch;
     }
@@ -185,7 +193,7 @@ static void cut_rings(cutter *self)
         stretch->ring = one_ring && (per_thread || !says) ? pieces->items->ring
                         : per_thread                      ? stretch->extent.thread
                                                           : stretch->cpu;
-        self->truncated += (stretch->flags & (TRUNCATED | PARTIAL | COLLISION)) != 0;
+        self->truncated += has_loss(stretch);
         self->missing += stretch->extent.length != 0;
     }
     tl_sort(stretches->items, stretches->count, sizeof(span), by_place);

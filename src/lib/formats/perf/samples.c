@@ -98,12 +98,16 @@ static void copy_counts(tl_perf_samples *self, const tl_perf_events *events,
         const tl_perf_event *event = tl_bit(format, TL_READ_ID)
                                          ? tl_table_get(&events->by_id, TL_KEY(id))
                                          : tl_vector_at(&events->all, (uint32_t)id);
-        tl_table_slot *latest = event ? tl_table_slot_for(&self->totals, TL_KEY(id)) : NULL;
+        tl_table_slot *latest =
+            event ? tl_table_slot_for(&self->totals,
+                                      TL_KEY(id, event->is_inherited ? stamp->thread : 0))
+                  : NULL;
         self->capture->pool.failed |= event && !latest;
         if (!latest)
             continue;
         sample->event = (uint16_t)event->index;
-        sample->period = total - latest->number;
+        /* A total that has fallen is that of a new thread with an old ID. */
+        sample->period = total >= latest->number ? total - latest->number : total;
         latest->number = total;
         if (sample->period)
             copy_with_chain(self, stamp, *sample);
