@@ -1,5 +1,7 @@
 #include "output/log.h"
 
+#include "writes.h"
+
 enum { LONGEST_LINE = 4096 };
 
 typedef struct cli_channel {
@@ -40,19 +42,6 @@ static void end_line(cli_log *log, channel *from)
     from->text.size = 0;
 }
 
-/* A wide write is a number unless it reads as characters, of which the last may be padding. */
-static bool is_text(const uint8_t *bytes, size_t size, bool mid_line)
-{
-    size_t length = size;
-    while (length && !bytes[length - 1])
-        length--;
-    for (size_t i = 0; i < length; i++)
-        if (bytes[i] < ' ' && (!bytes[i] || !strchr("\t\n\r\033", bytes[i])))
-            return false;
-    bool reads = length > 1 && bytes[0] < 0x7f && bytes[length - 1] < 0x7f;
-    return length && (size == 1 || reads || (mid_line && (length == size || bytes[0] == '\n')));
-}
-
 static void add_characters(cli_log *log, channel *to, const tl_element *element,
                            const uint8_t *bytes, size_t size)
 {
@@ -84,7 +73,7 @@ void cli_log_add(cli_log *log, const tl_source *source, const tl_element *elemen
     channel *to = channel_of(log, source, write);
     if (!to)
         return;
-    bool text = write->bits >= 8 && is_text(bytes, size, to->text.size);
+    bool text = write->bits >= 8 && tl_write_is_text(bytes, size, to->text.size);
     if (text)
         add_characters(log, to, element, bytes, size);
     bool ends_string = to->text.size && size == 1 && !write->value;

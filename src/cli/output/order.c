@@ -1,5 +1,7 @@
 #include "output/order.h"
 
+#include "scratch.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -34,8 +36,9 @@ bool cli_is_merged(const cli_run *run)
 
 static void spill(cli_order *self, lane *from)
 {
-    if (!self->file)
-        self->file = tmpfile();
+    int descriptor = self->file ? -1 : tl_open_scratch();
+    if (descriptor >= 0 && !(self->file = fdopen(descriptor, "w+")))
+        close(descriptor);
     self->failed |= !self->file || from->held.failed;
     if (self->failed || !from->held.size)
         return;

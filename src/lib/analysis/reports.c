@@ -1,13 +1,18 @@
 #include "analysis/reports.h"
 
 #include "notes.h"
+#include "writes.h"
 
-enum { LONGEST_LINE = 200, MOST_ROWS = 64 };
+enum { LONGEST_LINE = 200, MOST_ROWS = 64, MOST_UNDATED = 256 };
 
 void tl_reporter_release(tl_reporter *self)
 {
     tl_vector_release(&self->open_spans);
-    tl_text_release(&self->line);
+    for (size_t i = 0; i < self->lines.count; i++)
+        tl_text_release(&self->lines.items[i]);
+    tl_vector_release(&self->lines);
+    tl_table_release(&self->line_numbers);
+    tl_vector_release(&self->undated);
 }
 
 static tl_pool *pool_of(const tl_reporter *self)
@@ -121,7 +126,9 @@ static void add_sample(tl_reporter *self, const tl_side_element *sides, size_t c
 {
     tl_reports *shared = self->shared;
     tl_flow *flow = shared->flow;
-    tl_function_entry *function = tl_catalog_function(&flow->catalog, sides->at);
+    bool is_asleep = sides->element.kind == TL_ELEMENT_PC_SAMPLE && sides->element.pc_sample.asleep;
+    tl_function_entry *function = is_asleep ? tl_catalog_sleep(&flow->catalog)
+                                            : tl_catalog_function(&flow->catalog, sides->at);
     tl_thread_total *thread = tl_threads_total(&flow->threads, self->core);
     if (!function || !thread)
         return;
@@ -144,39 +151,85 @@ static void add_sample(tl_reporter *self, const tl_side_element *sides, size_t c
     mark(self, "counters", TL_MARK_COUNTER, event, (double)period);
 }
 
-static void end_line(tl_reporter *self)
+static void end_line(tl_reporter *self, tl_text *line)
 {
-    if (self->line.size)
-        mark(self, "text", TL_MARK_INSTANT, tl_text_string(&self->line), 0);
-    pool_of(self)->failed |= self->line.failed;
-    self->line.size = 0;
+    if (line->size)
+        mark(self, "text", TL_MARK_INSTANT, tl_text_string(line), 0);
+    pool_of(self)->failed |= line->failed;
+    line->size = 0;
+}
+
+/* Returns NULL without memory. */
+static tl_text *line_of(tl_reporter *self, const tl_write *write)
+{
+    tl_table_slot *slot =
+        tl_table_slot_for(&self->line_numbers, TL_KEY(write->master, write->channel));
+    if (slot && !slot->number && tl_vector_add(&self->lines, (tl_text){0}))
+        slot->number = self->lines.count;
+    if (slot && slot->number && self->lines.items)
+        return &self->lines.items[slot->number - 1];
+    pool_of(self)->failed = true;
+    return NULL;
+}
+
+static void add_number(tl_reporter *self, const tl_write *write)
+{
+    char name[48];
+    if (write->flags & TL_WRITE_HAS_MASTER)
+        snprintf(name, sizeof name, "master %u channel %u", write->master, write->channel);
+    else
+        snprintf(name, sizeof name, "channel %u", write->channel);
+    mark(self, "counters", TL_MARK_COUNTER, name, (double)write->value);
 }
 
 static void add_write(tl_reporter *self, const tl_write *write)
 {
-    uint32_t channel = (uint32_t)write->master << 16 | write->channel;
-    if (channel != self->line_channel)
-        end_line(self);
-    self->line_channel = channel;
-    for (unsigned shift = 0; shift < write->bits; shift += 8) {
-        char letter = (char)(write->value >> shift);
-        if (letter == '\n' || self->line.size == LONGEST_LINE)
-            end_line(self);
-        if ((uint8_t)letter >= ' ')
-            tl_text_add_bytes(&self->line, &letter, 1);
+    uint8_t bytes[sizeof write->value];
+    size_t size = TL_MIN((write->bits + 7U) / 8, sizeof bytes);
+    tl_text *line = self->shared->timeline ? line_of(self, write) : NULL;
+    if (!line)
+        return;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)(write->value >> 8 * i);
+    bool is_text = write->bits >= 8 && tl_write_is_text(bytes, size, line->size);
+    bool ends_string = line->size && size == 1 && !write->value;
+    for (size_t i = 0; is_text && i < size; i++) {
+        if (bytes[i] == '\n' || line->size == LONGEST_LINE)
+            end_line(self, line);
+        if (bytes[i] >= ' ')
+            tl_text_add_bytes(line, &bytes[i], 1);
     }
-    if (write->flags & TL_WRITE_MARKED)
-        end_line(self);
+    if (!is_text || write->flags & TL_WRITE_MARKED)
+        end_line(self, line);
+    if (!is_text && size && !ends_string)
+        add_number(self, write);
+}
+
+static bool has_other_core(const tl_source *source)
+{
+    const tl_sources *all = &tl_source_entry_of(source)->capture->sources;
+    for (size_t i = 0; i < all->count; i++)
+        if (i != source->index && tl_source_has_trait(&all->items[i]->source, TL_PROTOCOL_HANDLERS))
+            return true;
+    return false;
 }
 
 static void add_exception(tl_reporter *self, const tl_exception *exception)
 {
-    char name[32];
-    snprintf(name, sizeof name, exception->type == TL_EXCEPTION_INTERRUPT ? "%s %u" : "%s",
-             tl_exception_type_name(exception->type), exception->interrupt);
+    const tl_source *source = self->core->source;
+    tl_text name = {0};
     end_span(self, exception->number, exception->kind == TL_ELEMENT_EXCEPTION_EXIT);
-    if (exception->kind == TL_ELEMENT_EXCEPTION)
-        begin_span(self, exception->number, 0, TL_NOTE_INTERRUPT, name);
+    if (exception->kind != TL_ELEMENT_EXCEPTION)
+        return;
+    tl_text_add(&name, tl_exception_type_name(exception->type));
+    if (exception->type == TL_EXCEPTION_INTERRUPT)
+        tl_text_format(&name, " %u", exception->interrupt);
+    /* Each core has handlers of its own. */
+    if (has_other_core(source))
+        tl_text_format(&name, " (ID 0x%x)", source->id);
+    begin_span(self, exception->number, 0, TL_NOTE_INTERRUPT, tl_text_string(&name));
+    pool_of(self)->failed |= name.failed;
+    tl_text_release(&name);
 }
 
 static void keep_time(tl_reporter *self, const tl_element *element)
@@ -193,7 +246,7 @@ static void keep_time(tl_reporter *self, const tl_element *element)
     }
 }
 
-void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t count)
+static void take(tl_reporter *self, const tl_side_element *sides, size_t count)
 {
     tl_element elements[TL_NOTE_ROOM];
     char text[TL_TEXT_MOST + 1];
@@ -208,7 +261,7 @@ void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t cou
 
     switch (elements->kind) {
     case TL_ELEMENT_PC_SAMPLE:
-        if (elements->pc_sample.has_address)
+        if (elements->pc_sample.has_address || elements->pc_sample.asleep)
             add_sample(self, sides, count, NULL);
         break;
     case TL_ELEMENT_SAMPLE:
@@ -237,7 +290,6 @@ void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t cou
         break;
     case TL_ELEMENT_EXCEPTION:
     case TL_ELEMENT_EXCEPTION_EXIT:
-
         if (tl_source_has_trait(self->core->source, TL_PROTOCOL_HANDLERS))
             add_exception(self, &elements->exception);
         break;
@@ -246,8 +298,33 @@ void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t cou
     }
 }
 
+static void take_undated(tl_reporter *self)
+{
+    for (size_t i = 0; i < self->undated.count; i++)
+        take(self, &self->undated.items[i], 1);
+    self->undated.count = 0;
+}
+
+void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t count)
+{
+    unsigned kind = sides->element.kind;
+    if (!tl_source_has_trait(self->core->source, TL_PROTOCOL_HANDLERS)) {
+        take(self, sides, count);
+    } else if (kind == TL_ELEMENT_LOCAL_TIME) {
+        take(self, sides, 1);
+        take_undated(self);
+    } else {
+        pool_of(self)->failed |= !tl_vector_add(&self->undated, *sides);
+        /* A timestamp that comes after a gap, or after so many packets, is not theirs. */
+        if (kind == TL_ELEMENT_GAP || self->undated.count == MOST_UNDATED)
+            take_undated(self);
+    }
+}
+
 void tl_reporter_end(tl_reporter *self)
 {
-    end_line(self);
+    take_undated(self);
+    for (size_t i = 0; i < self->lines.count; i++)
+        end_line(self, &self->lines.items[i]);
     abandon_spans(self, NULL);
 }

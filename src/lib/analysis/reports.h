@@ -37,8 +37,9 @@ typedef struct tl_reporter {
     bool has_time;
     bool has_local_time;
     TL_VECTOR(tl_open_span) open_spans;
-    tl_text line;
-    uint32_t line_channel;
+    TL_VECTOR(tl_text) lines; /* Each channel has one. */
+    tl_table line_numbers;
+    TL_VECTOR(tl_side_element) undated; /* These wait for the local timestamp that follows them. */
 } tl_reporter;
 
 void tl_reporter_release(tl_reporter *reporter);

@@ -2,7 +2,7 @@
 
 #include "paths.h"
 
-enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN };
+enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN, KEY_SLEEP };
 enum { MOST_PARTS = 4096 };
 
 void tl_catalog_release(tl_catalog *self)
@@ -150,6 +150,13 @@ tl_function_entry *tl_catalog_process_root(tl_catalog *self, const char *name)
     if (!entry && (entry = add_function(self, key, entry_of(self, NULL), NULL, name)))
         entry->role = TL_ROLE_PROCESS;
     return entry;
+}
+
+tl_function_entry *tl_catalog_sleep(tl_catalog *self)
+{
+    tl_function_entry *entry = tl_table_get(&self->entries, TL_KEY(KEY_SLEEP));
+    return entry ? entry
+                 : add_function(self, TL_KEY(KEY_SLEEP), entry_of(self, NULL), NULL, "[asleep]");
 }
 
 static tl_function_entry *find_in_vdso(tl_catalog *self, tl_binary *binary, const char *name)

@@ -183,8 +183,10 @@ static void review_files(tl_capture *capture)
         const tl_file_faults *faults = &all.faults.items[i];
         if (faults->file->problem) {
             tl_missing_code *added = &missing[review->health.missing_count++];
-            *added =
-                (tl_missing_code){faults->file, (double)faults->lost_span / (double)(bytes + 1)};
+            /* Where nothing at all was decoded, the only file that is missing has cost everything.
+             */
+            double share = (double)faults->lost_span / (double)(bytes + 1);
+            *added = (tl_missing_code){faults->file, !ranges && all.faults.count == 1 ? 1 : share};
             warn_of_missing(capture, added);
         } else if (faults->mismatches.count) {
             warn_of_mismatches(capture, faults, ranges);

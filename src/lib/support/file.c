@@ -1,8 +1,9 @@
 #include "support/file.h"
 
+#include "scratch.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,13 +95,8 @@ int tl_file_map(tl_file *file, const char *path)
 
 int tl_file_open_scratch(tl_file *file, const char *name)
 {
-    char path[PATH_MAX];
-    const char *folder = getenv("TMPDIR");
-    snprintf(path, sizeof path, "%s/traceloom-XXXXXX", folder && *folder ? folder : "/tmp");
-    *file = (tl_file){.path = name, .descriptor = mkstemp(path)};
-    if (file->descriptor < 0)
-        return errno;
-    return unlink(path) || fcntl(file->descriptor, F_SETFD, FD_CLOEXEC) ? errno : 0;
+    *file = (tl_file){.path = name, .descriptor = tl_open_scratch()};
+    return file->descriptor < 0 ? errno : 0;
 }
 
 int tl_file_append(tl_file *file, const void *bytes, size_t size)

@@ -1,0 +1,47 @@
+"""Times, samples and text from an ITM, in profiles and timelines."""
+
+import json
+
+from captures import spans
+from support import CORPUS, TestCase, json_object, main, needs_corpus, traceloom
+
+CASES = CORPUS / "cases"
+
+
+def events(path):
+    done = traceloom("export", path, "--format", "chrome", "-o", "-")
+    return [each for each in json.loads(done.stdout)["traceEvents"] if each["ph"] != "M"]
+
+
+@needs_corpus
+class Itm(TestCase):
+    def test_a_local_timestamp_dates_what_came_before(self):
+        self.assertEqual(spans(CASES / "itm-handler-times.bin"), {"SysTick": (10, 200, 200)})
+        self.assertEqual(
+            [(each["name"], each["ts"]) for each in events(CASES / "itm-text-times.bin")],
+            [("a", 1), ("b", 2), ("c", 3)])
+
+    def test_the_handlers_of_real_firmware_take_as_long_as_they_did(self):
+        folder = CORPUS / "workloads/rtos"
+        truth = json.loads((folder / "truth.json").read_text())["exceptions"]
+        self.assertEqual(spans(folder / "swo.bin"), {
+            name.replace("IRQ", "Interrupt "):
+            (each["completed"], each["elapsed_cycles"]["min"], each["elapsed_cycles"]["max"])
+            for name, each in truth.items() if each["completed"]})
+
+    def test_each_core_has_its_own_handlers(self):
+        self.assertEqual(spans(CASES / "firmware/itm-two-cores.bin"),
+                         {"SysTick (ID 0x1)": (20, 100, 100), "SysTick (ID 0x2)": (20, 900, 900)})
+
+    def test_sleep_is_sampled_too(self):
+        profile = json_object("profile", CASES / "itm-mostly-asleep.bin", "--elf", CASES / "m4.elf")
+        self.assertEqual({each["name"]: each["samples"] for each in profile["functions"]},
+                         {"[asleep]": 180, "work": 20})
+
+    def test_ports_keep_their_own_lines(self):
+        self.assertEqual({each["name"] for each in events(CASES / "stress/itm-two-ports.bin")},
+                         {"pump started", "valve opened"})
+
+
+if __name__ == "__main__":
+    main()
