@@ -38,6 +38,12 @@ class Itm(TestCase):
         self.assertEqual({each["name"]: each["samples"] for each in profile["functions"]},
                          {"[asleep]": 180, "work": 20})
 
+    def test_samples_are_not_enough_for_a_compiler(self):
+        done = traceloom("export", CASES / "itm-mostly-asleep.bin", "--elf", CASES / "m4.elf",
+                         "--format", "autofdo", "-o", "-", status=1)
+        self.assertIn("needs instruction trace, and there are only samples", done.stderr)
+        self.assertNotIn("--elf", done.stderr)
+
     def test_ports_keep_their_own_lines(self):
         self.assertEqual({each["name"] for each in events(CASES / "stress/itm-two-ports.bin")},
                          {"pump started", "valve opened"})

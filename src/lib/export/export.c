@@ -101,6 +101,10 @@ static int write_each_binary(tl_export to, tl_error *error)
     size_t count = 0;
     for (size_t i = 0; i < catalog->binaries.count; i++)
         count += tl_binary_entry_has_profile(catalog->binaries.items[i]);
+    if (!to.analysis->summary.total.instructions)
+        return tl_fail(error, TL_ERROR_FORMAT,
+                       "%s would be empty: this format needs instruction trace, and there %s", path,
+                       to.analysis->summary.samples ? "are only samples" : "is none");
     if (!count)
         return tl_suggest(error, "give_code",
                           tl_fail(error, TL_ERROR_FORMAT,
