@@ -33,8 +33,9 @@ typedef struct tl_run {
 
 static inline bool tl_run_branches(unsigned flags, unsigned waypoint)
 {
+    _Static_assert(TL_RANGE_TAKEN == 1, "the flag is masked with a truth value");
     bool is_branch = waypoint - TL_WAYPOINT_DIRECT <= TL_WAYPOINT_INDIRECT - TL_WAYPOINT_DIRECT;
-    return ((flags & TL_RANGE_TAKEN) != 0) & is_branch;
+    return flags & is_branch;
 }
 
 /* Returns whether an exception stopped the run in a straight line. The next instruction may then

@@ -1,6 +1,6 @@
 #include "flow/stretch.h"
 
-enum { RANGES_AT_ONCE = 512, GROUP = 16 };
+enum { RANGES_AT_ONCE = 1024, GROUP = 16 };
 
 /* A batch that is being added to a stretch. */
 typedef struct batch {
@@ -50,10 +50,14 @@ static tl_code_address locate_return(const batch *self, uint64_t address)
     return next;
 }
 
+/* The run has no placement yet. */
 static tl_run run_of(const batch *self, const tl_element *first, const tl_element *last)
 {
-    tl_run run = {locate(self, first->range.start), .end = last->range.end, .isa = last->range.isa,
-                  .flags = last->range.flags, .waypoint = last->range.waypoint};
+    tl_run run = {{first->range.start, .is_selected = self->origin->is_selected},
+                  .end = last->range.end,
+                  .isa = last->range.isa,
+                  .flags = last->range.flags,
+                  .waypoint = last->range.waypoint};
     for (; first <= last; first++)
         run.instructions += first->range.instructions;
     return run;
@@ -104,6 +108,7 @@ static void add_to_open(const batch *self, const tl_element *first, const tl_ele
     stretch->instructions += later.instructions;
     if (tl_run_extend(&stretch->open, &later))
         return;
+    later.start = locate(self, later.start.address);
     if (stretch->open.instructions)
         close_open(self, later.start);
     stretch->open = later;
@@ -115,6 +120,7 @@ __attribute__((noinline)) static const tl_run_slot *
 intern_ranges(const batch *self, const tl_element *first, const tl_element *last)
 {
     tl_run run = run_of(self, first, last);
+    run.start = locate(self, run.start.address);
     run.next = locate_next(self, last[1].range.start);
     return intern(self, &run, self->tag);
 }
@@ -161,6 +167,12 @@ count_runs(const batch *self, const tl_element *const *ends, size_t count, const
     stretch->unlisted = unlisted;
 }
 
+__attribute__((noinline)) static void count_only(const batch *self, const tl_element *const *ends,
+                                                 size_t count)
+{
+    count_runs(self, ends, count, false);
+}
+
 /* Takes some of the ranges that come in a row, and returns the first element that it leaves. */
 static const tl_element *add_counted(const batch *self, const tl_element *first,
                                      const tl_element *end)
@@ -181,7 +193,7 @@ static const tl_element *add_counted(const batch *self, const tl_element *first,
         if (self->stretch->dictionary->detail == TL_DETAIL_BOTH)
             count_runs(self, ends, count, true);
         else
-            count_runs(self, ends, count, false);
+            count_only(self, ends, count);
         first = ends[count - 1] + 1;
     }
     add_to_open(self, first, last);
@@ -197,8 +209,44 @@ static bool are_ranges(const tl_element *group)
     return kinds == TL_ELEMENT_RANGE;
 }
 
-/* Does the same for TL_DETAIL_CHANGES. Ranges that stay in their function are only added up, and a
- * change is a single range. */
+/* Lists the ranges before `last` that leave their function, and returns the first that is not in
+ * the index. It makes no call, so that all it needs stays in registers. */
+__attribute__((noinline)) static const tl_element *
+list_known(const batch *self, const tl_element *at, const tl_element *last)
+{
+    tl_stretch *stretch = self->stretch;
+    tl_stack_change *change = stretch->changes.items + stretch->changes.count;
+    const tl_run_slots known = self->index->known;
+    const uint64_t tag = self->tag;
+    uint64_t low = 0;
+    uint64_t high = 0;
+    uint64_t listed = 0;
+    uint32_t unlisted = stretch->unlisted;
+    for (; at < last; at++) {
+        uint64_t next = at[1].range.start;
+        unlisted += at->range.instructions;
+        if (!(at->range.flags & TL_STACK_FLAGS) && next - low < high - low && at->range.end <= high)
+            continue;
+        const tl_run_slot *found =
+            tl_run_slot_find(known, at->range.start, next, tag + (at->range.end - at->range.start));
+        if (__builtin_expect(!found->tag, 0)) {
+            unlisted -= at->range.instructions;
+            break;
+        }
+        *change++ = (tl_stack_change){found->run, unlisted};
+        listed += unlisted;
+        unlisted = 0;
+        low = next - 2 * (uint64_t)found->around.before;
+        high = next + 2 * (uint64_t)found->around.after;
+    }
+    stretch->changes.count = (size_t)(change - stretch->changes.items);
+    stretch->instructions += listed + unlisted - stretch->unlisted;
+    stretch->unlisted = unlisted;
+    return at;
+}
+
+/* Does the same as add_counted() for TL_DETAIL_CHANGES. Ranges that stay in their function are only
+ * added up, and a change is a single range. */
 static const tl_element *add_changes(const batch *self, const tl_element *at, const tl_element *end)
 {
     tl_stretch *stretch = self->stretch;
@@ -209,39 +257,14 @@ static const tl_element *add_changes(const batch *self, const tl_element *at, co
     }
     if (!tl_vector_reserve(&stretch->changes, (size_t)(end - at)))
         return end;
-    tl_stack_change *change = stretch->changes.items + stretch->changes.count;
-    tl_run_slots known = self->index->known;
-    const uint64_t tag = self->tag;
     const tl_element *last = at;
     while (end - last > GROUP && are_ranges(last + 1))
         last += GROUP;
     while (last + 1 < end && last[1].kind == TL_ELEMENT_RANGE)
         last++;
-    uint64_t low = 0;
-    uint64_t high = 0;
-    uint32_t unlisted = 0;
-    uint64_t listed = 0;
-    for (; at < last; at++) {
-        uint64_t next = at[1].range.start;
-        unlisted += at->range.instructions;
-        if (!(at->range.flags & TL_STACK_FLAGS) && next - low < high - low && at->range.end <= high)
-            continue;
-        const tl_run_slot *found =
-            tl_run_slot_find(known, at->range.start, next, tag + (at->range.end - at->range.start));
-        if (__builtin_expect(!found->tag, 0)) {
-            if (!(found = intern_ranges(self, at, at)))
-                return end;
-            known = self->index->known;
-        }
-        *change++ = (tl_stack_change){found->run, unlisted};
-        listed += unlisted;
-        unlisted = 0;
-        low = next - 2 * (uint64_t)found->around.before;
-        high = next + 2 * (uint64_t)found->around.after;
-    }
-    stretch->changes.count = (size_t)(change - stretch->changes.items);
-    stretch->instructions += listed + unlisted;
-    stretch->unlisted += unlisted;
+    while ((at = list_known(self, at, last)) < last)
+        if (!intern_ranges(self, at, at))
+            return end;
     add_to_open(self, at, at);
     return at + 1;
 }
