@@ -52,12 +52,6 @@ static inline void tl_json_bytes(tl_json *json, const char *key, const char *byt
     tl_json_quote(json->text, count ? bytes : "", count);
 }
 
-static inline void tl_json_null(tl_json *json, const char *key)
-{
-    tl_json_key(json, key);
-    tl_text_add(json->text, "null");
-}
-
 static inline void tl_json_string(tl_json *json, const char *key, const char *string)
 {
     tl_json_bytes(json, key, string, strlen(string));

@@ -30,7 +30,7 @@ static const char *write_autofdo(const tl_export *to)
 {
     write_pairs(to, tl_export_runs(to), "-");
     tl_text_add(to->text, "0\n");
-    write_pairs(to, tl_export_branches(to, TL_BRANCHES_IN), "->");
+    write_pairs(to, tl_export_branches(to, false), "->");
     return NULL;
 }
 

@@ -24,7 +24,7 @@ static void write_pairs(const tl_export *to, tl_address_pairs pairs, const char 
 static const char *write_bolt(const tl_export *to)
 {
     /* A branch ends with its mispredictions, which trace does not give. */
-    write_pairs(to, tl_export_branches(to, TL_BRANCHES_IN | TL_BRANCHES_OUT), "B", " 0\n");
+    write_pairs(to, tl_export_branches(to, true), "B", " 0\n");
     write_pairs(to, tl_export_runs(to), "F", "\n");
     return NULL;
 }

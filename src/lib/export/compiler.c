@@ -34,7 +34,7 @@ tl_address_pairs tl_export_runs(const tl_export *to)
     return join_equal(to, pairs);
 }
 
-tl_address_pairs tl_export_branches(const tl_export *to, unsigned crossing)
+tl_address_pairs tl_export_branches(const tl_export *to, bool has_outward)
 {
     const tl_edges *edges = &to->analysis->edges;
     tl_address_pairs pairs = {0};
@@ -42,8 +42,7 @@ tl_address_pairs tl_export_branches(const tl_export *to, unsigned crossing)
         const tl_edge *edge = &edges->items[i];
         bool starts_here = tl_function_entry_of(edge->from)->binary == to->binary;
         bool ends_here = tl_function_entry_of(edge->to)->binary == to->binary;
-        bool is_wanted = starts_here ? ends_here || crossing & TL_BRANCHES_OUT
-                                     : ends_here && crossing & TL_BRANCHES_IN;
+        bool is_wanted = ends_here || (starts_here && has_outward);
         /* An exception's return is no branch of the code that it returns to. */
         if (is_wanted && !(edge->flags & TL_INSTRUCTION_EXCEPTION_RETURN))
             tl_vector_add(&pairs, (tl_address_pair){starts_here ? edge->from_address : TL_ELSEWHERE,

@@ -15,12 +15,10 @@ typedef struct tl_address_pair {
 
 typedef TL_VECTOR(tl_address_pair) tl_address_pairs;
 
-enum { TL_BRANCHES_IN = 1 << 0, TL_BRANCHES_OUT = 1 << 1 };
-
 /* These return the pairs in order, each once. A run ends at the start of its last instruction.
- * `crossing` says which of the branches between binaries are wanted too. */
+ * Branches from other binaries are always among them, and those to others with `has_outward`. */
 tl_address_pairs tl_export_runs(const tl_export *to);
-tl_address_pairs tl_export_branches(const tl_export *to, unsigned crossing);
+tl_address_pairs tl_export_branches(const tl_export *to, bool has_outward);
 
 /* Writes the number of pairs and then each, less `base`, and releases them. */
 void tl_export_pairs(const tl_export *to, tl_address_pairs pairs, const char *between,

@@ -9,7 +9,7 @@ static const char *write_llvm(const tl_export *to)
     for (size_t i = binary->segment_count; i-- > 0;)
         base = binary->segments[i].executable ? binary->segments[i].address / PAGE * PAGE : base;
     tl_export_pairs(to, tl_export_runs(to), "-", base);
-    tl_export_pairs(to, tl_export_branches(to, TL_BRANCHES_IN), "->", base);
+    tl_export_pairs(to, tl_export_branches(to, false), "->", base);
     return NULL;
 }
 

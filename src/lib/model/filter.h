@@ -24,10 +24,4 @@ void tl_filter_mark_binary(const tl_filter *filter, tl_binary *binary);
 
 bool tl_filter_keeps_scope(const tl_filter *filter, const tl_scope *scope);
 
-static inline bool tl_filter_is_set(const tl_filter *filter)
-{
-    return filter->threads.count || filter->processes.count || filter->binaries.count ||
-           filter->has_times;
-}
-
 #endif
