@@ -70,6 +70,14 @@ void tl_decoder_free(tl_decoder *decoder);
 ptrdiff_t tl_decoder_read(tl_decoder *decoder, tl_input *input, tl_element *elements,
                           size_t capacity);
 
+/* What decoders have learnt of the code. Each has one of its own, but those that never read at the
+ * same time can share one, and so learn each piece of code once. */
+typedef struct tl_code_cache tl_code_cache;
+
+/* `bytes` is as cache_bytes in the options. Returns NULL without memory. */
+tl_code_cache *tl_code_cache_new(size_t bytes);
+void tl_code_cache_free(tl_code_cache *cache);
+
 /* This is for an image whose reader gives other code as the trace goes on. */
 typedef struct tl_code_version {
     /* Names the code that the reader gives from now on. The decoder keeps what it learns by this
@@ -78,6 +86,9 @@ typedef struct tl_code_version {
     /* A batch also ends where tracing starts again at this offset or a later one, so that another
      * version can be selected there. In ETMv4 and ETE a timestamp ends it too. */
     uint64_t until;
+    /* This is the cache for the next reads, or NULL for the decoder's own. A key has to name the
+     * same code for all the decoders that use it. */
+    tl_code_cache *cache;
 } tl_code_version;
 
 /* Call it between reads. */

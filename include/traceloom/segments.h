@@ -7,39 +7,46 @@
 #ifndef TRACELOOM_SEGMENTS_H
 #define TRACELOOM_SEGMENTS_H
 
-#include <traceloom/element.h>
+#include <traceloom/decoder.h>
 
 TL_BEGIN_DECLS
 
 enum {
     TL_SEGMENT_RANGES = 48,  /* the most that one segment has */
-    TL_SEGMENTS_MOST = 4096, /* the most ranges and times that one element stands for */
+    TL_SEGMENTS_MOST = 4096, /* the most segments that one element stands for */
 };
 
-/* The two numbers only name it. In one version of the code, and under equal `rules`, segments with
- * the same numbers have the same ranges, whichever decoder gives them. */
-typedef struct tl_segment_key {
-    uint64_t start;
-    uint64_t atoms;
-} tl_segment_key;
+/* Only a decoder makes these. */
+typedef struct tl_segment {
+    uint64_t start;  /* the address of its first range; bit 0 is set for T32 */
+    uint32_t number; /* In one epoch of one cache, no other segment has it. It is not 0. */
+    uint16_t instructions;
+    uint8_t ranges;
+    uint8_t internal;
+} tl_segment;
 
 /* What a TL_ELEMENT_SEGMENTS stands for: ranges, none of them doubtful, and the timestamps,
- * timestamp markers and cycle counts among them. It is good until the decoder's next read. */
+ * timestamp markers and cycle counts among them. It is good until its decoder, or another with the
+ * same cache, reads again. */
 struct tl_segments {
-    const tl_segment_key *const *items;
+    const tl_segment *const *items;
     size_t count; /* This is never 0. */
-    uint64_t rules;
+    const tl_code_cache *cache;
+    uint64_t epoch;   /* This counts how often the cache has started afresh. */
     tl_element first; /* This is the first range. */
     uint64_t ranges;
     const tl_element *times;
     const uint16_t *time_places; /* So many of the items come before each time. */
     size_t time_count;
-    const void *internal;
 };
 
-/* Writes the ranges of items[index], with offsets of 0, and returns how many. */
+/* Writes the next of the elements that they stand for, and returns how many; 0 at the end. The
+ * `places` of the input that they came from must still be there. */
+size_t tl_segments_read(const tl_segments *segments, tl_element *elements, size_t capacity);
+
+/* Points at each range of items[index], and returns how many there are. */
 size_t tl_segments_ranges(const tl_segments *segments, size_t index,
-                          tl_element ranges[TL_SEGMENT_RANGES]);
+                          const tl_range *ranges[TL_SEGMENT_RANGES]);
 
 /* Returns how many instructions they hold, and continues a path digest (see tl_totals) over them.
  */

@@ -9,6 +9,8 @@
 #include "read/scheduler.h"
 #include "read/seam.h"
 
+#include <traceloom/segments.h>
+
 static int prepare(tl_capture *capture, bool needs_order)
 {
     int status = tl_seams_find(capture);
@@ -24,14 +26,10 @@ ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_
     return count ? count : tl_review_finish_packets(capture);
 }
 
-ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capacity,
-                          const tl_origin **origin)
+/* Gives the next batch that passes the filters. It may end in segments. */
+static ptrdiff_t read_selected(tl_capture *capture, tl_element *elements, size_t capacity,
+                               const tl_origin **origin)
 {
-    if (!capture->readers[true]) {
-        int status = prepare(capture, false);
-        if (status != TL_OK)
-            return status;
-    }
     for (;;) {
         const tl_origin *from = NULL;
         ptrdiff_t count = tl_reader_elements(capture, elements, capacity, &from);
@@ -43,11 +41,35 @@ ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capa
             return tl_fail_memory(&capture->error);
         tl_tally_add(&capture->review->tallies.items[from->source->index], from, elements,
                      (size_t)count);
-        if (origin)
-            *origin = from;
+        *origin = from;
         if (from->is_selected)
             return count;
     }
+}
+
+/* Segments are tallied far quicker than their elements, so they are written out only afterwards. */
+ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capacity,
+                          const tl_origin **origin)
+{
+    if (!capture->readers[true]) {
+        int status = prepare(capture, false);
+        if (status != TL_OK)
+            return status;
+    }
+    tl_pulled *last = &capture->pulled;
+    ptrdiff_t count = 0;
+    if (last->segments && elements && capacity &&
+        !(count = (ptrdiff_t)tl_segments_read(last->segments, elements, capacity)))
+        last->segments = NULL;
+    if (!count && (count = read_selected(capture, elements, capacity, &last->origin)) > 0 &&
+        elements[count - 1].kind == TL_ELEMENT_SEGMENTS) {
+        last->segments = elements[--count].segments.list;
+        count +=
+            (ptrdiff_t)tl_segments_read(last->segments, elements + count, capacity - (size_t)count);
+    }
+    if (origin && count > 0)
+        *origin = last->origin;
+    return count;
 }
 
 /* A tally, and then the state of the caller's visitor. */

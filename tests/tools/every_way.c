@@ -61,15 +61,17 @@ static void add_segments(tl_text *results, const tl_segments *segments, const wa
     for (size_t i = 0, time = 0; i <= segments->count; i++) {
         for (; time < segments->time_count && segments->time_places[time] == i; time++)
             add_element(results, segments->times[time], how);
-        tl_element ranges[TL_SEGMENT_RANGES];
+        const tl_range *ranges[TL_SEGMENT_RANGES];
         size_t count = i < segments->count ? tl_segments_ranges(segments, i, ranges) : 0;
-        if (!i && memcmp(ranges, &segments->first, offsetof(tl_element, offset)) != 0)
+        if (!i && (!count || memcmp(*ranges, &segments->first, sizeof **ranges) != 0))
             fail("the first range differs", how);
-        for (const tl_element *at = ranges; at < ranges + count; at++) {
-            add_element(results, *at, how);
+        if (count && (segments->items[i]->start & ~UINT64_C(1)) != ranges[0]->start)
+            fail("a segment starts elsewhere", how);
+        for (size_t k = 0; k < count; k++) {
+            add_element(results, (tl_element){.range = *ranges[k]}, how);
             sums[0]++;
-            sums[1] += at->range.instructions;
-            sums[2] = (sums[2] * prime + at->range.start) * prime + at->range.end;
+            sums[1] += ranges[k]->instructions;
+            sums[2] = (sums[2] * prime + ranges[k]->start) * prime + ranges[k]->end;
         }
     }
     uint64_t digest = 1;

@@ -62,18 +62,57 @@ void tl_frame_block_init(tl_frame_block *block)
         block->places[i] = i + i / DATA;
 }
 
-TL_INLINE void copy_run(const tl_frame_block *block, size_t from, size_t to, uint32_t place,
-                        tl_lane *lane)
+/* Where a lane's next byte goes, with room for all of a block. */
+typedef struct lane_end {
+    uint8_t *bytes;
+    uint32_t *places;
+} lane_end;
+
+/* The lanes that a block has used. */
+typedef struct used_lanes {
+    tl_lanes *lanes;
+    size_t room;
+    size_t count;
+    uint8_t ids[TL_ID_COUNT];
+    lane_end *ends; /* These go by the ID, and are zero for the others. */
+} used_lanes;
+
+/* Returns false without memory. */
+__attribute__((noinline)) static bool use_lane(used_lanes *used, unsigned id)
 {
-    uint8_t *bytes = lane->bytes + lane->count;
-    uint32_t *places = lane->places + lane->count;
-    lane->count += to - from;
-    for (size_t done = 0; done < to - from; done += COPY_STEP) {
-        *(tl_words *)(bytes + done) = *(const tl_words *)(block->data + from + done);
-        for (size_t i = 0; i < COPY_STEP / TL_WORDS; i++)
-            ((tl_words *)(places + done))[i] =
-                ((const tl_words *)(block->places + from + done))[i] + place;
+    tl_lane *lane = tl_lanes_get(used->lanes, id, used->room);
+    if (!lane)
+        return false;
+    used->ends[id] = (lane_end){lane->bytes + lane->count, lane->places + lane->count};
+    used->ids[used->count++] = (uint8_t)id;
+    return true;
+}
+
+static void leave_lanes(const used_lanes *used)
+{
+    for (size_t i = 0; i < used->count; i++) {
+        tl_lane *lane = &used->lanes->lanes[used->ids[i]];
+        lane->count = (size_t)(used->ends[used->ids[i]].bytes - lane->bytes);
     }
+}
+
+/* Adds the bytes from `from` up to `to`, and the one after `to` if it is `delayed`. */
+TL_INLINE void copy_run(const tl_frame_block *block, size_t from, size_t to, size_t delayed,
+                        uint32_t place, lane_end *lane)
+{
+    uint8_t *bytes = lane->bytes;
+    uint32_t *places = lane->places;
+    size_t size = to - from;
+    size_t done = 0;
+    do {
+        *(tl_lanes32 *)(bytes + done) = *(const tl_lanes32 *)(block->data + from + done);
+        for (size_t i = 0; i < COPY_STEP / TL_LANES; i++)
+            ((tl_lanes32 *)(places + done))[i] =
+                ((const tl_lanes32 *)(block->places + from + done))[i] + place;
+    } while ((done += COPY_STEP) <= size);
+    bytes[size] = block->data[to + 1];
+    places[size] = place + block->places[to + 1];
+    *lane = (lane_end){bytes + size + delayed, places + size + delayed};
 }
 
 TL_INLINE size_t unpack_frames(tl_frame_block *block, const uint8_t *frames, size_t count,
@@ -88,25 +127,26 @@ TL_INLINE size_t unpack_frames(tl_frame_block *block, const uint8_t *frames, siz
         taken++;
     memset(ids + taken, 0, 8);
 
-    const size_t room = taken * TL_FRAME_SIZE + COPY_STEP;
+    lane_end ends[TL_ID_COUNT] = {0};
+    used_lanes used = {lanes, taken * TL_FRAME_SIZE + 2 * COPY_STEP, .ends = ends};
+    unsigned current = *id;
     size_t from = 0;
-    tl_lane *lane = tl_lanes_get(lanes, *id, room);
+    bool has_lane = use_lane(&used, current);
     for (size_t first = 0; first < taken; first += 8) {
-        for (uint64_t marks = tl_load64(ids + first); marks && lane; marks &= marks - 1) {
+        for (uint64_t marks = tl_load64(ids + first); marks && has_lane; marks &= marks - 1) {
             size_t half = 8 * first + (size_t)__builtin_ctzll(marks);
             size_t at = 2 * half - half / 8;
             size_t delayed = (frames[2 * half | DATA] & 0x7fU) >> half % 8 & 1;
-            copy_run(block, from, at, place, lane);
-            lane->bytes[lane->count] = block->data[at + 1];
-            lane->places[lane->count] = place + block->places[at + 1];
-            lane->count += delayed;
+            copy_run(block, from, at, delayed, place, &ends[current]);
             from = at + 1 + delayed;
-            *id = frames[2 * half] >> 1;
-            lane = tl_lanes_get(lanes, *id, room);
+            current = frames[2 * half] >> 1;
+            has_lane = ends[current].bytes || use_lane(&used, current);
         }
     }
-    if (lane)
-        copy_run(block, from, taken * DATA, place, lane);
+    if (has_lane)
+        copy_run(block, from, taken * DATA, 0, place, &ends[current]);
+    leave_lanes(&used);
+    *id = current;
     return taken;
 }
 

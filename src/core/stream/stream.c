@@ -126,7 +126,7 @@ static ptrdiff_t offer_joined(tl_stream *stream, tl_input *input, void *results,
     peek(stream, input, peeked);
 
     size_t total = stream->held + peeked;
-    uint32_t places[2 * TL_PROTOCOL_HOLD];
+    uint32_t *places = stream->places;
     for (size_t i = 0; i < total; i++)
         places[i] = (uint32_t)(stream->offsets[i] - stream->offsets[0]);
     tl_input joined = {stream->bytes, total, stream->offsets[0], places,

@@ -13,6 +13,7 @@ typedef struct tl_stream {
     /* The held bytes, and room for enough new ones to finish any packet that they begin. */
     uint8_t bytes[2 * TL_PROTOCOL_HOLD];
     uint64_t offsets[2 * TL_PROTOCOL_HOLD];
+    uint32_t places[2 * TL_PROTOCOL_HOLD]; /* Segments may refer to these after a read. */
 } tl_stream;
 
 /* `stream` is zeroed. Returns a tl_status; close the stream either way. */

@@ -22,6 +22,8 @@ typedef struct tl_code {
     uint8_t waypoints; /* the set that the trace unit reports on */
     bool plain;        /* classify every instruction */
     bool follows_it;   /* instructions in a T32 IT block are marked conditional */
+    bool has_version;  /* The caller names the code, so the context's IDs do not. */
+    uint64_t version;
 } tl_code;
 
 typedef struct tl_position {

@@ -14,7 +14,6 @@ enum {
                       SLOTS_PER_BLOCK * sizeof(tl_slot),
     LEAST_CAPACITY = 8,
     FIRST_CAPACITY = 1 << 10,
-    GREATEST_CAPACITY = 1 << 25,
     IT_STATES = 8, /* a view's tag leaves the low bits to the IT state */
     VIEW_SLOT = 1 << 30,
     VERSION_SLOT = 1 << 29,
@@ -71,15 +70,12 @@ static bool resize(tl_graph *graph, uint32_t capacity)
     return true;
 }
 
-int tl_graph_init(tl_graph *graph, const tl_code *code, tl_link indirect, size_t budget)
+bool tl_graph_init(tl_graph *graph, size_t budget)
 {
-    *graph = (tl_graph){.code = *code, .indirect = indirect, .count = 1, .most = LEAST_CAPACITY};
-    while (graph->most < GREATEST_CAPACITY && 2 * graph->most <= budget / BYTES_PER_BLOCK)
+    *graph = (tl_graph){.count = 1, .most = LEAST_CAPACITY};
+    while (graph->most < TL_MOST_BLOCKS && 2 * graph->most <= budget / BYTES_PER_BLOCK)
         graph->most *= 2;
-    if (!resize(graph, graph->most < FIRST_CAPACITY ? graph->most : FIRST_CAPACITY))
-        return TL_ERROR_MEMORY;
-    tl_graph_select_view(graph);
-    return TL_OK;
+    return resize(graph, graph->most < FIRST_CAPACITY ? graph->most : FIRST_CAPACITY);
 }
 
 void tl_graph_release(tl_graph *graph)
@@ -117,15 +113,26 @@ bool tl_graph_reserve(tl_graph *graph)
     return graph->capacity < graph->most && resize(graph, 2 * graph->capacity);
 }
 
-/* All in a context that can change what code is read, as the key and tag of a slot. */
+/* All that blocks depend on besides the bytes of the code, in 20 bits. */
+static uint32_t rules_of(const tl_graph *graph)
+{
+    const tl_code *code = graph->code;
+    return code->waypoints | (uint32_t)code->follows_it << 8 |
+           (uint32_t)(graph->indirect == TL_LINK_RETURN) << 9 |
+           (uint32_t)(code->core.profile == TL_PROFILE_M) << 10 |
+           (uint32_t)(code->core.profile == TL_PROFILE_R) << 11 | (uint32_t)code->core.arch << 12;
+}
+
+/* All that can change what code is read in a context, as the key and tag of a slot. Only walkers
+ * with a version share a graph. */
 static tl_slot view_slot(const tl_graph *graph, const tl_context *context)
 {
     tl_slot slot = {.tag =
                         VIEW_SLOT | tl_context_spaces(context) << 1 | (context->isa == TL_ISA_A64)};
-    if (graph->has_version) {
-        slot.key = graph->version;
-        slot.tag |= VERSION_SLOT;
-    } else if (tl_image_tells_contexts_apart(graph->code.image)) {
+    if (graph->code->has_version) {
+        slot.key = graph->code->version;
+        slot.tag |= VERSION_SLOT | rules_of(graph) << 9;
+    } else if (tl_image_tells_contexts_apart(graph->code->image)) {
         slot.key = (uint64_t)context->vmid << 32 | context->id;
         slot.tag |= (context->level & 3U) << 9 | (context->security & 3U) << 11 |
                     (uint32_t)context->flags << 13;
@@ -135,14 +142,14 @@ static tl_slot view_slot(const tl_graph *graph, const tl_context *context)
 
 bool tl_graph_shares_view(const tl_graph *graph, const tl_context *context)
 {
-    tl_slot current = view_slot(graph, &graph->code.context);
+    tl_slot current = view_slot(graph, &graph->code->context);
     tl_slot other = view_slot(graph, context);
     return current.key == other.key && current.tag == other.tag;
 }
 
 void tl_graph_select_view(tl_graph *graph)
 {
-    tl_slot wanted = view_slot(graph, &graph->code.context);
+    tl_slot wanted = view_slot(graph, &graph->code->context);
     tl_slot *slot = locate(graph, wanted.key, wanted.tag);
     if (!slot->tag) {
         wanted.value = ++graph->views * IT_STATES;
@@ -153,8 +160,8 @@ void tl_graph_select_view(tl_graph *graph)
 
 static tl_link build(tl_graph *graph, uint32_t index, tl_position position)
 {
-    tl_bounds bounds = {UINT64_MAX, UINT32_MAX, graph->code.waypoints};
-    tl_span span = tl_code_walk(&graph->code, position, bounds);
+    tl_bounds bounds = {UINT64_MAX, UINT32_MAX, graph->code->waypoints};
+    tl_span span = tl_code_walk(graph->code, position, bounds);
     tl_link link = index * 2 * (tl_link)sizeof(tl_edge);
 
     tl_link taken =
@@ -164,7 +171,7 @@ static tl_link build(tl_graph *graph, uint32_t index, tl_position position)
     tl_element *ranges = &graph->ranges[2 * (size_t)index];
     ranges[0] = ranges[1] = (tl_element){.range = span.range};
     ranges[0].range.flags |=
-        span.undefined || tl_code_must_branch(&graph->code, &span) ? TL_RANGE_DOUBTFUL : 0;
+        span.undefined || tl_code_must_branch(graph->code, &span) ? TL_RANGE_DOUBTFUL : 0;
     ranges[1].range.flags |= span.undefined ? TL_RANGE_DOUBTFUL | TL_RANGE_TAKEN : TL_RANGE_TAKEN;
     graph->details[index] =
         (tl_block_detail){span.target, position.it_left, span.it_left, span.fault};
@@ -174,7 +181,7 @@ static tl_link build(tl_graph *graph, uint32_t index, tl_position position)
 
 static tl_link find(tl_graph *graph, tl_position position)
 {
-    uint64_t key = position.pc & tl_code_pc_mask(&graph->code);
+    uint64_t key = position.pc & tl_code_pc_mask(graph->code);
     uint32_t tag = graph->view + position.it_left;
     tl_slot *slot = locate(graph, key, tag);
     if (!slot->tag)

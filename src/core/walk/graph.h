@@ -8,6 +8,8 @@
 
 #include "walk/code.h"
 
+enum { TL_MOST_BLOCKS = 1 << 18 };
+
 /* The byte offset of a block's first edge, with the kind of link in the low bits. 0 is no link. */
 typedef uint32_t tl_link;
 
@@ -46,7 +48,8 @@ typedef struct tl_slot {
 } tl_slot;
 
 typedef struct tl_graph {
-    tl_code code;
+    /* The walker that is using the graph sets these two, and then selects its view. */
+    const tl_code *code;
     tl_link indirect; /* where taken indirect branches lead */
     tl_edge *edges;
     tl_element *ranges; /* one for each edge, ready but for its offset */
@@ -58,13 +61,11 @@ typedef struct tl_graph {
     uint32_t most;     /* the capacity that the budget allows */
     unsigned slot_shift;
     uint32_t view;
-    bool has_version; /* The caller names the code, so the context's IDs do not. */
-    uint64_t version;
     uint64_t epoch; /* links are good only within one */
 } tl_graph;
 
-/* Returns a tl_status; release the graph either way. */
-int tl_graph_init(tl_graph *graph, const tl_code *code, tl_link indirect, size_t budget);
+/* Returns false without memory. Release the graph either way. */
+bool tl_graph_init(tl_graph *graph, size_t budget);
 void tl_graph_release(tl_graph *graph);
 
 /* Forgets every block, which makes every link void. */
@@ -76,7 +77,7 @@ bool tl_graph_reserve(tl_graph *graph);
 /* Whether a core in `context` sees the current view. */
 bool tl_graph_shares_view(const tl_graph *graph, const tl_context *context);
 
-/* Switches to the view of code.context. It needs room. */
+/* Switches to the view of its code. It needs room. */
 void tl_graph_select_view(tl_graph *graph);
 
 /* Gives the block that a link with a position leads to, and links the edge that it came from.
@@ -124,7 +125,7 @@ static inline size_t tl_graph_home(const tl_graph *graph, uint64_t key, uint32_t
  * Otherwise it gives TL_LINK_POSITION. */
 static inline tl_link tl_graph_probe(const tl_graph *graph, uint64_t pc)
 {
-    uint64_t key = pc & tl_code_pc_mask(&graph->code);
+    uint64_t key = pc & tl_code_pc_mask(graph->code);
     const tl_slot *slot = &graph->slots[tl_graph_home(graph, key, graph->view)];
     if (__builtin_expect(slot->key != key, 0) || __builtin_expect(slot->tag != graph->view, 0))
         return TL_LINK_POSITION;

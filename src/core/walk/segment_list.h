@@ -2,42 +2,47 @@
 #ifndef TRACELOOM_WALK_SEGMENT_LIST_H
 #define TRACELOOM_WALK_SEGMENT_LIST_H
 
-#include "walk/walker.h"
+#include "walk/words.h"
 
 enum {
-    TL_LIST_ELEMENTS = TL_SEGMENTS_MOST, /* the most ranges and times together */
-    TL_LIST_BYTES = 8192,                /* the most input that they may come from */
+    TL_LIST_TIMES = TL_SEGMENTS_MOST,
+    TL_LIST_BYTES = (1 << TL_STEP_SHIFT) - TL_WORD_PACKETS, /* the most input that it comes from */
+    TL_STEPS_LISTED = 384,
 };
 
 /* It need not start zeroed. */
 typedef struct tl_segment_list {
-    const tl_walker *walker;
     size_t count;
     size_t range_count;
     size_t time_count;
-    uint16_t origin;
     tl_segments given;
-    const tl_segment_key *items[TL_LIST_ELEMENTS];
-    /* Less `origin`, this is the index in the input of each one's first packet. */
-    uint16_t starts[TL_LIST_ELEMENTS];
-    uint16_t time_places[TL_LIST_ELEMENTS]; /* So many segments come before each time. */
-    tl_element times[TL_LIST_ELEMENTS];
+    tl_words words; /* These are the next to be added. */
+    /* This is a return stack, with room below it and for all that the segments can push. */
+    uint64_t returns[2 * TL_RETURN_DEPTH + (TL_SEGMENTS_MOST + 1) * TL_SEGMENT_PUSHES];
+
+    /* These are for writing it out. */
+    tl_input input;
+    size_t next_item;
+    size_t next_time;
+    size_t next_step;
+    size_t step_count;
+    size_t first_time; /* The times from this one up to the next have steps. */
+    size_t listed_times;
+    uint32_t steps[TL_STEPS_LISTED + TL_STEPS_AT_ONCE];
+    uint16_t time_steps[TL_STEPS_LISTED];
+
+    const tl_segment *items[TL_SEGMENTS_MOST];
+    uint16_t ends[TL_SEGMENTS_MOST];     /* Each one's word ends before this index of the input. */
+    uint16_t time_places[TL_LIST_TIMES]; /* So many segments come before each time. */
+    tl_element times[TL_LIST_TIMES];
 } tl_segment_list;
 
-static inline uint32_t tl_segment_list_start(const tl_segment_list *list, size_t index)
-{
-    return (uint16_t)(list->starts[index] - list->origin);
-}
+/* Returns the empty list of the walker's cache, or NULL without memory. */
+tl_segment_list *tl_segment_list_start(tl_walker *walker);
 
-/* How many ranges and times a list may hold for this batch, which has at least TL_PROTOCOL_ROOM. */
-static inline size_t tl_segment_list_room(const tl_walker *walker, const tl_batch *batch)
-{
-    return walker->gives_segments || tl_batch_room(batch) > TL_LIST_ELEMENTS ? TL_LIST_ELEMENTS
-                                                                             : tl_batch_room(batch);
-}
-
-/* Adds its ranges and times, or one element that stands for them and ends the batch. A list with no
- * segment must fit the batch. */
-void tl_segment_list_add(tl_segment_list *list, const tl_input *input, tl_batch *batch);
+/* Adds its ranges and times, for which there must be room. A walker that gives segments may add one
+ * element that stands for them, and end the batch. That needs room for TL_PROTOCOL_ROOM. */
+void tl_segment_list_add(tl_segment_list *list, const tl_walker *walker, const tl_input *input,
+                         tl_batch *batch);
 
 #endif

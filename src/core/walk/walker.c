@@ -2,20 +2,17 @@
 
 #include "image/image.h"
 
-enum { DEFAULT_CACHE_BYTES = 32 << 20 };
-
-int tl_walker_init(tl_walker *walker, const tl_decoder_options *options,
-                   tl_walker_settings settings)
+void tl_walker_init(tl_walker *walker, const tl_decoder_options *options,
+                    tl_walker_settings settings)
 {
-    tl_code code = {
-        .image = options->image,
-        .context = {.kind = TL_ELEMENT_CONTEXT},
-        .core = options->core,
-        .waypoints = settings.waypoints,
-        .plain = options->flags & TL_DECODE_PLAIN,
-        .follows_it = settings.follows_it,
-    };
     *walker = (tl_walker){
+        .code = {.image = options->image,
+                 .context = {.kind = TL_ELEMENT_CONTEXT},
+                 .core = options->core,
+                 .waypoints = settings.waypoints,
+                 .plain = options->flags & TL_DECODE_PLAIN,
+                 .follows_it = settings.follows_it},
+        .cache_bytes = options->cache_bytes,
         .settings = settings,
         .gives_segments =
             options->flags & TL_DECODE_SEGMENTS && !(options->flags & TL_DECODE_OUTLINE),
@@ -23,16 +20,11 @@ int tl_walker_init(tl_walker *walker, const tl_decoder_options *options,
         .generation = tl_image_generation(options->image),
         .at = TL_LINK_UNKNOWN,
     };
-    size_t budget = options->cache_bytes ? options->cache_bytes : DEFAULT_CACHE_BYTES;
-    tl_segment_cache_init(&walker->segments, budget / 2);
-    return tl_graph_init(&walker->graph, &code,
-                         settings.return_stack ? TL_LINK_RETURN : TL_LINK_UNKNOWN, budget / 2);
 }
 
 void tl_walker_release(tl_walker *walker)
 {
-    tl_graph_release(&walker->graph);
-    tl_segment_cache_release(&walker->segments);
+    tl_code_cache_free(walker->own_cache);
 }
 
 static size_t slot_of(int64_t entry)
@@ -42,7 +34,7 @@ static size_t slot_of(int64_t entry)
 
 tl_position tl_walker_position(const tl_walker *walker)
 {
-    return tl_link_names_block(walker->at) ? tl_graph_position(&walker->graph, walker->at)
+    return tl_link_names_block(walker->at) ? tl_graph_position(&walker->cache->graph, walker->at)
                                            : walker->position;
 }
 
@@ -58,47 +50,57 @@ static void unlink_position(tl_walker *walker)
 static void clear_graph(tl_walker *walker)
 {
     unlink_position(walker);
-    tl_graph_clear(&walker->graph);
+    tl_graph_clear(&walker->cache->graph);
 }
 
 static void make_room(tl_walker *walker)
 {
-    if (!tl_graph_reserve(&walker->graph))
+    if (!tl_graph_reserve(&walker->cache->graph))
         clear_graph(walker);
 }
 
-void tl_walker_refresh(tl_walker *walker)
+bool tl_walker_start_read(tl_walker *walker)
 {
-    uint64_t generation = tl_image_generation(walker->graph.code.image);
-    if (generation != walker->generation) {
-        walker->generation = generation;
+    if (!walker->cache && !walker->own_cache)
+        walker->own_cache = tl_code_cache_new(walker->cache_bytes);
+    if (!walker->cache && !(walker->cache = walker->own_cache))
+        return false;
+    tl_graph *graph = &walker->cache->graph;
+    graph->code = &walker->code;
+    graph->indirect = walker->settings.return_stack ? TL_LINK_RETURN : TL_LINK_UNKNOWN;
+    uint64_t generation = tl_image_generation(walker->code.image);
+    if (generation != walker->generation)
         clear_graph(walker);
-    }
+    walker->generation = generation;
+    make_room(walker);
+    tl_graph_select_view(graph);
+    return true;
+}
+
+void tl_walker_end_read(tl_walker *walker)
+{
+    unlink_position(walker);
 }
 
 void tl_walker_set_context(tl_walker *walker, const tl_context *context)
 {
-    bool same_view = tl_graph_shares_view(&walker->graph, context);
+    bool same_view = tl_graph_shares_view(&walker->cache->graph, context);
     if (!same_view) {
         unlink_position(walker);
         make_room(walker);
     }
-    walker->graph.code.context = *context;
+    walker->code.context = *context;
     if (!same_view)
-        tl_graph_select_view(&walker->graph);
+        tl_graph_select_view(&walker->cache->graph);
 }
 
 void tl_walker_select(tl_walker *walker, tl_code_version version)
 {
     walker->pause_offset = version.until;
-    tl_graph *graph = &walker->graph;
-    if (graph->has_version && graph->version == version.key)
-        return;
-    unlink_position(walker);
-    make_room(walker);
-    graph->has_version = true;
-    graph->version = version.key;
-    tl_graph_select_view(graph);
+    walker->code.has_version = true;
+    walker->code.version = version.key;
+    /* A plain walker writes over a block of its graph. */
+    walker->cache = walker->code.plain ? NULL : version.cache;
 }
 
 void tl_walker_forget_position(tl_walker *walker)
@@ -140,7 +142,7 @@ bool tl_walker_pop_return(tl_walker *walker, uint64_t *pc)
 
 void tl_walker_save(const tl_walker *walker, tl_saved *saved)
 {
-    const tl_context *context = &walker->graph.code.context;
+    const tl_context *context = &walker->code.context;
     tl_position position = tl_walker_position(walker);
     bool known = tl_walker_knows_position(walker);
     const tl_return_stack *stack = &walker->returns;
@@ -192,10 +194,10 @@ bool tl_walker_resolve_return(tl_walker *walker, tl_batch *batch, uint64_t offse
 
 void tl_walker_enter_block(tl_walker *walker)
 {
-    tl_graph *graph = &walker->graph;
+    tl_graph *graph = &walker->cache->graph;
     if ((walker->at & TL_LINK_KIND) <= TL_LINK_RARE_BLOCK)
         return;
-    if (walker->graph.code.plain) {
+    if (walker->code.plain) {
         unlink_position(walker);
         walker->at = tl_graph_build_anew(graph, walker->position);
         return;
@@ -212,7 +214,7 @@ void tl_walker_enter_block(tl_walker *walker)
 const tl_range *tl_walker_next_range(tl_walker *walker, bool taken)
 {
     tl_walker_enter_block(walker);
-    return tl_graph_range(&walker->graph, walker->at, taken);
+    return tl_graph_range(&walker->cache->graph, walker->at, taken);
 }
 
 static tl_range *add_range(const tl_range *range, tl_batch *batch, uint64_t offset)
@@ -228,7 +230,7 @@ void tl_walker_add_fault(tl_walker *walker, unsigned reason, uint64_t address, t
 {
     tl_gap *gap = tl_batch_add_gap(batch, reason, offset);
     gap->address = address;
-    gap->spaces = (uint8_t)tl_context_spaces(&walker->graph.code.context);
+    gap->spaces = (uint8_t)tl_context_spaces(&walker->code.context);
     tl_walker_lose_track(walker);
 }
 
@@ -264,7 +266,7 @@ void tl_walker_take_span(tl_walker *walker, const tl_span *span, tl_batch *batch
     if (range->waypoint == TL_WAYPOINT_DIRECT)
         tl_walker_jump(walker, span->target);
     else if (range->waypoint == TL_WAYPOINT_INDIRECT)
-        walker->at = walker->graph.indirect;
+        walker->at = walker->cache->graph.indirect;
     take(walker, range, batch, offset);
 }
 
@@ -278,7 +280,7 @@ void tl_walker_atom(tl_walker *walker, bool taken, tl_batch *batch, uint64_t off
     const tl_range *range = tl_walker_next_range(walker, taken);
     tl_link block = walker->at;
     uint8_t fault = (block & TL_LINK_KIND) == TL_LINK_RARE_BLOCK
-                        ? tl_graph_detail(&walker->graph, block)->fault
+                        ? tl_graph_detail(&walker->cache->graph, block)->fault
                         : 0;
     if (fault) {
         tl_walker_add_span(walker, &(tl_span){*range, .fault = fault}, batch, offset);
@@ -286,7 +288,7 @@ void tl_walker_atom(tl_walker *walker, bool taken, tl_batch *batch, uint64_t off
     }
     add_range(range, batch, offset);
     walker->position.pc = tl_pc(range->start, range->isa);
-    walker->at = tl_graph_edge(&walker->graph, block, taken)->next;
+    walker->at = tl_graph_edge(&walker->cache->graph, block, taken)->next;
     if (taken)
         take(walker, range, batch, offset);
 }

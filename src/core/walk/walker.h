@@ -5,7 +5,7 @@
 
 #include "stream/batch.h"
 #include "stream/saved.h"
-#include "walk/segment_cache.h"
+#include "walk/code_cache.h"
 
 #include <traceloom/decoder.h>
 
@@ -31,21 +31,22 @@ typedef struct tl_walker_settings {
 } tl_walker_settings;
 
 typedef struct tl_walker {
-    tl_graph graph;
-    tl_segment_cache segments;
+    tl_code code;
+    tl_code_cache *cache; /* This is its own, or one that it shares. */
+    tl_code_cache *own_cache;
+    size_t cache_bytes;
     tl_walker_settings settings;
     bool gives_segments; /* TL_DECODE_SEGMENTS */
 
     uint64_t generation;   /* of the image */
     uint64_t pause_offset; /* This is the `until` of the selected version. */
-    tl_link at;
+    tl_link at;            /* Between reads, this names no block. */
     tl_position position; /* of TL_LINK_POSITION; while `at` is not known, it still tells the ISA */
     tl_return_stack returns;
 } tl_walker;
 
-/* Returns a tl_status; release the walker either way. */
-int tl_walker_init(tl_walker *walker, const tl_decoder_options *options,
-                   tl_walker_settings settings);
+void tl_walker_init(tl_walker *walker, const tl_decoder_options *options,
+                    tl_walker_settings settings);
 void tl_walker_release(tl_walker *walker);
 
 /* Forgets the position and the return stack, as if it were new. */
@@ -54,12 +55,14 @@ void tl_walker_restart(tl_walker *walker);
 /* Adds all that decides how it goes on, in a form that does not depend on the graph. */
 void tl_walker_save(const tl_walker *walker, tl_saved *saved);
 
-/* Notices changes to the image. Call it at the start of each read. */
-void tl_walker_refresh(tl_walker *walker);
+/* Each read lies between these two. The first notices changes to the image, and returns false
+ * without memory. */
+bool tl_walker_start_read(tl_walker *walker);
+void tl_walker_end_read(tl_walker *walker);
 
 void tl_walker_set_context(tl_walker *walker, const tl_context *context);
 
-/* Goes on in the code of this version. */
+/* Goes on in the code of this version. Call it between reads. */
 void tl_walker_select(tl_walker *walker, tl_code_version version);
 
 static inline void tl_walker_jump(tl_walker *walker, uint64_t pc)
@@ -79,7 +82,7 @@ tl_position tl_walker_position(const tl_walker *walker);
 /* Whether the code has led somewhere other than `pc`. */
 static inline bool tl_walker_is_elsewhere(const tl_walker *walker, uint64_t pc)
 {
-    const tl_code *code = &walker->graph.code;
+    const tl_code *code = &walker->code;
     return tl_walker_knows_position(walker) &&
            tl_code_address(code, tl_walker_position(walker).pc) != tl_code_address(code, pc);
 }

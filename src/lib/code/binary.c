@@ -42,9 +42,9 @@ static void read_segments(tl_binary *binary, tl_pool *pool)
         if (header.p_type != PT_LOAD || !header.p_filesz || header.p_offset >= binary->size)
             continue;
         uint64_t there = binary->size - header.p_offset;
-        binary->segments[binary->segment_count++] =
-            (tl_segment){header.p_vaddr, header.p_offset,
-                         header.p_filesz < there ? header.p_filesz : there, header.p_flags & PF_X};
+        binary->segments[binary->segment_count++] = (tl_elf_segment){
+            header.p_vaddr, header.p_offset, header.p_filesz < there ? header.p_filesz : there,
+            header.p_flags & PF_X};
     }
 }
 
@@ -184,7 +184,7 @@ uint64_t tl_binary_first_section(const tl_binary *binary)
 
 uint64_t tl_binary_address(const tl_binary *binary, uint64_t offset)
 {
-    const tl_segment *found = NULL;
+    const tl_elf_segment *found = NULL;
     for (size_t i = 0; i < binary->segment_count && !(found && found->executable); i++)
         if (offset - binary->segments[i].offset < binary->segments[i].length)
             found = &binary->segments[i];
@@ -193,7 +193,7 @@ uint64_t tl_binary_address(const tl_binary *binary, uint64_t offset)
 
 const uint8_t *tl_binary_code(const tl_binary *binary, uint64_t address, size_t *size)
 {
-    const tl_segment *segments = binary->segments;
+    const tl_elf_segment *segments = binary->segments;
     for (size_t i = 0; i < binary->segment_count; i++) {
         uint64_t skip = address - segments[i].address;
         if (skip < segments[i].length) {

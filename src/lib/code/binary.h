@@ -14,12 +14,12 @@
 enum { TL_BUILD_ID_SIZE = 20, TL_BUILD_ID_TEXT = 2 * TL_BUILD_ID_SIZE + 1 };
 
 /* A loadable segment, as far as the file has its bytes. */
-typedef struct tl_segment {
+typedef struct tl_elf_segment {
     uint64_t address; /* as linked */
     uint64_t offset;
     uint64_t length;
     bool executable;
-} tl_segment;
+} tl_elf_segment;
 
 /* Where several symbols start at one address, the first of these kinds decides where it ends. */
 typedef enum tl_symbol_kind {
@@ -50,8 +50,8 @@ typedef struct tl_binary {
     tl_file *file;    /* This has the bytes, or is NULL if they are all in memory. */
     bool is_selected; /* It passes the capture's filter. */
 
-    Elf *elf;             /* If this is NULL, the rest of the group is zero. */
-    tl_segment *segments; /* A kernel module has one for each section of code. */
+    Elf *elf;                 /* If this is NULL, the rest of the group is zero. */
+    tl_elf_segment *segments; /* A kernel module has one for each section of code. */
     size_t segment_count;
     unsigned type;    /* such as ET_DYN */
     unsigned machine; /* such as EM_ARM */

@@ -19,7 +19,7 @@ typedef struct linker {
 } linker;
 
 /* Returns the segment that a section has become, or NULL. */
-static const tl_segment *segment_of(const tl_binary *binary, size_t index)
+static const tl_elf_segment *segment_of(const tl_binary *binary, size_t index)
 {
     GElf_Shdr header;
     if (!gelf_getshdr(elf_getscn(binary->elf, index), &header) || !header.sh_size ||
@@ -58,7 +58,7 @@ void tl_module_lay_out(tl_binary *binary, tl_pool *pool)
         end = (end + alignment - 1) / alignment * alignment;
         if (header.sh_size)
             binary->segments[binary->segment_count++] =
-                (tl_segment){end, header.sh_offset, header.sh_size, true};
+                (tl_elf_segment){end, header.sh_offset, header.sh_size, true};
         end += header.sh_size;
     }
 }
@@ -80,7 +80,7 @@ void tl_module_fit(tl_binary *binary)
     Elf_Data *data = tl_binary_section_of_type(binary, SHT_SYMTAB, &header);
     uint64_t shift = 0;
     for (size_t index = 1; data && binary->listed.count && index < binary->segment_count; index++) {
-        tl_segment *segment = &binary->segments[index];
+        tl_elf_segment *segment = &binary->segments[index];
         const char *name = NULL;
         for (int i = 0; !name && gelf_getsym(data, i, &symbol); i++)
             if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
@@ -98,7 +98,7 @@ void tl_module_exports(const tl_binary *binary, tl_symbol_taker *take, void *use
     GElf_Sym symbol;
     Elf_Data *data = tl_binary_section_of_type(binary, SHT_SYMTAB, &header);
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const tl_segment *segment = segment_of(binary, symbol.st_shndx);
+        const tl_elf_segment *segment = segment_of(binary, symbol.st_shndx);
         const char *name = elf_strptr(binary->elf, header.sh_link, symbol.st_name);
         if (segment && name && GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
             take(user, name, segment->address + symbol.st_value);
@@ -183,14 +183,14 @@ static uint64_t symbol_address(const linker *self, const GElf_Rela *relocation)
     GElf_Sym symbol;
     if (!gelf_getsym(self->symbols, (int)GELF_R_SYM(relocation->r_info), &symbol))
         return 0;
-    const tl_segment *segment = segment_of(self->binary, symbol.st_shndx);
+    const tl_elf_segment *segment = segment_of(self->binary, symbol.st_shndx);
     if (segment)
         return self->base + segment->address + symbol.st_value;
     const char *name = elf_strptr(self->binary->elf, self->names, symbol.st_name);
     return name && symbol.st_shndx == SHN_UNDEF ? self->find(self->user, name) : 0;
 }
 
-static void link_branch(linker *self, const tl_segment *segment, const GElf_Rela *relocation)
+static void link_branch(linker *self, const tl_elf_segment *segment, const GElf_Rela *relocation)
 {
     branch_field field;
     if (!find_field(self->binary->machine, GELF_R_TYPE(relocation->r_info), &field) ||
@@ -231,7 +231,7 @@ static int by_target(const void *one, const void *other)
 /* The kernel makes a section's veneers in order of relocation type, symbol and addend. */
 static void link_section(linker *self, Elf_Scn *section, const GElf_Shdr *header)
 {
-    const tl_segment *segment = segment_of(self->binary, header->sh_info);
+    const tl_elf_segment *segment = segment_of(self->binary, header->sh_info);
     Elf_Data *data = segment ? tl_binary_section(self->binary, section) : NULL;
     TL_VECTOR(GElf_Rela) relocations = {0};
     GElf_Rela full;
@@ -254,7 +254,7 @@ tl_module_code tl_module_link(const tl_binary *binary, tl_pool *pool, uint64_t b
     GElf_Shdr header = {0};
     if (!binary->segment_count)
         return self.code;
-    const tl_segment *last = &binary->segments[binary->segment_count - 1];
+    const tl_elf_segment *last = &binary->segments[binary->segment_count - 1];
     uint64_t end = last->address + last->length;
     /* There are at most as many veneers as instructions. */
     bool has_veneers =
@@ -263,7 +263,7 @@ tl_module_code tl_module_link(const tl_binary *binary, tl_pool *pool, uint64_t b
     self.code.size = TL_MAX(self.next_veneer, end) + (has_veneers ? end / 4 * TL_VENEER_SIZE : 0);
     if (!(self.code.bytes = tl_pool_new(pool, (size_t)self.code.size)))
         return (tl_module_code){0};
-    for (const tl_segment *segment = binary->segments; segment <= last; segment++)
+    for (const tl_elf_segment *segment = binary->segments; segment <= last; segment++)
         if (tl_binary_load(binary, segment->offset, segment->length))
             memcpy(self.code.bytes + segment->address, binary->bytes + segment->offset,
                    (size_t)segment->length);

@@ -93,7 +93,7 @@ void tl_placements_add_segments(tl_placements *placements, tl_pool *pool, tl_bin
     /* Firmware copies functions to RAM along with its data, so every segment counts. */
     for (int executable = 0; executable < 2; executable++) {
         for (size_t i = 0; i < binary->segment_count; i++) {
-            const tl_segment *segment = &binary->segments[i];
+            const tl_elf_segment *segment = &binary->segments[i];
             if (segment->executable != executable)
                 continue;
             tl_placement content = tl_placement_of_file(binary, segment->offset,

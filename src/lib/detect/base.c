@@ -47,7 +47,7 @@ static bool collect_votes(tl_table *votes, const tl_binary *binary, const uint64
                           size_t count)
 {
     bool whole = vote(votes, sorted, count, binary->entry);
-    for (const tl_segment *segment = binary->segments;
+    for (const tl_elf_segment *segment = binary->segments;
          segment < binary->segments + binary->segment_count; segment++) {
         if (!segment->executable || !tl_binary_load(binary, segment->offset, segment->length))
             continue;

@@ -8,7 +8,7 @@ static uint64_t place_of(const tl_binary *binary, uint64_t address)
     if (address == TL_ELSEWHERE)
         return 0;
     for (size_t i = 0; binary->type != ET_REL && i < binary->segment_count; i++) {
-        const tl_segment *segment = &binary->segments[i];
+        const tl_elf_segment *segment = &binary->segments[i];
         if (is_kernel && segment->executable)
             return address - segment->address;
         if (!is_kernel && address - segment->address < segment->length)

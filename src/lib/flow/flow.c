@@ -2,15 +2,9 @@
 
 #include "flow/graft.h"
 
-typedef struct run_count {
-    uint32_t run;
-    uint32_t count;
-} run_count;
-
 /* What a worker makes of a stretch. */
 typedef struct reduced {
     tl_stretch stretch;
-    TL_VECTOR(run_count) counts; /* These are the stretch's that are not 0. */
     tl_branches branches;
 } reduced;
 
@@ -245,7 +239,6 @@ static void release(void *user, void *state)
     reduced *own = state;
     (void)user;
     tl_stretch_release(&own->stretch);
-    tl_vector_release(&own->counts);
     tl_branches_release(&own->branches);
 }
 
@@ -292,35 +285,51 @@ static void take_readings(tl_flow *self, flow_source *source, tl_readings *readi
         !tl_meter_add(&core->time, TL_TIME, &readings[TL_TIME], source->received);
 }
 
-static void give_counts(tl_flow *self)
+/* No worker may be using the dictionary. */
+static void give_counts(tl_flow *self, tl_dictionary *dictionary)
 {
-    tl_dictionary *dictionary = self->counted;
-    if (!dictionary)
+    if (!tl_dictionary_collect(dictionary) ||
+        !tl_vector_extend(&dictionary->counts, dictionary->runs.count)) {
+        self->catalog.pool.failed = true;
         return;
-    for (size_t i = 0; i < dictionary->counts.count; i++)
+    }
+    for (const tl_run_index *index = dictionary->indexes; index; index = index->next)
+        for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
+            tl_transition_table_count_runs(&index->transitions[i], dictionary->counts.items);
+    for (size_t i = 0; i < dictionary->runs.count; i++)
         if (dictionary->counts.items[i])
             count_run(self, &dictionary->runs.items[i], dictionary->counts.items[i]);
-    dictionary->counts.count = 0;
-    tl_dictionary_return(dictionary);
-    self->counted = NULL;
 }
 
-/* The counts are summed by the runs' numbers, which is far quicker than finding each total. */
-static void take_counts(tl_flow *self, reduced *own)
+/* With `is_end` it takes all the dictionaries, and otherwise those that nothing else uses. */
+static void close_dictionaries(tl_flow *self, bool is_end)
 {
-    tl_dictionary *dictionary = own->stretch.dictionary;
-    if (!own->counts.count)
-        return;
-    if (self->counted != dictionary) {
-        give_counts(self);
-        dictionary->users++;
-        self->counted = dictionary;
+    for (size_t i = self->counted.count; i-- > 0;) {
+        tl_dictionary *dictionary = self->counted.items[i];
+        if (!is_end && dictionary->users > 1)
+            continue;
+        give_counts(self, dictionary);
+        tl_dictionary_return(dictionary);
+        tl_vector_remove(&self->counted, i, 1);
     }
-    bool has_room = tl_vector_extend(&dictionary->counts, dictionary->runs.count);
-    self->catalog.pool.failed |= !has_room;
-    for (size_t i = 0; has_room && i < own->counts.count; i++)
-        dictionary->counts.items[own->counts.items[i].run] += own->counts.items[i].count;
-    tl_vector_release(&own->counts);
+}
+
+/* The counts are summed by their numbers, which is far quicker than finding each total. Returns
+ * false without memory. */
+static bool take_counts(tl_flow *self, tl_stretch *stretch)
+{
+    tl_dictionary *dictionary = stretch->dictionary;
+    if (!stretch->index || !(dictionary->detail & TL_DETAIL_COUNTS))
+        return true;
+    close_dictionaries(self, false);
+    if (!dictionary->is_counted && !tl_vector_add(&self->counted, dictionary))
+        return false;
+    dictionary->users += !dictionary->is_counted;
+    dictionary->is_counted = true;
+    for (size_t i = 0; i < TL_COUNT(stretch->transition_counts); i++)
+        if (!tl_counts_add(&stretch->index->transitions[i].totals, &stretch->transition_counts[i]))
+            return false;
+    return tl_counts_add(&dictionary->counts, &stretch->run_counts);
 }
 
 static int merge(void *user, void *state, const tl_source *from)
@@ -330,12 +339,11 @@ static int merge(void *user, void *state, const tl_source *from)
     tl_stretch *stretch = &own->stretch;
     flow_source *source = source_for(self, from);
     waiting *added = source ? calloc(1, sizeof *added) : NULL;
-    if (!added || !tl_dictionary_collect(stretch->dictionary)) {
+    if (!added || !tl_dictionary_collect(stretch->dictionary) || !take_counts(self, stretch)) {
         free(added);
         self->catalog.pool.failed = true;
         return TL_ERROR_MEMORY;
     }
-    take_counts(self, own);
     take_readings(self, source, stretch->readings);
 
     *added = (waiting){*own, .end = source->received += stretch->instructions};
@@ -364,21 +372,6 @@ static int visit(void *user, void *state, const tl_origin *origin, const tl_elem
                : TL_ERROR_MEMORY;
 }
 
-/* Returns false without memory. */
-static bool pack_counts(reduced *own)
-{
-    const uint32_t *counts = own->stretch.counts.items;
-    size_t size = own->stretch.counts.count;
-    size_t kept = 0;
-    if (!tl_vector_reserve(&own->counts, size))
-        return false;
-    for (size_t i = 0; (i = tl_next_count(counts, i, size)) < size; i++)
-        own->counts.items[kept++] = (run_count){(uint32_t)i, counts[i]};
-    own->counts.count = kept;
-    tl_vector_release(&own->stretch.counts);
-    return true;
-}
-
 static int finish(void *user, void *state, const tl_source *source)
 {
     tl_flow *self = user;
@@ -386,7 +379,7 @@ static int finish(void *user, void *state, const tl_source *source)
     pthread_mutex_lock(&self->capture_lock);
     tl_catalog_add_capture(&self->catalog, tl_source_entry_of(source)->capture);
     pthread_mutex_unlock(&self->capture_lock);
-    if (!tl_stretch_finish(&own->stretch) || !pack_counts(own))
+    if (!tl_stretch_finish(&own->stretch))
         return TL_ERROR_MEMORY;
     for (tl_quantity i = 0; i < TL_QUANTITIES; i++)
         if (!tl_readings_finish(&own->stretch.readings[i], i, source))
@@ -423,7 +416,7 @@ void tl_flow_finish(tl_flow *self)
     for (size_t i = 0; i < self->sources.count; i++)
         self->sources.items[i]->has_all = true;
     advance_all(self);
-    give_counts(self);
+    close_dictionaries(self, true);
     tl_grafts_end(&self->tree);
     if (!tl_flow_failed(self))
         tl_threads_end(&self->threads);
@@ -438,7 +431,9 @@ void tl_flow_release(tl_flow *self)
         tl_meter_release(&source->core.cycles);
         tl_meter_release(&source->core.time);
     }
-    tl_dictionary_return(self->counted);
+    for (size_t i = 0; i < self->counted.count; i++)
+        tl_dictionary_return(self->counted.items[i]);
+    tl_vector_release(&self->counted);
     tl_summarizers_release(&self->summarizers);
     tl_dictionary_cache_release(&self->dictionaries);
     tl_table_release(&self->by_source);

@@ -22,7 +22,7 @@ typedef struct tl_flow {
     tl_flow_options options;
     tl_visitor visitor;
     tl_dictionary_cache dictionaries;
-    tl_dictionary *counted; /* This is the one that holds counts which the catalog lacks. */
+    TL_VECTOR(tl_dictionary *) counted; /* These hold counts which the catalog lacks. */
     tl_summarizers summarizers;
     pthread_mutex_t capture_lock; /* The first worker to finish a stretch adds its capture. */
     tl_catalog catalog;

@@ -57,7 +57,9 @@ void tl_dictionary_return(tl_dictionary *self)
     for (tl_run_index *index; (index = self->indexes); free(index)) {
         self->indexes = index->next;
         free(index->known.slots);
-        tl_transition_table_release(&index->transitions);
+        for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
+            tl_transition_table_release(&index->transitions[i]);
+        tl_vector_release(&index->counts);
         tl_table_release(&index->view_tags);
     }
     tl_vector_release(&self->fresh);
@@ -72,7 +74,7 @@ tl_dictionary *tl_dictionary_borrow(tl_dictionary_cache *cache, tl_detail detail
 {
     pthread_mutex_lock(&cache->lock);
     tl_dictionary *found = cache->latest[detail];
-    if (!found || found->size > LARGE_DICTIONARY) {
+    if (!found || found->is_large || found->size > LARGE_DICTIONARY) {
         tl_dictionary_return(found);
         if ((cache->latest[detail] = found = malloc(sizeof *found)))
             *found = (tl_dictionary){detail, PTHREAD_MUTEX_INITIALIZER, .users = 1};

@@ -70,6 +70,27 @@ typedef struct tl_run_slot {
     };
 } tl_run_slot;
 
+/* Addresses that are known to lie in one function. */
+typedef struct tl_function_span {
+    uint64_t low;
+    uint64_t high;
+} tl_function_span;
+
+/* For TL_DETAIL_CHANGES, this is of the function that the run leads to. */
+static inline tl_function_span tl_run_slot_function(const tl_run_slot *slot)
+{
+    return (tl_function_span){slot->next - 2 * (uint64_t)slot->around.before,
+                              slot->next + 2 * (uint64_t)slot->around.after};
+}
+
+/* Returns whether a range that starts in a function leads back into it, and leaves the stack. */
+static inline bool tl_range_stays_in(tl_function_span function, const tl_range *range,
+                                     uint64_t next)
+{
+    return !(range->flags & TL_STACK_FLAGS) && next - function.low < function.high - function.low &&
+           range->end <= function.high;
+}
+
 /* The decoder's output passes through this table, so it is not a tl_table: a slot is half a cache
  * line, and a search is inlined. */
 typedef struct tl_run_slots {
@@ -81,7 +102,9 @@ typedef struct tl_run_slots {
 /* The runs that one thread has looked up, which stay in its core's cache and need no lock. */
 typedef struct tl_run_index {
     tl_run_slots known;
-    tl_transition_table transitions;
+    tl_transition_table transitions[2]; /* The second is for what passes the filters. */
+    tl_counts counts; /* These are of the stretch that is being gathered, by the run's number. */
+    bool is_counting;
     tl_table view_tags;
     size_t most_changes;
     struct tl_dictionary *dictionary;
@@ -101,9 +124,11 @@ typedef struct tl_dictionary {
     tl_run_index *_Atomic indexes;
     _Atomic size_t size;
     _Atomic size_t users;
-    /* Only the merge changes these, which go by the run's number. */
+    _Atomic bool is_large; /* New stretches should take another. */
+    /* Only the merge changes these. The first two go by the run's number. */
     tl_runs runs;
-    TL_VECTOR(uint64_t) counts; /* The catalog does not have these yet. */
+    tl_count_totals counts; /* The catalog does not have these yet. */
+    bool is_counted;
 } tl_dictionary;
 
 /* Keeps the dictionary that new stretches use, and starts another when that has grown large. */

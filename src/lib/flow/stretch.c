@@ -5,8 +5,9 @@
 void tl_stretch_release(tl_stretch *self)
 {
     tl_dictionary_return(self->dictionary);
-    tl_vector_release(&self->counts);
-    tl_vector_release(&self->transition_counts);
+    tl_vector_release(&self->run_counts);
+    for (size_t i = 0; i < TL_COUNT(self->transition_counts); i++)
+        tl_vector_release(&self->transition_counts[i]);
     tl_vector_release(&self->changes);
     tl_vector_release(&self->sides);
     tl_vector_release(&self->runners);
@@ -129,8 +130,8 @@ static void start_running(const tl_stretch_batch *self, const tl_element *range)
         add_side(self, (tl_side_element){.element = *range});
 }
 
-/* Adds the times from `first` on. `positions` has that of each segment's start, and of the end. */
-static void add_readings(const tl_stretch_batch *self, const tl_segments *segments, size_t first,
+/* `positions` has that of each segment's start, and of the end. */
+static void add_readings(const tl_stretch_batch *self, const tl_segments *segments,
                          const uint64_t *positions)
 {
     tl_readings *readings = self->stretch->readings;
@@ -140,7 +141,7 @@ static void add_readings(const tl_stretch_batch *self, const tl_segments *segmen
     tl_reading *cycles = readings[TL_CYCLES].list.items + readings[TL_CYCLES].list.count;
     tl_reading *stamps = readings[TL_TIME].list.items + readings[TL_TIME].list.count;
     /* Which kind comes next cannot be predicted, so each is written as both. */
-    for (size_t i = first; i < segments->time_count; i++) {
+    for (size_t i = 0; i < segments->time_count; i++) {
         const tl_element *time = &segments->times[i];
         *cycles = (tl_reading){positions[segments->time_places[i]], time->cycles.count, 0};
         *stamps = (tl_reading){positions[segments->time_places[i]], time->timestamp.value, 0};
@@ -154,53 +155,61 @@ static void add_readings(const tl_stretch_batch *self, const tl_segments *segmen
 static void add_segments(const tl_stretch_batch *self, const tl_segments *segments)
 {
     uint64_t positions[TL_SEGMENTS_MOST + 1];
-    size_t first = 0;
-    for (; first < segments->time_count && !segments->time_places[first]; first++)
-        add_other(self, &segments->times[first]);
     start_running(self, &segments->first);
     tl_transitions_add(self, segments, positions);
-    if (first < segments->time_count && self->stretch->dictionary->detail & TL_DETAIL_CHANGES &&
+    if (segments->time_count && self->stretch->dictionary->detail & TL_DETAIL_CHANGES &&
         !self->stretch->lacked_memory)
-        add_readings(self, segments, first, positions);
+        add_readings(self, segments, positions);
 }
 
 static uint64_t first_offset(const tl_element *element)
 {
-    if (element->kind != TL_ELEMENT_SEGMENTS)
-        return element->offset;
-    const tl_segments *segments = element->segments.list;
-    return segments->time_count && !*segments->time_places ? segments->times->offset
-                                                           : segments->first.offset;
+    return element->kind == TL_ELEMENT_SEGMENTS ? element->segments.list->first.offset
+                                                : element->offset;
+}
+
+/* Returns false without memory. */
+static bool start(tl_stretch *stretch)
+{
+    tl_run_index *index = stretch->index = tl_dictionary_index(stretch->dictionary);
+    if (!index)
+        return false;
+    size_t run_count = index->counts.count;
+    /* A stretch that has failed has left its counts. */
+    if (index->is_counting)
+        index->counts.count = index->transitions[false].counts.count =
+            index->transitions[true].counts.count = 0;
+    index->is_counting = true;
+    /* A stretch is likely to be as long as the last, and growing step by step costs copies. */
+    return tl_vector_extend(&index->counts, run_count) &&
+           tl_vector_reserve(&stretch->changes, index->most_changes);
 }
 
 bool tl_stretch_finish(tl_stretch *stretch)
 {
-    if (!stretch->transition_counts.count)
+    tl_run_index *index = stretch->index;
+    if (!index)
         return true;
-    tl_run_index *index = tl_dictionary_index(stretch->dictionary);
-    if (index)
-        tl_transitions_count_runs(&index->transitions, stretch);
-    return index;
+    index->most_changes = TL_MAX(index->most_changes, stretch->changes.count + TL_SEGMENTS_MOST);
+    index->is_counting = !tl_counts_pack(&stretch->run_counts, &index->counts);
+    for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
+        index->is_counting |=
+            !tl_counts_pack(&stretch->transition_counts[i], &index->transitions[i].counts);
+    return !index->is_counting;
 }
 
 bool tl_stretch_add(tl_stretch *stretch, const tl_origin *origin, const tl_element *elements,
                     size_t count)
 {
-    tl_dictionary *dictionary = stretch->dictionary;
-    tl_stretch_batch self = {stretch, origin, tl_origin_detail_of(origin),
-                             tl_dictionary_index(dictionary), 0};
-    if (self.index)
-        self.tag = tl_run_index_tag(self.index,
-                                    TL_KEY(self.detail.view_key, origin->is_selected,
-                                           (uintptr_t)tl_source_entry_of(origin->source)->capture));
-    size_t known_runs = dictionary->size;
-    if (!self.tag ||
-        (dictionary->detail & TL_DETAIL_COUNTS && !tl_vector_extend(&stretch->counts, known_runs)))
+    if (!stretch->index && !start(stretch))
         return false;
-    /* A stretch is likely to be as long as the last, and growing step by step costs copies. */
-    if (!stretch->changes.capacity)
-        tl_vector_reserve(&stretch->changes, self.index->most_changes);
-    self.index->most_changes = TL_MAX(self.index->most_changes, stretch->changes.count);
+    tl_run_index *index = stretch->index;
+    tl_stretch_batch self = {stretch, origin, tl_origin_detail_of(origin), index, 0};
+    self.tag =
+        tl_run_index_tag(index, TL_KEY(self.detail.view_key, origin->is_selected,
+                                       (uintptr_t)tl_source_entry_of(origin->source)->capture));
+    if (!self.tag)
+        return false;
     if (count)
         add_runner(&self, first_offset(elements));
 

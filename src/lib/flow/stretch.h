@@ -38,9 +38,10 @@ typedef struct tl_side_element {
 /* It starts zeroed, but for the first two fields, which say in what detail it gathers. */
 typedef struct tl_stretch {
     tl_dictionary *dictionary;
-    bool lists_times; /* Timestamps within running code are side elements as well as readings. */
-    TL_VECTOR(uint32_t) counts;            /* These go by the run's number. */
-    TL_VECTOR(uint32_t) transition_counts; /* tl_stretch_finish() adds these to the runs'. */
+    bool lists_times;    /* Timestamps within running code are side elements as well as readings. */
+    tl_run_index *index; /* This is that of the thread that gathers it, which holds its counts. */
+    tl_packed_counts run_counts; /* tl_stretch_finish() moves them to these two. */
+    tl_packed_counts transition_counts[2];
     TL_VECTOR(tl_stack_change) changes;
     TL_VECTOR(tl_side_element) sides;
     TL_VECTOR(tl_runner) runners;
@@ -63,17 +64,5 @@ bool tl_stretch_add(tl_stretch *stretch, const tl_origin *origin, const tl_eleme
 /* Completes the counts, on the thread that added the batches. Returns false without memory. */
 bool tl_stretch_finish(tl_stretch *stretch);
 void tl_stretch_release(tl_stretch *stretch);
-
-/* Returns the index of the first count from `at` on that is not 0, or `size`. A short stretch has
- * few of them, and the merge waits for it. */
-static inline size_t tl_next_count(const uint32_t *counts, size_t at, size_t size)
-{
-    static const uint32_t zeros[8];
-    while (at < size && !counts[at])
-        at += size - at >= TL_COUNT(zeros) && !memcmp(&counts[at], zeros, sizeof zeros)
-                  ? TL_COUNT(zeros)
-                  : 1;
-    return at;
-}
 
 #endif

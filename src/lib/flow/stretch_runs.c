@@ -38,7 +38,7 @@ const tl_run_slot *tl_stretch_intern(const tl_stretch_batch *self, const tl_run 
     const tl_run_slot *found = tag ? tl_run_index_intern(self->index, run, tag) : NULL;
     stretch->lacked_memory |=
         !found || (stretch->dictionary->detail & TL_DETAIL_COUNTS &&
-                   !tl_vector_extend(&stretch->counts, (size_t)found->run + 1));
+                   !tl_vector_extend(&self->index->counts, (size_t)found->run + 1));
     return stretch->lacked_memory ? NULL : found;
 }
 
@@ -61,7 +61,7 @@ void tl_stretch_close_open(const tl_stretch_batch *self, tl_code_address next)
         const tl_run_slot *found = tl_stretch_intern(self, &stretch->open, tag);
         uint32_t instructions = stretch->unlisted + (uint32_t)stretch->open.instructions;
         if (found && stretch->dictionary->detail & TL_DETAIL_COUNTS)
-            stretch->counts.items[found->run]++;
+            self->index->counts.items[found->run]++;
         if (found && stretch->dictionary->detail & TL_DETAIL_CHANGES)
             tl_vector_add(&stretch->changes, (tl_stack_change){found->run, instructions});
         stretch->unlisted = 0;
@@ -106,7 +106,7 @@ static inline __attribute__((always_inline)) void count_runs(const tl_stretch_ba
     uint64_t instructions = 0;
     uint32_t unlisted = stretch->unlisted;
     tl_run_slots known = self->index->known;
-    uint32_t *counts = stretch->counts.items;
+    uint32_t *counts = self->index->counts.items;
     const uint64_t tag = self->tag;
     for (size_t i = 1; i < count; i++) {
         const tl_element *first = ends[i - 1] + 1;
@@ -118,7 +118,7 @@ static inline __attribute__((always_inline)) void count_runs(const tl_stretch_ba
             if (!(found = intern_ranges(self, first, last)))
                 return;
             known = self->index->known;
-            counts = stretch->counts.items;
+            counts = self->index->counts.items;
         }
         uint32_t length = found->counted.instructions;
         uint32_t is_listed = found->counted.may_change_stack;
@@ -188,14 +188,13 @@ list_known(const tl_stretch_batch *self, const tl_element *at, const tl_element 
     tl_stack_change *change = stretch->changes.items + stretch->changes.count;
     const tl_run_slots known = self->index->known;
     const uint64_t tag = self->tag;
-    uint64_t low = 0;
-    uint64_t high = 0;
+    tl_function_span function = {0};
     uint64_t listed = 0;
     uint32_t unlisted = stretch->unlisted;
     for (; at < last; at++) {
         uint64_t next = at[1].range.start;
         unlisted += at->range.instructions;
-        if (!(at->range.flags & TL_STACK_FLAGS) && next - low < high - low && at->range.end <= high)
+        if (tl_range_stays_in(function, &at->range, next))
             continue;
         const tl_run_slot *found =
             tl_run_slot_find(known, at->range.start, next, tag + (at->range.end - at->range.start));
@@ -206,8 +205,7 @@ list_known(const tl_stretch_batch *self, const tl_element *at, const tl_element 
         *change++ = (tl_stack_change){found->run, unlisted};
         listed += unlisted;
         unlisted = 0;
-        low = next - 2 * (uint64_t)found->around.before;
-        high = next + 2 * (uint64_t)found->around.after;
+        function = tl_run_slot_function(found);
     }
     stretch->changes.count = (size_t)(change - stretch->changes.items);
     stretch->instructions += listed + unlisted - stretch->unlisted;

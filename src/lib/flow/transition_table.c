@@ -1,67 +1,68 @@
 #include "flow/transition_table.h"
 
-enum { CACHE_LINE = 64, SLOTS_PER_ITEM = 4, FIRST_CAPACITY = 1 << 10 };
+enum { CACHE_LINE = 64, FIRST_CAPACITY = 1 << 10, LARGE_CAPACITY = 1 << 15, FULL_EIGHTHS = 6 };
 
-_Static_assert(sizeof(tl_transition) == CACHE_LINE, "a look-up should touch one line");
+_Static_assert(2 * sizeof(tl_transition) == CACHE_LINE, "a look-up should touch one line");
 
 void tl_transition_table_release(tl_transition_table *table)
 {
-    free(table->items);
     free(table->slots);
-    tl_vector_release(&table->runs);
     tl_vector_release(&table->changes);
-    *table = (tl_transition_table){0};
+    tl_vector_release(&table->run_ends);
+    tl_vector_release(&table->runs);
+    tl_vector_release(&table->counts);
+    tl_vector_release(&table->totals);
 }
 
-static size_t next_slot(const tl_transition_table *table, size_t slot)
+tl_transition *tl_transition_find(const tl_transition_table *table, uint64_t key, uint64_t next)
 {
-    return (slot + 1) & ((size_t)table->capacity * SLOTS_PER_ITEM - 1);
+    size_t at = tl_transition_home(table->capacity - 1, (uint32_t)key, next);
+    while (table->slots[at].key && (table->slots[at].key != key || table->slots[at].next != next))
+        at = (at + 1) & (table->capacity - 1);
+    return &table->slots[at];
 }
 
-uint32_t tl_transition_add(tl_transition_table *table, const tl_transition *transition)
+static bool resize(tl_transition_table *table, size_t capacity)
 {
-    size_t slot = tl_transition_home(table, transition->key);
-    while (table->slots[slot])
-        slot = next_slot(table, slot);
-    table->items[table->count] = *transition;
-    return table->slots[slot] = table->count++;
-}
-
-bool tl_transition_table_reserve(tl_transition_table *table, size_t more)
-{
-    if (table->count + more < table->capacity)
-        return true;
-    tl_transition_table grown = *table;
-    for (grown.capacity = FIRST_CAPACITY; table->count + more >= grown.capacity;)
-        grown.capacity *= 2;
-    size_t slot_count = (size_t)grown.capacity * SLOTS_PER_ITEM;
-    grown.slot_shift = 64 - (unsigned)__builtin_ctzll(slot_count);
-    grown.items = aligned_alloc(CACHE_LINE, grown.capacity * sizeof *grown.items);
-    grown.slots = calloc(slot_count, sizeof *grown.slots);
-    if (!grown.items || !grown.slots) {
-        free(grown.items);
-        free(grown.slots);
+    tl_transition *old = table->slots;
+    size_t old_count = table->used ? table->capacity : 0;
+    tl_transition *slots = aligned_alloc(CACHE_LINE, capacity * sizeof *slots);
+    if (!slots)
         return false;
-    }
-    grown.items[0] = (tl_transition){0};
-    for (grown.count = 1; grown.count < table->count;)
-        tl_transition_add(&grown, &table->items[grown.count]);
-    free(table->items);
-    free(table->slots);
-    *table = grown;
+    table->slots = memset(slots, 0, capacity * sizeof *slots);
+    table->capacity = capacity;
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i].key)
+            *tl_transition_find(table, old[i].key, old[i].next) = old[i];
+    free(old);
     return true;
 }
 
-uint32_t tl_transition_find(tl_transition_table *table, tl_transition_key key)
+bool tl_transition_table_prepare(tl_transition_table *table, tl_numbering numbering, size_t more)
 {
-    size_t home = tl_transition_home(table, key);
-    size_t slot = home;
-    while (table->slots[slot] && !tl_transition_is(&table->items[table->slots[slot]], key))
-        slot = next_slot(table, slot);
-    uint32_t found = table->slots[slot];
-    if (found) {
-        table->slots[slot] = table->slots[home];
-        table->slots[home] = found;
+    if (memcmp(&table->numbering, &numbering, sizeof numbering) != 0) {
+        table->numbering = numbering;
+        table->used = table->capacity = table->changes.count = 0;
     }
-    return found;
+    size_t capacity = TL_MAX(table->capacity, FIRST_CAPACITY);
+    while (table->used + more > capacity / 8 * FULL_EIGHTHS)
+        capacity *= capacity < LARGE_CAPACITY ? 4 : 2;
+    return capacity == table->capacity || resize(table, capacity);
+}
+
+tl_transition *tl_transition_bring_home(tl_transition_table *table, tl_transition *slot)
+{
+    tl_transition *home =
+        &table->slots[tl_transition_home(table->capacity - 1, (uint32_t)slot->key, slot->next)];
+    tl_transition found = *slot;
+    *slot = *home;
+    *home = found;
+    return home;
+}
+
+void tl_transition_table_count_runs(const tl_transition_table *table, uint64_t *run_totals)
+{
+    for (size_t i = 0, run = 0; i < TL_MIN(table->totals.count, table->run_ends.count); i++)
+        for (; run < table->run_ends.items[i]; run++)
+            run_totals[table->runs.items[run]] += table->totals.items[i];
 }

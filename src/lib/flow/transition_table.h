@@ -1,9 +1,9 @@
-/* What each segment adds to a stretch, given the segment that follows it. Such a pair is a
+/* What each segment adds to a stretch, given where the next one starts. Such a pair is a
  * *transition*. Each thread has a table of its own. */
 #ifndef TRACELOOM_FLOW_TRANSITION_TABLE_H
 #define TRACELOOM_FLOW_TRANSITION_TABLE_H
 
-#include "vector.h"
+#include "flow/counts.h"
 
 #include <traceloom/segments.h>
 
@@ -16,60 +16,65 @@ typedef struct tl_stack_change {
 /* So many may be read from a transition's first change, whatever it has. */
 enum { TL_CHANGES_AT_ONCE = 4 };
 
-typedef struct tl_transition_key {
-    tl_segment_key segment;
-    uint64_t next; /* the start of the next segment */
-    uint64_t tag;  /* that of the view and the rules, plus the length of the run that is open */
-} tl_transition_key;
+/* A run that is open between two segments has its length in the high half, and its instructions in
+ * the low. */
+typedef uint32_t tl_open_run;
 
-/* It fills one cache line. */
+/* A key has the segment's number, and above that the run that is open before it. */
+enum { TL_KEY_OPEN_SHIFT = 32 };
+
+/* It fills half a cache line. */
 typedef struct tl_transition {
-    tl_transition_key key;
-    uint32_t instructions;
-    uint32_t unlisted; /* These are in the runs that it ends after its last change. */
+    uint64_t key; /* This is 0 in an empty slot. */
+    uint64_t next;
+    uint32_t number;
     uint32_t first_change;
-    uint32_t change_count;
-    uint32_t first_run;
-    uint32_t run_count;
-    /* These are of the run that it leaves open for the next segment to go on with. */
-    uint32_t open_length;
-    uint32_t open_instructions;
+    uint16_t change_count;
+    uint16_t unlisted; /* These instructions are in the runs that it ends after its last change. */
+    tl_open_run open;  /* It leaves this for the next segment to go on with. */
 } tl_transition;
+
+/* What the numbers of segments depend on. */
+typedef struct tl_numbering {
+    const struct tl_capture *capture;
+    uint64_t visit;
+    const tl_code_cache *cache;
+    uint64_t epoch;
+} tl_numbering;
 
 /* It starts zeroed. */
 typedef struct tl_transition_table {
-    tl_transition *items; /* The first has no key. */
-    uint32_t *slots;      /* These have indexes of items. */
-    uint32_t count;
-    uint32_t capacity;
-    unsigned slot_shift;
-    TL_VECTOR(uint32_t) runs; /* These are the numbers of the runs that each transition ends. */
+    tl_numbering numbering;
+    tl_transition *slots;
+    size_t capacity;
+    size_t used;
     TL_VECTOR(tl_stack_change) changes;
+    /* These go by the transition's number, and outlast the slots. */
+    TL_VECTOR(uint32_t) run_ends; /* Its runs come before this index, and after the last one's. */
+    TL_VECTOR(uint32_t) runs;
+    tl_counts counts;       /* These are of the stretch that is being gathered. */
+    tl_count_totals totals; /* Only the merge uses these. */
 } tl_transition_table;
 
 void tl_transition_table_release(tl_transition_table *table);
 
-/* Makes room for `more` transitions, which may move all. Returns false without memory. */
-bool tl_transition_table_reserve(tl_transition_table *table, size_t more);
+/* Forgets the transitions of another numbering, and makes room for `more`. Returns false without
+ * memory. */
+bool tl_transition_table_prepare(tl_transition_table *table, tl_numbering numbering, size_t more);
 
-static inline size_t tl_transition_home(const tl_transition_table *table, tl_transition_key key)
+/* The open run does not count here, so that a search need not wait for the one before. */
+static inline size_t tl_transition_home(size_t mask, uint32_t segment, uint64_t next)
 {
-    uint64_t mixed = key.segment.start + (key.segment.atoms << 24 | key.segment.atoms >> 40) +
-                     (key.next << 45 | key.next >> 19) + key.tag;
-    return (size_t)(mixed * UINT64_C(0x9e3779b97f4a7c15) >> table->slot_shift);
+    return (size_t)(segment * UINT64_C(0x9e3779b1) / 4096 + next / 4) & mask;
 }
 
-static inline bool tl_transition_is(const tl_transition *transition, tl_transition_key key)
-{
-    return transition->key.segment.start == key.segment.start &&
-           transition->key.segment.atoms == key.segment.atoms && transition->key.next == key.next &&
-           transition->key.tag == key.tag;
-}
+/* Returns the slot with this key, or the empty one where it belongs. */
+tl_transition *tl_transition_find(const tl_transition_table *table, uint64_t key, uint64_t next);
 
-/* Returns the index of the transition with this key, which it puts in its home slot; or 0. */
-uint32_t tl_transition_find(tl_transition_table *table, tl_transition_key key);
+/* Moves a transition to where a search begins, and returns that slot. */
+tl_transition *tl_transition_bring_home(tl_transition_table *table, tl_transition *slot);
 
-/* Adds a new one, for which there is room, and returns its index. */
-uint32_t tl_transition_add(tl_transition_table *table, const tl_transition *transition);
+/* Adds the merge's totals to those of the runs, of which there must be enough. */
+void tl_transition_table_count_runs(const tl_transition_table *table, uint64_t *run_totals);
 
 #endif

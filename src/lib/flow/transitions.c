@@ -1,144 +1,158 @@
 #include "flow/transitions.h"
 
-/* A table starts afresh rather than outgrow this. */
-enum { MOST_TRANSITIONS = 1 << 17 };
+/* New stretches take another dictionary once a table has so many. */
+enum { MANY_TRANSITIONS = 1 << 18, OPEN_LENGTH_SHIFT = 16 };
 
 typedef uint32_t some_changes __attribute__((
     vector_size(TL_CHANGES_AT_ONCE * sizeof(tl_stack_change)), aligned(1), may_alias));
 
-/* The run that is open between two segments. */
-typedef struct open_run {
-    uint32_t length;
-    uint32_t instructions;
-} open_run;
-
-void tl_transitions_count_runs(const tl_transition_table *table, tl_stretch *stretch)
+static tl_transition_table *transitions_of(const tl_stretch_batch *batch)
 {
-    const uint32_t *counts = stretch->transition_counts.items;
-    size_t size = TL_MIN(stretch->transition_counts.count, table->count);
-    for (size_t i = 0; (i = tl_next_count(counts, i, size)) < size; i++)
-        for (size_t k = 0; k < table->items[i].run_count; k++)
-            stretch->counts.items[table->runs.items[table->items[i].first_run + k]] += counts[i];
-    stretch->transition_counts.count = 0;
+    return &batch->index->transitions[batch->origin->is_selected];
 }
 
-static tl_range first_range(const tl_segments *segments, size_t index)
+static uint64_t start_of(const tl_segment *segment)
 {
-    tl_element ranges[TL_SEGMENT_RANGES];
-    tl_segments_ranges(segments, index, ranges);
-    return ranges->range;
+    return segment->start & ~UINT64_C(1);
 }
 
-/* The run has no placement yet. */
-static tl_run run_before(const tl_range *next, open_run open)
+static uint32_t length_of(tl_open_run open)
 {
-    return (tl_run){{.address = next->start - open.length},
-                    .end = next->start,
-                    .instructions = open.instructions,
-                    .isa = next->isa};
+    return open >> OPEN_LENGTH_SHIFT;
 }
 
-static bool goes_on(const tl_stretch_batch *batch, const tl_run *run, uint64_t next)
+static uint32_t instructions_of(tl_open_run open)
 {
-    return batch->stretch->dictionary->detail & TL_DETAIL_COUNTS && run->end == next &&
-           !tl_run_branches(run->flags, run->waypoint) &&
-           run->end - run->start.address <= UINT32_MAX;
+    return (uint16_t)open;
 }
 
-static bool may_change_stack(const tl_run *run, const tl_run_slot *slot, tl_detail detail)
+static bool goes_on(tl_detail detail, bool branches, uint64_t end, uint64_t next)
 {
-    if (detail & TL_DETAIL_COUNTS)
-        return detail & TL_DETAIL_CHANGES && slot->counted.may_change_stack;
-    uint64_t next = run->next.address;
-    return run->flags & TL_STACK_FLAGS || !slot->around.after ||
-           run->start.address < next - 2 * (uint64_t)slot->around.before ||
-           run->end > next + 2 * (uint64_t)slot->around.after;
+    return (detail & TL_DETAIL_COUNTS) & (end == next) & !branches;
 }
 
-/* Addresses that are known to lie in the function that is running. */
-typedef struct function_span {
-    uint64_t low;
-    uint64_t high;
-} function_span;
+/* A transition that is being made. */
+typedef struct making {
+    const tl_stretch_batch *batch;
+    tl_transition_table *table;
+    tl_detail detail;
+    uint64_t start; /* These two are of the run that is open. */
+    uint64_t instructions;
+    uint64_t unlisted;
+    tl_function_span function;
+} making;
 
 /* Most runs of a new transition are known, and then need no placements. */
-static const tl_run_slot *find_run(const tl_stretch_batch *batch, tl_run *run)
+static const tl_run_slot *find_run(const making *self, const tl_range *last, uint64_t next)
 {
-    const tl_run_slot *slot =
-        tl_run_slot_find(batch->index->known, run->start.address, run->next.address,
-                         batch->tag + (run->end - run->start.address));
+    const tl_stretch_batch *batch = self->batch;
+    const tl_run_slot *slot = tl_run_slot_find(batch->index->known, self->start, next,
+                                               batch->tag + (last->end - self->start));
     if (slot->tag)
         return slot;
-    run->start = tl_stretch_locate(batch, run->start.address);
-    run->next = tl_stretch_locate_next(batch, run->next.address);
-    return tl_stretch_intern(batch, run, batch->tag);
+    tl_run run = {tl_stretch_locate(batch, self->start),
+                  tl_stretch_locate_next(batch, next),
+                  last->end,
+                  self->instructions,
+                  last->isa,
+                  last->flags,
+                  last->waypoint,
+                  NULL};
+    return tl_stretch_intern(batch, &run, batch->tag);
 }
 
 /* Returns false without memory. */
-static bool end_run(const tl_stretch_batch *batch, tl_run *run, function_span *span,
-                    tl_transition *made)
+static bool end_run(making *self, const tl_range *last, uint64_t next)
 {
-    tl_transition_table *table = &batch->index->transitions;
-    tl_detail detail = batch->stretch->dictionary->detail;
-    uint64_t next = run->next.address;
-    if (!(run->flags & TL_STACK_FLAGS) && next - span->low < span->high - span->low &&
-        run->end <= span->high) {
-        made->unlisted += (uint32_t)run->instructions;
+    tl_transition_table *table = self->table;
+    self->unlisted += self->instructions;
+    if (tl_range_stays_in(self->function, last, next))
         return true;
-    }
-    const tl_run_slot *slot = find_run(batch, run);
-    if (!slot || (detail & TL_DETAIL_COUNTS && !tl_vector_add(&table->runs, slot->run)))
+    const tl_run_slot *slot = find_run(self, last, next);
+    if (!slot)
         return false;
-    if (detail == TL_DETAIL_CHANGES)
-        *span = (function_span){next - 2 * (uint64_t)slot->around.before,
-                                next + 2 * (uint64_t)slot->around.after};
-    made->run_count = (uint32_t)table->runs.count - made->first_run;
-    made->unlisted += (uint32_t)run->instructions;
-    if (may_change_stack(run, slot, detail)) {
-        table->changes.items[table->changes.count++] = (tl_stack_change){slot->run, made->unlisted};
-        made->change_count++;
-        made->unlisted = 0;
+    bool is_change;
+    if (self->detail & TL_DETAIL_COUNTS) {
+        table->runs.items[table->runs.count++] = slot->run;
+        is_change = self->detail & TL_DETAIL_CHANGES && slot->counted.may_change_stack;
+    } else {
+        self->function = tl_run_slot_function(slot);
+        is_change =
+            !tl_range_stays_in(self->function, last, next) || last->start < self->function.low;
     }
+    table->changes.items[table->changes.count] =
+        (tl_stack_change){slot->run, (uint32_t)self->unlisted};
+    table->changes.count += is_change;
+    self->unlisted &= (uint64_t)is_change - 1;
     return true;
 }
 
-/* Returns the index of the transition from a segment to the next, or 0 without memory. */
-__attribute__((noinline)) static uint32_t find_or_make(const tl_stretch_batch *batch,
-                                                       const tl_segments *segments, size_t index,
-                                                       uint64_t tag, open_run open)
+/* Returns false without memory. */
+static bool add_runs(making *self, const tl_range *const *ranges, size_t count, uint64_t after)
 {
-    tl_transition_table *table = &batch->index->transitions;
-    tl_transition made = {
-        {*segments->items[index], segments->items[index + 1]->start, tag + open.length},
-        .first_change = (uint32_t)table->changes.count,
-        .first_run = (uint32_t)table->runs.count};
-    uint32_t found = tl_transition_find(table, made.key);
-    if (found || !tl_vector_reserve(&table->changes, TL_SEGMENT_RANGES + TL_CHANGES_AT_ONCE))
-        return found;
-
-    tl_element ranges[TL_SEGMENT_RANGES + 1];
-    size_t count = tl_segments_ranges(segments, index, ranges);
-    ranges[count].range = first_range(segments, index + 1);
-    tl_run run = run_before(&ranges->range, open);
-    function_span span = {0};
+    /* Where a run ends cannot be predicted, so the ends are listed first. */
+    uint8_t ends[TL_SEGMENT_RANGES];
+    uint64_t nexts[TL_SEGMENT_RANGES];
+    uint64_t sums[TL_SEGMENT_RANGES];
+    uint64_t sum = self->instructions;
+    size_t run_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const tl_range *range = &ranges[i].range;
-        const tl_range *next = &ranges[i + 1].range;
-        made.instructions += range->instructions;
-        run.instructions += range->instructions;
-        run.end = range->end;
-        run.flags = range->flags;
-        run.waypoint = range->waypoint;
-        if (goes_on(batch, &run, next->start))
-            continue;
-        run.next.address = next->start;
-        if (!end_run(batch, &run, &span, &made))
-            return 0;
-        run = run_before(next, (open_run){0});
+        uint64_t next = nexts[run_count] = i + 1 < count ? ranges[i + 1]->start : after;
+        sums[run_count] = sum += ranges[i]->instructions;
+        ends[run_count] = (uint8_t)i;
+        run_count += !goes_on(self->detail, tl_run_branches(ranges[i]->flags, ranges[i]->waypoint),
+                              ranges[i]->end, next);
     }
-    made.open_length = (uint32_t)(run.end - run.start.address);
-    made.open_instructions = (uint32_t)run.instructions;
-    return tl_transition_add(table, &made);
+    uint64_t ended = 0;
+    for (size_t i = 0; i < run_count; i++) {
+        self->instructions = sums[i] - ended;
+        if (!end_run(self, ranges[ends[i]], nexts[i]))
+            return false;
+        self->start = nexts[i];
+        ended = sums[i];
+    }
+    self->instructions = sum - ended;
+    return true;
+}
+
+/* Returns NULL if the transition is too long for the table, and without memory. */
+__attribute__((noinline)) static const tl_transition *
+find_or_make(const tl_stretch_batch *batch, const tl_segments *segments, size_t index, uint64_t key)
+{
+    tl_transition_table *table = transitions_of(batch);
+    uint64_t next = segments->items[index + 1]->start;
+    tl_open_run open = (tl_open_run)(key >> TL_KEY_OPEN_SHIFT);
+    tl_transition *slot = tl_transition_find(table, key, next);
+    if (slot->key)
+        return tl_transition_bring_home(table, slot);
+    const tl_range *ranges[TL_SEGMENT_RANGES];
+    size_t count = tl_segments_ranges(segments, index, ranges);
+    size_t first_change = table->changes.count;
+    size_t first_run = table->runs.count;
+    uint64_t after = start_of(segments->items[index + 1]);
+    making self = {batch, table, batch->stretch->dictionary->detail,
+                   ranges[0]->start - length_of(open), .instructions = instructions_of(open)};
+    bool is_made = tl_vector_reserve(&table->changes, TL_SEGMENT_RANGES + TL_CHANGES_AT_ONCE) &&
+                   tl_vector_reserve(&table->runs, TL_SEGMENT_RANGES) &&
+                   add_runs(&self, ranges, count, after);
+    batch->stretch->lacked_memory |= !is_made;
+    if (!is_made || (self.unlisted | self.instructions | (after - self.start)) > UINT16_MAX) {
+        table->changes.count = first_change;
+        table->runs.count = first_run;
+        return NULL;
+    }
+    *slot = (tl_transition){
+        key,
+        next,
+        (uint32_t)table->run_ends.count,
+        (uint32_t)first_change,
+        (uint16_t)(table->changes.count - first_change),
+        (uint16_t)self.unlisted,
+        (tl_open_run)((after - self.start) << OPEN_LENGTH_SHIFT | self.instructions)};
+    table->used++;
+    if (self.detail & TL_DETAIL_COUNTS)
+        table->run_ends.items[table->run_ends.count++] = (uint32_t)table->runs.count;
+    return slot;
 }
 
 /* Copying more changes than it has is cheaper than a loop whose length cannot be predicted. */
@@ -156,109 +170,147 @@ list_changes(tl_stack_change *out, const tl_stack_change *all, const tl_transiti
     return out + count;
 }
 
-/* Takes the segments from `first` up to the last, and returns the run that is open before that. */
-static inline __attribute__((always_inline)) open_run
-take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t first, uint64_t tag,
-           uint64_t *positions, const tl_detail detail)
+/* Gives the home of each segment's transition. The loads that follow then wait for no sum, and
+ * those that miss the cache do so side by side. */
+static void find_homes(const tl_transition_table *table, const tl_segments *segments, size_t at,
+                       const tl_transition **homes)
+{
+    const tl_transition *slots = table->slots;
+    const size_t mask = table->capacity - 1;
+    const tl_segment *const *items = segments->items;
+#pragma GCC unroll 4
+    for (size_t last = segments->count - 1; at < last; at++) {
+        homes[at] = &slots[tl_transition_home(mask, items[at]->number, items[at + 1]->start)];
+        __builtin_prefetch(homes[at]);
+    }
+}
+
+static void count_all(uint32_t *counts, const uint32_t *numbers, size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        counts[numbers[i]]++;
+}
+
+/* Takes the segments from `first` on that another follows, and returns the first that it leaves.
+ * `left_open` gets the run that is open before that. */
+static inline __attribute__((always_inline)) size_t
+take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t first,
+           uint64_t *positions, tl_open_run *left_open, const tl_detail detail)
 {
     tl_stretch *stretch = batch->stretch;
-    const tl_transition_table table = batch->index->transitions;
-    const tl_stack_change *changes = table.changes.items;
-    const tl_segment_key *const *items = segments->items;
-    uint32_t *counts = stretch->transition_counts.items;
+    const tl_transition_table *table = transitions_of(batch);
+    const tl_stack_change *changes = table->changes.items;
+    const tl_segment *const *items = segments->items;
+    const tl_transition *homes[TL_SEGMENTS_MOST];
+    uint32_t numbers[TL_SEGMENTS_MOST];
     tl_stack_change *out = stretch->changes.items + stretch->changes.count;
-    const tl_transition *open = table.items;
     uint64_t position = stretch->instructions;
-    uint64_t open_tag = tag;
     uint32_t unlisted = stretch->unlisted;
-    for (size_t i = first, last = segments->count - 1; i < last; i++) {
-        tl_transition_key key = {*items[i], items[i + 1]->start, open_tag};
-        size_t found = table.slots[tl_transition_home(&table, key)];
-        if (__builtin_expect(!tl_transition_is(&table.items[found], key), 0)) {
-            found = find_or_make(batch, segments, i, tag,
-                                 (open_run){open->open_length, open->open_instructions});
-            if ((stretch->lacked_memory |= !found))
+    uint32_t open = 0;
+    size_t at = first;
+    find_homes(table, segments, first, homes);
+    for (const size_t last = segments->count - 1; at < last; at++) {
+        uint64_t key = items[at]->number | (uint64_t)open << TL_KEY_OPEN_SHIFT;
+        const tl_transition *found = homes[at];
+        if (__builtin_expect(found->key != key, 0) ||
+            __builtin_expect(found->next != items[at + 1]->start, 0)) {
+            if (!(found = find_or_make(batch, segments, at, key)))
                 break;
-            changes = batch->index->transitions.changes.items;
+            changes = table->changes.items;
         }
-        const tl_transition *transition = &table.items[found];
         if (detail & TL_DETAIL_CHANGES) {
-            positions[i] = position;
-            out = list_changes(out, changes, transition, &unlisted);
+            positions[at] = position;
+            out = list_changes(out, changes, found, &unlisted);
         }
-        position += transition->instructions;
+        position += items[at]->instructions;
         if (detail & TL_DETAIL_COUNTS) {
-            counts[found]++;
-            open = transition;
-            open_tag = tag;
-            /* Adding it without this branch would make each look-up wait for the one before. */
-            if (__builtin_expect(transition->open_length, 0)) {
-                open_tag += transition->open_length;
-                __asm__ volatile("" : "+r"(open_tag));
-            }
+            numbers[at] = found->number;
+            open = found->open;
         }
     }
+    if (detail & TL_DETAIL_COUNTS)
+        count_all(table->counts.items, numbers + first, at - first);
     stretch->changes.count = (size_t)(out - stretch->changes.items);
     stretch->instructions = position;
     stretch->unlisted = unlisted;
-    return (open_run){open->open_length, open->open_instructions};
+    *left_open = open;
+    return at;
 }
+
+typedef size_t taker(const tl_stretch_batch *batch, const tl_segments *segments, size_t at,
+                     uint64_t *positions, tl_open_run *left_open);
+
+/* Each is a function of its own, so that its loop gets all the registers. */
+#define TAKE_AS(name, detail)                                                                 \
+    static size_t name(const tl_stretch_batch *batch, const tl_segments *segments, size_t at, \
+                       uint64_t *positions, tl_open_run *left_open)                           \
+    {                                                                                         \
+        return take_known(batch, segments, at, positions, left_open, detail);                 \
+    }
+TAKE_AS(take_counts, TL_DETAIL_COUNTS)
+TAKE_AS(take_changes, TL_DETAIL_CHANGES)
+TAKE_AS(take_both, TL_DETAIL_BOTH)
 
 /* Makes sure that nothing moves or runs out while these segments are taken. */
 static bool make_room(const tl_stretch_batch *batch, const tl_segments *segments)
 {
     tl_stretch *stretch = batch->stretch;
-    tl_transition_table *table = &batch->index->transitions;
-    if (table->count + segments->count >= MOST_TRANSITIONS) {
-        tl_transitions_count_runs(table, stretch);
-        tl_transition_table_release(table);
-    }
-    return tl_transition_table_reserve(table, segments->count) &&
+    tl_transition_table *table = transitions_of(batch);
+    const tl_capture *capture = tl_source_entry_of(batch->origin->source)->capture;
+    tl_numbering numbering = {capture, capture->visit_count, segments->cache, segments->epoch};
+    if (TL_MAX(table->used, table->run_ends.count) > MANY_TRANSITIONS)
+        stretch->dictionary->is_large = true;
+    return tl_transition_table_prepare(table, numbering, segments->count) &&
            tl_vector_reserve(&stretch->changes, segments->ranges + TL_CHANGES_AT_ONCE) &&
            (!(stretch->dictionary->detail & TL_DETAIL_COUNTS) ||
-            tl_vector_extend(&stretch->transition_counts, table->count + segments->count));
+            (tl_vector_reserve(&table->run_ends, segments->count) &&
+             tl_vector_extend(&table->counts, table->run_ends.count + segments->count)));
 }
 
+/* `open` is the run before it, if the stretch does not have that. */
 static void add_as_ranges(const tl_stretch_batch *batch, const tl_segments *segments, size_t index,
-                          uint64_t *positions)
+                          tl_open_run open, uint64_t *positions)
 {
-    tl_element ranges[TL_SEGMENT_RANGES];
-    const tl_element *end = ranges + tl_segments_ranges(segments, index, ranges);
-    positions[index] = batch->stretch->instructions;
-    for (const tl_element *at = ranges; at < end;)
-        at = tl_stretch_add_ranges(batch, at, end);
-    positions[index + 1] = batch->stretch->instructions;
+    tl_stretch *stretch = batch->stretch;
+    const tl_range *ranges[TL_SEGMENT_RANGES];
+    tl_element elements[TL_SEGMENT_RANGES];
+    size_t count = tl_segments_ranges(segments, index, ranges);
+    for (size_t i = 0; i < count; i++)
+        elements[i].range = *ranges[i];
+    if (instructions_of(open)) {
+        stretch->open = (tl_run){tl_stretch_locate(batch, ranges[0]->start - length_of(open)),
+                                 .end = ranges[0]->start, .instructions = instructions_of(open),
+                                 .isa = ranges[0]->isa};
+        stretch->open_tag = batch->tag;
+    }
+    positions[index] = stretch->instructions;
+    for (const tl_element *at = elements; at < elements + count;)
+        at = tl_stretch_add_ranges(batch, at, elements + count);
+    positions[index + 1] = stretch->instructions;
 }
 
 void tl_transitions_add(const tl_stretch_batch *batch, const tl_segments *segments,
                         uint64_t *positions)
 {
-    /* The first run may have begun elsewhere, and where the last leads is not yet known. */
+    static taker *const takers[] = {[TL_DETAIL_COUNTS] = take_counts,
+                                    [TL_DETAIL_CHANGES] = take_changes,
+                                    [TL_DETAIL_BOTH] = take_both};
     tl_stretch *stretch = batch->stretch;
-    size_t first = 0;
-    tl_range next;
-    do {
-        add_as_ranges(batch, segments, first++, positions);
-        if (first == segments->count)
-            return;
-        next = first_range(segments, first);
-    } while (goes_on(batch, &stretch->open, next.start));
-    tl_stretch_close_open(batch, tl_stretch_locate_next(batch, next.start));
-
-    uint64_t tag = tl_run_index_tag(batch->index, TL_KEY(batch->tag, segments->rules, UINT64_MAX));
-    if ((stretch->lacked_memory |= !tag || !make_room(batch, segments)))
-        return;
     tl_detail detail = stretch->dictionary->detail;
-    open_run open = detail == TL_DETAIL_COUNTS
-                        ? take_known(batch, segments, first, tag, positions, TL_DETAIL_COUNTS)
-                    : detail == TL_DETAIL_CHANGES
-                        ? take_known(batch, segments, first, tag, positions, TL_DETAIL_CHANGES)
-                        : take_known(batch, segments, first, tag, positions, TL_DETAIL_BOTH);
-    if (open.instructions) {
-        next = first_range(segments, segments->count - 1);
-        stretch->open = run_before(&next, open);
-        stretch->open.start = tl_stretch_locate(batch, stretch->open.start.address);
-        stretch->open_tag = batch->tag;
+    tl_open_run open = 0;
+    /* The first run may have begun elsewhere, and where the last leads is not yet known. */
+    for (size_t at = 0; !stretch->lacked_memory;) {
+        add_as_ranges(batch, segments, at++, open, positions);
+        if (at == segments->count)
+            return;
+        open = 0;
+        const tl_run *run = &stretch->open;
+        uint64_t next = start_of(segments->items[at]);
+        if (goes_on(detail, tl_run_branches(run->flags, run->waypoint), run->end, next))
+            continue;
+        tl_stretch_close_open(batch, tl_stretch_locate_next(batch, next));
+        if (!(stretch->lacked_memory |= !make_room(batch, segments)))
+            at = takers[detail](batch, segments, at, positions, &open);
     }
-    add_as_ranges(batch, segments, segments->count - 1, positions);
 }

@@ -9,7 +9,4 @@
 void tl_transitions_add(const tl_stretch_batch *batch, const tl_segments *segments,
                         uint64_t *positions);
 
-/* Turns the stretch's counts of transitions into counts of their runs. */
-void tl_transitions_count_runs(const tl_transition_table *table, tl_stretch *stretch);
-
 #endif

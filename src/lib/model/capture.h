@@ -109,6 +109,12 @@ typedef struct tl_owned {
 
 typedef TL_VECTOR(tl_warning *) tl_warnings;
 
+/* The latest batch that a client has pulled. */
+typedef struct tl_pulled {
+    const tl_origin *origin;
+    const tl_segments *segments; /* These may have more elements to give. */
+} tl_pulled;
+
 struct tl_capture {
     tl_pool pool;
     tl_capture_options options; /* Most of its pointers are good only while loading. */
@@ -133,6 +139,8 @@ struct tl_capture {
 
     bool has_sought_seams;
     bool has_outline;
+    tl_pulled pulled;
+    uint64_t visit_count; /* Each visit has caches of its own. */
     struct tl_follower
         *follower; /* If there is one, the bytes come from it and not from extents. */
     struct tl_reader *readers[2]; /* One reads packets, and the other elements. */

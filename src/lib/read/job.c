@@ -33,6 +33,7 @@ typedef struct runner {
     tl_visit *visit;
     const tl_chunk *chunk;
     const tl_source_entry *source;
+    tl_code_cache *cache;
     tl_source_decoder *decoder;
     tl_feed feed;
     stretch *open;
@@ -111,6 +112,7 @@ static int run_piece(runner *self, size_t left, bool visiting)
     bool last = input->last;
     ptrdiff_t count = 0;
     int status = 0;
+    tl_source_decoder_share(self->decoder, self->cache);
     input->left -= left;
     input->last = last && !left;
     while (!status && !is_spent(self) &&
@@ -229,7 +231,7 @@ static void try_source(runner *self, trial *result)
     result->end = self->feed;
 }
 
-void tl_job_try(tl_job *job, tl_visit *visit)
+void tl_job_try(tl_job *job, tl_visit *visit, tl_code_cache *cache)
 {
     const tl_sources *sources = &job->chunk.buffer->sources;
     if (!tl_vector_reserve(&job->trials, sources->count))
@@ -242,7 +244,11 @@ void tl_job_try(tl_job *job, tl_visit *visit)
         trials[i].source = sources->items[i];
         trials[i].decoder = NULL;
         trials[i].stretches = NULL;
-        runner self = {visit, &job->chunk, sources->items[i], .kept = &trials[i].stretches,
+        runner self = {visit,
+                       &job->chunk,
+                       sources->items[i],
+                       cache,
+                       .kept = &trials[i].stretches,
                        .budget = &budget};
         try_source(&self, &trials[i]);
     }
@@ -301,12 +307,12 @@ int tl_job_add_sources(tl_job *job, tl_visit *visit)
                : TL_ERROR_MEMORY;
 }
 
-int tl_job_join(tl_job *job, tl_visit *visit)
+int tl_job_join(tl_job *job, tl_visit *visit, tl_code_cache *cache)
 {
     const tl_sources *sources = &job->chunk.buffer->sources;
     int status = 0;
     for (size_t i = 0, next = 0; i < sources->count && !status; i++) {
-        runner self = {.visit = visit, .chunk = &job->chunk, .source = sources->items[i]};
+        runner self = {visit, &job->chunk, sources->items[i], .cache = cache};
         /* A source that was added since the trial has none. */
         bool is_tried = next < job->trials.count && job->trials.items[next].source == self.source;
         status = join_source(&self, is_tried ? &job->trials.items[next++] : NULL);

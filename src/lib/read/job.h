@@ -6,6 +6,8 @@
  * The join runs in order. The source's true decoder goes up to the same place. If it has the same
  * fingerprint, the trial's stretches are merged and its decoder becomes the true one; if not, the
  * true decoder carries on by itself. Either way the elements are those of one decoder.
+ *
+ * Both steps use the cache of the thread that runs them, whichever decoder is at work.
  */
 #ifndef TRACELOOM_READ_JOB_H
 #define TRACELOOM_READ_JOB_H
@@ -36,13 +38,13 @@ typedef struct tl_job {
 } tl_job;
 
 /* Anything that goes wrong in a trial only leaves more to the join. */
-void tl_job_try(tl_job *job, tl_visit *visit);
+void tl_job_try(tl_job *job, tl_visit *visit, tl_code_cache *cache);
 
 /* Has the late sources judged before a join, while no trial runs. Returns a tl_status. */
 int tl_job_add_sources(tl_job *job, tl_visit *visit);
 
 /* Works with or without a trial. Returns 0, a negative tl_status, or what a callback returned. */
-int tl_job_join(tl_job *job, tl_visit *visit);
+int tl_job_join(tl_job *job, tl_visit *visit, tl_code_cache *cache);
 
 void tl_job_release(tl_job *job, tl_visit *visit);
 

@@ -20,6 +20,7 @@ struct tl_reader {
     tl_feed feed;
     bool feeding;
     int failure;
+    tl_code_cache *cache;
     TL_VECTOR(consumer) consumers; /* by source */
 };
 
@@ -32,6 +33,7 @@ void tl_reader_free(tl_reader *self)
         tl_parser_free(self->consumers.items[i].parser);
     }
     tl_vector_release(&self->consumers);
+    tl_code_cache_free(self->cache);
     tl_chunk_release(&self->chunk);
     tl_chunk_iterator_release(&self->iterator);
     free(self);
@@ -42,7 +44,8 @@ static tl_reader *reader_new(tl_capture *capture)
     tl_reader *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    if (tl_chunk_iterator_start(&self->iterator, capture))
+    if (tl_chunk_iterator_start(&self->iterator, capture) &&
+        (self->cache = tl_code_cache_new(TL_SHARED_CACHE_BYTES)))
         return self;
     tl_reader_free(self);
     return NULL;
@@ -77,8 +80,9 @@ static ptrdiff_t consume(tl_reader *self, tl_capture *capture, const tl_source_e
     tl_input *input = &self->feed.input;
     if ((decoding && !source->decodes) || (!input->left && !to->decoder && !to->parser))
         return 0;
-    if (decoding && !to->decoder)
-        to->decoder = tl_source_decoder_new(source, 0);
+    if (decoding && !to->decoder &&
+        (to->decoder = tl_source_decoder_new(source, capture->follower ? 0 : TL_DECODE_SEGMENTS)))
+        tl_source_decoder_share(to->decoder, self->cache);
     if (!decoding && !to->parser)
         to->parser = tl_parser_new(&source->options, NULL);
     if (!to->decoder && !to->parser)

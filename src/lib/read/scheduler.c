@@ -39,9 +39,14 @@ typedef struct scheduler {
     int status;
 } scheduler;
 
-/* Each of these is called with the lock held, and drops it while it works. */
+typedef struct worker {
+    scheduler *shared;
+    tl_code_cache *cache;
+    pthread_t thread;
+} worker;
 
-/* This one is called without the lock. */
+/* This is called without the lock. Those after it are called with it, and drop it while they work.
+ */
 static int take_in(scheduler *self, tl_job *job)
 {
     tl_chunk *chunk = &job->chunk;
@@ -62,7 +67,7 @@ static int take_in(scheduler *self, tl_job *job)
     return status;
 }
 
-static void join_next(scheduler *self, slot *next)
+static void join_next(scheduler *self, slot *next, tl_code_cache *cache)
 {
     self->joining = true;
     pthread_mutex_unlock(&self->lock);
@@ -70,7 +75,7 @@ static void join_next(scheduler *self, slot *next)
     if (status)
         self->visit.capture->error = next->error;
     else if ((status = take_in(self, &next->job)) < 0 ||
-             (status = tl_job_join(&next->job, &self->visit)) < 0)
+             (status = tl_job_join(&next->job, &self->visit, cache)) < 0)
         tl_fail(&self->visit.capture->error, status, "%s", tl_status_text(status));
     const tl_capture_options *options = &self->visit.capture->options;
     self->bytes_joined += next->job.chunk.input.left;
@@ -98,7 +103,7 @@ static bool hand_out(scheduler *self, slot *next)
     return status;
 }
 
-static void prepare_next(scheduler *self)
+static void prepare_next(scheduler *self, tl_code_cache *cache)
 {
     uint64_t number = self->taken;
     slot *next = &self->slots[number % self->slot_count];
@@ -123,7 +128,7 @@ static void prepare_next(scheduler *self)
             pthread_cond_wait(&self->changed, &self->lock);
         self->trying++;
         pthread_mutex_unlock(&self->lock);
-        tl_job_try(&next->job, &self->visit);
+        tl_job_try(&next->job, &self->visit, cache);
         pthread_mutex_lock(&self->lock);
         self->trying--;
     }
@@ -132,15 +137,16 @@ static void prepare_next(scheduler *self)
 
 static void *work(void *argument)
 {
-    scheduler *self = argument;
+    const worker *own = argument;
+    scheduler *self = own->shared;
     pthread_mutex_lock(&self->lock);
     while (!self->status && !(self->exhausted && self->joined == self->taken)) {
         slot *oldest = &self->slots[self->joined % self->slot_count];
         if (oldest->ready && !self->joining) {
-            join_next(self, oldest);
+            join_next(self, oldest, own->cache);
         } else if (!self->exhausted && !self->handing_out &&
                    self->taken - self->joined < self->slot_count) {
-            prepare_next(self);
+            prepare_next(self, own->cache);
         } else {
             pthread_cond_wait(&self->changed, &self->lock);
             continue;
@@ -166,18 +172,28 @@ static size_t thread_count(const tl_capture *capture)
 /* The caller's thread works too, so threads that cannot be started only cost time. */
 static void run_workers(scheduler *self, size_t count)
 {
-    pthread_t threads[MOST_THREADS];
+    worker workers[MOST_THREADS];
+    size_t ready = 0;
+    while (ready < count && (workers[ready].cache = tl_code_cache_new(TL_SHARED_CACHE_BYTES)))
+        workers[ready++].shared = self;
+    if (!ready) {
+        self->status = tl_fail_memory(&self->visit.capture->error);
+        return;
+    }
     pthread_attr_t attributes;
-    size_t started = 0;
-    if (count > 1 && !pthread_attr_init(&attributes)) {
+    size_t started = 1;
+    if (ready > 1 && !pthread_attr_init(&attributes)) {
         pthread_attr_setstacksize(&attributes, WORKER_STACK);
-        while (started + 1 < count && !pthread_create(&threads[started], &attributes, work, self))
+        while (started < ready &&
+               !pthread_create(&workers[started].thread, &attributes, work, &workers[started]))
             started++;
         pthread_attr_destroy(&attributes);
     }
-    work(self);
-    while (started)
-        pthread_join(threads[--started], NULL);
+    work(workers);
+    while (--started)
+        pthread_join(workers[started].thread, NULL);
+    while (ready)
+        tl_code_cache_free(workers[--ready].cache);
 }
 
 static void release(scheduler *self)
@@ -218,6 +234,7 @@ int tl_scheduler_run(tl_capture *capture, const tl_visitor *visitor, unsigned de
         .changed = PTHREAD_COND_INITIALIZER,
         .bytes_in_all = total_length(capture),
     };
+    capture->visit_count++;
     self.slots = calloc(self.slot_count, sizeof *self.slots);
     bool started = tl_chunk_iterator_start(&self.iterator, capture);
     self.iterator.long_chunks = !visitor->element_cost;

@@ -50,7 +50,9 @@ static void update_origin(tl_source_decoder *self)
     self->keeps_thread = self->origin.is_selected;
     tl_origin_detail detail = tl_origin_detail_of(&self->origin);
     self->view = detail.view;
-    tl_decoder_select(self->decoder, (tl_code_version){detail.view_key, next_passage_offset(self)});
+    self->version =
+        (tl_code_version){detail.view_key, next_passage_offset(self), self->version.cache};
+    tl_decoder_select(self->decoder, self->version);
 }
 
 tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned flags)
@@ -99,6 +101,12 @@ void tl_source_decoder_reset(tl_source_decoder *self)
     self->has_ended_batch = self->has_time = false;
     self->context = (tl_context){0};
     update_origin(self);
+}
+
+void tl_source_decoder_share(tl_source_decoder *self, tl_code_cache *cache)
+{
+    self->version.cache = cache;
+    tl_decoder_select(self->decoder, self->version);
 }
 
 void tl_source_decoder_enter(tl_source_decoder *self, const tl_extent *extent)

@@ -6,12 +6,15 @@
 #include "model/dating.h"
 #include "model/origin.h"
 
+enum { TL_SHARED_CACHE_BYTES = 48 << 20 };
+
 typedef struct tl_source_decoder {
     tl_origin origin; /* This is that of the latest batch. */
     const tl_source_entry *source;
     tl_decoder *decoder;
     tl_dating dating;
     tl_image *image;
+    tl_code_version version;
     tl_view view;
     tl_context context;
     const tl_extent *extent;
@@ -43,6 +46,9 @@ void tl_source_decoder_free(tl_source_decoder *decoder);
 
 /* Makes it wait for a sync point, and forget the time. */
 void tl_source_decoder_reset(tl_source_decoder *decoder);
+
+/* Has it use a cache that other decoders of the capture share, until it is given another. */
+void tl_source_decoder_share(tl_source_decoder *decoder, tl_code_cache *cache);
 
 /* Says which extent the next bytes lie in. */
 void tl_source_decoder_enter(tl_source_decoder *decoder, const tl_extent *extent);

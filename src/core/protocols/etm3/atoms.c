@@ -95,14 +95,15 @@ tl_element *tl_etm3_follow_atoms(tl_etm3_machine *machine, const tl_etm3_headers
     *links = walker->at;
     size_t count = lay_out(headers, input, room, steps);
     tl_element *first = batch->next;
-    size_t taken = timed ? follow(&walker->graph, input, steps, count, links, batch, true)
-                         : follow(&walker->graph, input, steps, count, links, batch, false);
+    size_t taken = timed ? follow(&walker->cache->graph, input, steps, count, links, batch, true)
+                         : follow(&walker->cache->graph, input, steps, count, links, batch, false);
     if (machine->unit.config.traces_halves) {
         /* The steps stand only up to the first instruction that takes two atoms. */
         size_t followed = taken;
         batch->next = first;
-        for (taken = 0; taken < followed &&
-                        !tl_etm3_has_halves(tl_graph_range(&walker->graph, links[taken], true));
+        for (taken = 0;
+             taken < followed &&
+             !tl_etm3_has_halves(tl_graph_range(&walker->cache->graph, links[taken], true));
              taken++)
             batch->next += (steps[taken] & HAS_ATOM) + timed;
     }

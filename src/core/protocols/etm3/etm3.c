@@ -34,9 +34,10 @@ static int init(void *state, const uint64_t *registers, const tl_decoder_options
     if (!(options->flags & TL_DECODE_PLAIN))
         tl_etm3_headers_init(&((etm3 *)state)->headers, &machine->unit);
     /* With NONE among the waypoints, every instruction ends a block. */
-    return tl_walker_init(&machine->walker, options,
-                          (tl_walker_settings){.waypoints = TL_BRANCHES | 1 << TL_WAYPOINT_ISB |
-                                                            1 << TL_WAYPOINT_NONE});
+    tl_walker_init(&machine->walker, options,
+                   (tl_walker_settings){.waypoints = TL_BRANCHES | 1 << TL_WAYPOINT_ISB |
+                                                     1 << TL_WAYPOINT_NONE});
+    return TL_OK;
 }
 
 static void reset(void *state)
@@ -238,28 +239,35 @@ static void take_run(etm3 *self, tl_input *input, tl_batch *batch)
         self->queue[i] = batch->next[i];
 }
 
-static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, size_t capacity)
+static void fill(etm3 *self, tl_input *input, tl_batch *batch)
 {
-    etm3 *self = state;
-    tl_batch batch = {results, results + capacity};
-    tl_walker_refresh(&self->machine.walker);
     do {
         while (self->given < self->released) {
-            if (!tl_batch_room(&batch))
-                return batch.next - results;
+            if (!tl_batch_room(batch))
+                return;
             const tl_element *given = &self->queue[self->given++];
-            *batch.next++ = *given;
+            *batch->next++ = *given;
             if (given->kind == TL_ELEMENT_CONTEXT ||
                 (given->kind == TL_ELEMENT_TRACE_ON &&
                  given->offset >= self->machine.walker.pause_offset))
-                return batch.next - results;
+                return;
         }
         self->count -= self->released;
         for (size_t i = 0; self->released && i < self->count; i++)
             self->queue[i] = self->queue[self->released + i];
         self->given = self->released = 0;
-        take_run(self, input, &batch);
+        take_run(self, input, batch);
     } while (advance(self, input));
+}
+
+static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, size_t capacity)
+{
+    etm3 *self = state;
+    tl_batch batch = {results, results + capacity};
+    if (!tl_walker_start_read(&self->machine.walker))
+        return TL_ERROR_MEMORY;
+    fill(self, input, &batch);
+    tl_walker_end_read(&self->machine.walker);
     return batch.next - results;
 }
 

@@ -102,7 +102,7 @@ bool tl_etm3_add_context(tl_etm3_machine *machine, const tl_etm3_reader *packet,
                          uint64_t offset)
 {
     const tl_etm3_packet *fields = &packet->fields;
-    const tl_context *old = &machine->walker.graph.code.context;
+    const tl_context *old = &machine->walker.code.context;
     tl_context now = *old;
     if (fields->has & TL_ETM3_HAS_STATE) {
         now.security = fields->non_secure ? TL_SECURITY_NON_SECURE : TL_SECURITY_SECURE;
@@ -172,8 +172,7 @@ void tl_etm3_add_exception(const tl_etm3_machine *machine, const tl_etm3_packet 
     name_exception(exception, machine->unit.config.m_profile);
     if (tl_walker_knows_position(walker)) {
         exception->flags = TL_EXCEPTION_HAS_RETURN;
-        exception->return_address =
-            tl_code_address(&walker->graph.code, tl_walker_position(walker).pc);
+        exception->return_address = tl_code_address(&walker->code, tl_walker_position(walker).pc);
     }
 }
 

@@ -54,14 +54,14 @@ int tl_etm4_decoder_new(tl_etm4_decoder **result, const tl_etm4_config *config,
     unsigned waypoints = TL_BRANCHES | 1 << TL_WAYPOINT_ISB | 1 << TL_WAYPOINT_TSTART;
     if (config->waits_are_p0)
         waypoints |= 1 << TL_WAYPOINT_WAIT;
-    int status = tl_walker_init(&decoder->machine.walker, options,
-                                (tl_walker_settings){.waypoints = (uint8_t)waypoints,
-                                                     .follows_it = true,
-                                                     .return_stack = config->return_stack,
-                                                     .reports_exception_returns = config->ete});
+    tl_walker_init(&decoder->machine.walker, options,
+                   (tl_walker_settings){.waypoints = (uint8_t)waypoints,
+                                        .follows_it = true,
+                                        .return_stack = config->return_stack,
+                                        .reports_exception_returns = config->ete});
     tl_etm4_follower_init(&decoder->follower, &decoder->config, &decoder->history,
                           &decoder->machine);
-    return status;
+    return TL_OK;
 }
 
 void tl_etm4_decoder_free(tl_etm4_decoder *decoder)
@@ -82,7 +82,8 @@ static void lose_sync(tl_etm4_decoder *decoder, unsigned reason)
         machine->seen_marker = false;
 
     tl_etm4_queue_clear(&decoder->queue);
-    decoder->resolved_left = decoder->unresolved = decoder->follower.skip = 0;
+    decoder->resolved_left = decoder->unresolved = 0;
+    decoder->follower.skip = 0;
     decoder->phase = HUNTING;
     tl_hunt_restart(&decoder->hunt, reason != TL_GAP_BREAK);
     decoder->queue.awaits_address = false;
@@ -274,8 +275,8 @@ static bool go_fast(tl_etm4_decoder *decoder, tl_input *input, tl_batch *batch)
     }
 
     bool has_failed = false;
-    size_t used = tl_etm4_follow(&decoder->follower, &part,
-                                 decoder->resolved_left ? input->next : NULL, batch, &has_failed);
+    size_t used =
+        tl_etm4_follow(&decoder->follower, &part, decoder->resolved_left, batch, &has_failed);
     if (has_failed)
         note_loss(decoder, TL_GAP_EMPTY_RETURN_STACK, tl_input_offset(input, used - 1));
     if (used)
@@ -333,9 +334,11 @@ ptrdiff_t tl_etm4_decode(tl_etm4_decoder *decoder, tl_input *input, tl_element *
                          size_t capacity)
 {
     tl_batch batch = {elements, elements + capacity};
-    tl_walker_refresh(&decoder->machine.walker);
+    if (!tl_walker_start_read(&decoder->machine.walker))
+        return TL_ERROR_MEMORY;
     while (tl_batch_room(&batch) >= TL_ETM4_ITEM_ROOM && advance(decoder, input, &batch))
         continue;
+    tl_walker_end_read(&decoder->machine.walker);
     return batch.next - elements;
 }
 

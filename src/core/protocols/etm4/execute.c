@@ -7,7 +7,7 @@ static const uint32_t no_return_address = 0xfffffffe;
 
 static const tl_code *code_of(const tl_etm4_machine *machine)
 {
-    return &machine->walker.graph.code;
+    return &machine->walker.code;
 }
 
 static bool can_walk(const tl_etm4_machine *machine)

@@ -1,6 +1,6 @@
 #include "protocols/etm4/resolve.h"
 
-#include "protocols/etm4/parse.h"
+#include "protocols/etm4/lengths.h"
 
 #include <string.h>
 
@@ -113,15 +113,11 @@ static size_t take_other(resolver *self, size_t at)
     tl_element time;
     if (packet[0] >= FIRST_CANCEL && packet[0] <= LAST_CANCEL)
         return take_cancel(self, at);
-    if ((packet[0] & ~1) == TL_ETM4_TIMESTAMP_HEADER)
-        return tl_etm4_read_timestamp(config, packet, 0, &time.timestamp);
-    if (packet[0] < TL_ETM4_FIRST_CYCLES_HEADER || packet[0] > TL_ETM4_LAST_CYCLES_HEADER)
-        return packet[0] == TL_ETM4_MARKER_HEADER && config->marks_timestamps;
+    if (packet[0] == TL_ETM4_MARKER_HEADER)
+        return config->marks_timestamps;
     uint32_t commit;
-    size_t size = tl_etm4_read_cycles(config, packet, 0, &time.cycles, &commit);
-    if (!size || !config->cycle_counts_commit)
-        return size;
-    if (commit > self->depth)
+    size_t size = tl_etm4_read_time(config, packet, &(tl_etm4_history){0}, &time, &commit);
+    if (!size || commit > self->depth)
         return 0;
     self->depth -= commit;
     return size;
@@ -146,7 +142,7 @@ TL_INLINE size_t scan(resolver *self, size_t end)
     size_t at = 0;
     while (at < end) {
         uint64_t word;
-        size_t length = tl_etm4_read_word(bytes + at, UINT32_MAX, &word);
+        size_t length = tl_etm4_read_word(bytes + at, &word);
         size_t count = count_atoms(headers, word);
         atoms += count;
         depth = after_atoms(self, depth, count);
@@ -156,8 +152,8 @@ TL_INLINE size_t scan(resolver *self, size_t end)
 
         size_t header = bytes[at];
         if (tl_etm4_is_address(header)) {
-            size_t size = tl_etm4_form_of(header, bytes[at + 1])->size;
-            if (size > TL_ETM4_LOOK_AHEAD)
+            size_t size = tl_etm4_address_shape(bytes + at) & TL_SHAPE_SIZE;
+            if (!size)
                 break;
             *next++ = (stride){(uint16_t)at, (uint16_t)(at + 1), 0, 0};
             header = bytes[at += size];

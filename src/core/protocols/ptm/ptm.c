@@ -17,7 +17,9 @@ static int init(void *state, const uint64_t *registers, const tl_decoder_options
                          (config->barriers_are_waypoints ? 1 << TL_WAYPOINT_BARRIER : 0);
     tl_walker_settings settings = {.waypoints = (uint8_t)waypoints,
                                    .return_stack = config->return_stack};
-    return decoding ? tl_walker_init(&machine->walker, options, settings) : TL_OK;
+    if (decoding)
+        tl_walker_init(&machine->walker, options, settings);
+    return TL_OK;
 }
 
 /* A bare E atom on an indirect branch returns at once, and before a call pushes its own link. */
@@ -51,7 +53,7 @@ static void take_waypoint_update(tl_walker *walker, uint32_t last, tl_batch *bat
 {
     if (!tl_walker_knows_position(walker))
         return;
-    const tl_code *code = &walker->graph.code;
+    const tl_code *code = &walker->code;
     tl_span span = tl_code_walk(code, tl_walker_position(walker), (tl_bounds){last, UINT32_MAX, 0});
     if (!span.fault && span.range.start > last)
         span.fault = TL_GAP_WRONG_CODE;
@@ -106,7 +108,8 @@ static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, siz
     tl_etm3_machine *machine = state;
     tl_batch batch = {results, results + capacity};
     tl_etm3_reader packet;
-    tl_walker_refresh(&machine->walker);
+    if (!tl_walker_start_read(&machine->walker))
+        return TL_ERROR_MEMORY;
     while (tl_batch_room(&batch) >= MOST_A_PACKET &&
            tl_etm3_peek(machine, input, &packet, &batch)) {
         uint64_t offset = tl_input_offset(input, 0);
@@ -117,6 +120,7 @@ static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, siz
             batch.next > results)
             break;
     }
+    tl_walker_end_read(&machine->walker);
     return batch.next - results;
 }
 

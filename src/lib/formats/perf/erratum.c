@@ -50,7 +50,7 @@ uint64_t tl_erratum_first_moved(const tl_binary *module)
             continue;
         size_t at;
         TL_COUNT_WHILE(at, module->segment_count, i, module->segments[i].offset < header.sh_offset);
-        const tl_segment *segment = &module->segments[at];
+        const tl_elf_segment *segment = &module->segments[at];
         if (at < module->segment_count && segment->offset == header.sh_offset &&
             segment->address % safe_alignment(module, section))
             first = TL_MIN(first, segment->address);

@@ -65,13 +65,13 @@ static void place_own_code(placer *self, const tl_perf_change *mapping)
                                      .address = mapping->address ? mapping->address : upper_half,
                                      .length = mapping->length}});
     for (size_t i = 0; i < binary->segment_count; i++) {
-        const tl_segment *segment = &binary->segments[i];
+        const tl_elf_segment *segment = &binary->segments[i];
         add_fixed(self,
                   tl_placement_of_file(binary, segment->offset,
                                        segment->address + self->files.shift, segment->length));
     }
     for (size_t i = 0; kcore && i < kcore->segment_count; i++) {
-        const tl_segment *segment = &kcore->segments[i];
+        const tl_elf_segment *segment = &kcore->segments[i];
         if (!i || segment->address != segment[-1].address)
             add_fixed(self, tl_kcore_part(&self->files, segment->address, segment->length));
     }

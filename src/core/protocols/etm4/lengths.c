@@ -1,0 +1,185 @@
+#include "protocols/etm4/lengths.h"
+
+#include "protocols/etm4/resolve.h"
+
+#define SHAPE(form, size) ((form) << TL_FORM_SHIFT | (size))
+
+enum { ROW = 16, LONGER = SHAPE(1, 1), TIME = SHAPE(TL_FORM_TIME, 1) };
+
+/* These go by the low four bits of a header. */
+typedef const uint8_t row[ROW];
+
+static row address_shapes = {
+    SHAPE(TL_FORM_EXACT, 1),     SHAPE(TL_FORM_EXACT + 1, 1),
+    SHAPE(TL_FORM_EXACT + 2, 1), [0x5] = SHAPE(TL_FORM_SHORT_IS0, 2),
+    SHAPE(TL_FORM_SHORT_IS1, 2), [0xa] = SHAPE(TL_FORM_32_IS0, 5),
+    SHAPE(TL_FORM_32_IS1, 5),    [0xd] = SHAPE(TL_FORM_64_IS0, 9),
+    SHAPE(TL_FORM_64_IS1, 9),
+};
+
+/* Bit 7 of the next byte adds this. */
+static row address_growth = {[0x5] = LONGER, LONGER};
+
+uint8_t tl_etm4_address_shape(const uint8_t *packet)
+{
+    return (uint8_t)(address_shapes[packet[0] % ROW] +
+                     (packet[1] & 0x80 ? address_growth[packet[0] % ROW] : 0));
+}
+
+static uint8_t shape_of(const tl_etm4_dialect *dialect, const uint8_t *packet)
+{
+    if (tl_etm4_is_address(*packet))
+        return tl_etm4_address_shape(packet);
+    if (dialect->is_resolved && *packet == TL_ETM4_COMMIT_HEADER)
+        return SHAPE(TL_FORM_NONE, 2);
+    if (dialect->is_resolved && *packet == TL_ETM4_VOID_BYTE)
+        return SHAPE(TL_FORM_NONE, 1);
+    if (*packet == TL_ETM4_MARKER_HEADER)
+        return dialect->has_markers ? TIME : 0;
+    tl_element time;
+    uint32_t commit;
+    size_t size = tl_etm4_read_time(dialect->config, packet, &(tl_etm4_history){0}, &time, &commit);
+    return (uint8_t)(size && (!commit || dialect->is_resolved) ? SHAPE(TL_FORM_TIME, size) : 0);
+}
+
+void tl_etm4_window_measure(tl_etm4_window *window, const tl_etm4_dialect *dialect, size_t at)
+{
+    uint64_t word;
+    size_t run = tl_etm4_read_word(window->bytes + at, &word);
+    uint8_t shape = window->shapes[at + run] = shape_of(dialect, window->bytes + at + run);
+    window->runs[at] = (uint8_t)run;
+    window->tails[at] = shape;
+    window->lengths[at] = (uint8_t)(run + (shape & TL_SHAPE_SIZE));
+}
+
+#if defined(__x86_64__) || TL_HAS_NEON
+
+#if TL_HAS_NEON
+#define VECTOR_CODE TL_INLINE
+typedef int8_t vector __attribute__((vector_size(16), aligned(1), may_alias));
+
+VECTOR_CODE vector look_up(row table, vector index)
+{
+    return (vector)vqtbl1q_u8(vld1q_u8(table), (uint8x16_t)index);
+}
+#else
+#define VECTOR_CODE __attribute__((target("avx2"))) TL_INLINE
+typedef int8_t vector __attribute__((vector_size(32), aligned(1), may_alias));
+
+VECTOR_CODE vector look_up(row table, vector index)
+{
+    __m256i both = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
+    return (vector)_mm256_shuffle_epi8(both, (__m256i)index);
+}
+#endif
+
+/* The vector code measures numbers of up to so many bytes together. */
+enum { NUMBER_BYTES = 5 };
+
+/* What the vector code knows of the packets that are no atoms or addresses. */
+typedef struct others {
+    uint8_t shapes[ROW];  /* These are for the headers below 0x10, without their numbers. */
+    uint8_t numbers[ROW]; /* So many numbers follow those. */
+    uint8_t voids[ROW];   /* These are for the headers from 0x20. */
+    int8_t short_cycles;  /* This is for the headers from 0x10. */
+    int8_t marker;
+} others;
+
+static others others_of(const tl_etm4_dialect *dialect)
+{
+    bool commits = dialect->config->cycle_counts_commit;
+    others found = {
+        {[0x2] = TIME, TIME}, {[0x2] = 1, 2}, .marker = dialect->has_markers ? TIME : 0};
+    if (!commits || dialect->is_resolved) {
+        found.shapes[0xc] = found.shapes[0xd] = TIME + 1;
+        found.shapes[0xe] = found.shapes[0xf] = TIME;
+        found.short_cycles = TIME;
+        found.numbers[0xe] = commits + 1;
+        found.numbers[0xf] = commits;
+    }
+    if (dialect->is_resolved) {
+        found.voids[TL_ETM4_COMMIT_HEADER % ROW] = SHAPE(TL_FORM_NONE, 2);
+        found.voids[TL_ETM4_VOID_BYTE % ROW] = SHAPE(TL_FORM_NONE, 1);
+    }
+    return found;
+}
+
+VECTOR_CODE vector load(const uint8_t *bytes)
+{
+    return *(const vector *)bytes;
+}
+
+/* A comparison gives -1 where it holds. */
+VECTOR_CODE vector other_shapes(const others *known, const uint8_t *bytes, vector low, vector high)
+{
+    vector shapes = look_up(known->shapes, low);
+    vector numbers = look_up(known->numbers, low);
+    for (size_t i = 1; i <= NUMBER_BYTES; i++) {
+        shapes -= numbers > 0;
+        numbers += load(bytes + i) > -1;
+    }
+    return (shapes & (numbers < 1) & (high == 0)) | (known->short_cycles & (high == 0x10)) |
+           (look_up(known->voids, low) & (high == 0x20)) |
+           (known->marker & (load(bytes) == (int8_t)TL_ETM4_MARKER_HEADER));
+}
+
+VECTOR_CODE void find_shapes(tl_etm4_window *window, const others *known, size_t end)
+{
+    for (size_t at = 0; at < end; at += sizeof(vector)) {
+        const uint8_t *bytes = window->bytes + at;
+        vector low = load(bytes) & (ROW - 1);
+        vector high = load(bytes) ^ low;
+        vector shapes =
+            look_up(address_shapes, low) + (look_up(address_growth, low) & (load(bytes + 1) < 0));
+        shapes &= high == (int8_t)TL_ETM4_FIRST_ADDRESS_HEADER;
+        if (known)
+            shapes |= other_shapes(known, bytes, low, high);
+        *(vector *)(window->shapes + at) = shapes;
+    }
+}
+
+VECTOR_CODE void find_lengths(tl_etm4_window *window, size_t end)
+{
+    const int8_t atom = (int8_t)TL_ETM4_FIRST_ATOM_HEADER;
+    for (size_t at = 0; at < end; at += sizeof(vector)) {
+        vector runs = {0};
+        vector goes_on = runs - 1;
+        vector tails = load(window->shapes + at);
+        for (size_t i = 0; i < TL_WORD_PACKETS; i++) {
+            goes_on &= (load(window->bytes + at + i) & atom) == atom;
+            runs -= goes_on;
+            tails |= goes_on & load(window->shapes + at + i + 1);
+        }
+        *(vector *)(window->runs + at) = runs;
+        *(vector *)(window->tails + at) = tails;
+        *(vector *)(window->lengths + at) = runs + (tails & TL_SHAPE_SIZE);
+    }
+}
+
+TL_WIDE static void measure_all(tl_etm4_window *window, const tl_etm4_dialect *dialect,
+                                size_t limit)
+{
+    if (dialect->is_dense) {
+        others known = others_of(dialect);
+        find_shapes(window, &known, limit + TL_WORD_PACKETS);
+    } else {
+        find_shapes(window, NULL, limit + TL_WORD_PACKETS);
+    }
+    find_lengths(window, limit);
+}
+#else
+#define measure_all(window, dialect, limit) (void)(dialect)
+#endif
+
+void tl_etm4_window_fill(tl_etm4_window *window, const tl_etm4_dialect *dialect,
+                         const tl_input *input, size_t limit)
+{
+    size_t size = limit + TL_ETM4_MARGIN < input->left ? limit + TL_ETM4_MARGIN : input->left;
+    memset(window->before, 0, sizeof window->before);
+    memcpy(window->bytes, input->next, size);
+    memset(window->bytes + size, 0, 2 * TL_WINDOW_VECTOR);
+    if (tl_cpu_is_wide())
+        measure_all(window, dialect, limit);
+    else
+        memset(window->lengths, 0, limit);
+}

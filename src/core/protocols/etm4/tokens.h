@@ -1,0 +1,42 @@
+/* Dividing a window of trace into words, addresses and times, for the fast path.
+ *
+ * Where a packet starts depends on the one before, and so finding it out takes a long chain of
+ * loads. So vector code first works out, for every byte at once, how long a token that started
+ * there would be. A token is a word and the one packet after it, and may lack either. The twin is
+ * tl_etm4_parse(). */
+#ifndef TRACELOOM_ETM4_TOKENS_H
+#define TRACELOOM_ETM4_TOKENS_H
+
+#include "protocols/etm4/lengths.h"
+#include "protocols/etm4/parse.h"
+#include "walk/words.h"
+
+/* An address or a time. */
+typedef struct tl_etm4_token {
+    uint16_t at;
+    uint16_t place; /* So many words come before it. */
+} tl_etm4_token;
+
+/* It need not start zeroed. */
+typedef struct tl_etm4_tokens {
+    /* The caller sets these two. */
+    size_t origin; /* The words' ends count from so many bytes before the input. */
+    uint64_t view; /* These are the bits that each word has. */
+
+    size_t word_count;
+    size_t address_count;
+    size_t time_count;
+    bool has_stopped; /* A packet that is no token came before the limit. */
+    tl_etm4_window window;
+    tl_etm4_token addresses[TL_MOST_WORDS + 16];
+    tl_etm4_token times[TL_MOST_WORDS + 16];
+    /* This has the history, the oldest first, and then each address. */
+    uint64_t pcs[TL_ETM4_HISTORY + TL_MOST_WORDS];
+} tl_etm4_tokens;
+
+/* Takes the tokens that start before `limit`, which is at most TL_MOST_WORDS. The input starts with
+ * atoms. The last packet may be cut off. */
+void tl_etm4_tokenize(tl_etm4_tokens *tokens, tl_words *words, const tl_etm4_dialect *dialect,
+                      const tl_input *input, size_t limit);
+
+#endif
