@@ -27,11 +27,16 @@
         }                                                         \
     } while (0)
 
-/* qsort(), which also takes an empty array that is NULL. */
+/* qsort(), which also takes an empty array that is NULL, and is quick for a sorted one. */
 static inline void tl_sort(void *items, size_t count, size_t item_size,
                            int (*compare)(const void *, const void *))
 {
-    if (items && count > 1)
+    const char *bytes = items;
+    size_t sorted = 1;
+    while (items && sorted < count &&
+           compare(bytes + (sorted - 1) * item_size, bytes + sorted * item_size) <= 0)
+        sorted++;
+    if (items && sorted < count)
         qsort(items, count, item_size, compare);
 }
 

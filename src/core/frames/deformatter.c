@@ -214,6 +214,7 @@ static void fill_window(tl_deformatter *self, tl_input *input)
     at->started = true;
 
     size_t left = input->left < TL_DEFORMAT_WINDOW ? input->left : TL_DEFORMAT_WINDOW;
+    self->lanes.window = left + TL_FRAME_SIZE;
     while (left) {
         size_t used = take_some(self, input, left);
         tl_input_skip(input, used);

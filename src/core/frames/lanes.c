@@ -2,6 +2,9 @@
 
 #include "array.h"
 
+/* Windows of one buffer differ a little in size. */
+enum { GROWTH = 4, SLACK = 1024 };
+
 void tl_lanes_release(tl_lanes *lanes)
 {
     for (size_t id = 0; id < TL_ID_COUNT; id++) {
@@ -25,23 +28,28 @@ void tl_lanes_rewind(tl_lanes *lanes)
     lanes->cut_count = 0;
 }
 
-static bool grow(tl_lane *lane, size_t needed)
+/* A lane that has outgrown its room once will do so again, and each move touches new memory. */
+static bool grow(tl_lane *lane, size_t needed, size_t most)
 {
-    size_t capacity = lane->capacity;
-    uint8_t *bytes = tl_array_reserve(lane->bytes, &capacity, needed, sizeof *bytes);
+    if (needed <= lane->capacity)
+        return true;
+    size_t capacity = TL_MAX(TL_MIN(GROWTH * lane->capacity, most), needed);
+    uint8_t *bytes = realloc(lane->bytes, capacity);
     if (!bytes)
         return false;
     lane->bytes = bytes;
-    uint32_t *places = tl_array_reserve(lane->places, &lane->capacity, capacity, sizeof *places);
-    if (places)
-        lane->places = places;
-    return places;
+    uint32_t *places = realloc(lane->places, capacity * sizeof *places);
+    if (!places)
+        return false;
+    lane->places = places;
+    lane->capacity = capacity;
+    return true;
 }
 
 tl_lane *tl_lanes_prepare(tl_lanes *lanes, unsigned id, size_t room)
 {
     tl_lane *lane = &lanes->lanes[id];
-    if (!grow(lane, lane->count + room)) {
+    if (!grow(lane, lane->count + room, lanes->window + room + SLACK)) {
         lanes->failed = true;
         return NULL;
     }

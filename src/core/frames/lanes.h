@@ -30,7 +30,8 @@ typedef struct tl_lanes {
     tl_cut *cuts;
     size_t cut_count;
     size_t cut_capacity;
-    bool failed; /* out of memory */
+    size_t window; /* All lanes together get at most so many bytes. */
+    bool failed;   /* out of memory */
 } tl_lanes;
 
 void tl_lanes_release(tl_lanes *lanes);

@@ -10,6 +10,8 @@ enum {
     STEPS_PER_SLOT = 6,
     BYTES_PER_SLOT = sizeof(tl_cached_segment) + STEPS_PER_SLOT * sizeof(uint32_t),
     FULL_EIGHTHS = 6,
+    DETOURS_PER_SLOT = 8, /* So many cost about as much as growing does. */
+    USES_PER_SLOT = 20,   /* Until so many, starting afresh costs less than a larger table. */
     LEAST_CAPACITY = 16,
     FIRST_CAPACITY = 1 << 8,
     LARGE_CAPACITY = 1 << 15, /* Up to here it grows in larger steps, which saves moves. */
@@ -67,6 +69,7 @@ static bool resize(tl_segment_cache *cache, uint32_t capacity)
     cache->slots = memset(slots, 0, capacity * sizeof *slots);
     cache->steps = steps;
     cache->capacity = capacity;
+    cache->detours = 0;
     for (size_t i = 0; i < old_count; i++)
         if (old[i].key)
             *locate(cache, old[i].given.start, old[i].key) = old[i];
@@ -83,7 +86,8 @@ static bool is_full(const tl_segment_cache *cache)
 static bool grow(tl_segment_cache *cache)
 {
     uint32_t capacity = cache->capacity * (cache->capacity < LARGE_CAPACITY / 2 ? 4 : 2);
-    return cache->capacity < cache->most &&
+    bool pays = cache->capacity <= LARGE_CAPACITY || cache->uses / USES_PER_SLOT >= cache->capacity;
+    return pays && cache->capacity < cache->most &&
            resize(cache, capacity < cache->most ? capacity : cache->most);
 }
 
@@ -103,6 +107,10 @@ bool tl_segment_cache_prepare(tl_segment_cache *cache, const tl_graph *graph)
 {
     bring_home(cache);
     bool is_current = cache->graph_epoch == graph->epoch;
+    /* Segments that share a home and are both in use keep displacing each other. */
+    if (is_current && cache->capacity < LARGE_CAPACITY &&
+        cache->detours > (size_t)DETOURS_PER_SLOT * cache->capacity)
+        grow(cache);
     if (cache->capacity && is_current && (!is_full(cache) || grow(cache)))
         return true;
     /* Going back to a small table keeps frequent changes of the code cheap. */
@@ -130,6 +138,7 @@ const tl_cached_segment *tl_segment_find(tl_segment_cache *cache, tl_graph *grap
 {
     tl_cached_segment *slot = locate(cache, pc, key);
     if (slot->key) {
+        cache->detours++;
         if (cache->displaced_count < TL_MOST_DISPLACED)
             note_displaced(cache, slot);
         return slot;

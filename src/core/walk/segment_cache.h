@@ -81,6 +81,8 @@ typedef struct tl_segment_cache {
     /* These were found away from their home slots, and will be moved there. */
     tl_cached_segment *displaced[TL_MOST_DISPLACED];
     unsigned displaced_count;
+    uint64_t uses;  /* Its users add their look-ups to this. */
+    size_t detours; /* So many look-ups have had to search, since the table last grew. */
 } tl_segment_cache;
 
 /* It allocates nothing yet. */
@@ -106,7 +108,7 @@ static inline tl_segment_probe tl_segment_probe_of(const tl_segment_cache *cache
 static inline const tl_cached_segment *tl_segment_home(tl_segment_probe probe, uint64_t pc,
                                                        uint64_t key)
 {
-    return (const void *)((const char *)probe.slots + ((pc * 8 + (key >> 38)) & probe.mask));
+    return (const void *)((const char *)probe.slots + ((pc * 32 + (key >> 38)) & probe.mask));
 }
 
 static inline bool tl_segment_is(const tl_cached_segment *segment, uint64_t pc, uint64_t key)

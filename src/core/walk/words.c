@@ -252,6 +252,7 @@ tl_words_end tl_words_follow(tl_walker *walker, tl_segment_list *list, size_t co
         follow_on_stack(&self);
     else
         follow(&self, tl_cpu_is_wide() ? follow_whole_wide : follow_whole_narrow);
+    walker->cache->segments.uses += list->count - listed;
     list->range_count += room - self.room;
     if (list->count > listed)
         move_walker(&self);

@@ -1,6 +1,18 @@
 #include "code/symbol_lists.h"
 
-static const char blanks[] = " \t";
+#include <ctype.h>
+
+static bool is_blank(char each)
+{
+    return each == ' ' || each == '\t';
+}
+
+static char *skip_blanks(char *text)
+{
+    while (is_blank(*text))
+        text++;
+    return text;
+}
 
 char *tl_copy_lines(tl_pool *pool, const uint8_t *text, size_t size)
 {
@@ -15,7 +27,7 @@ char *tl_next_line(char **rest)
         return NULL;
     char *end = line + strcspn(line, "\r\n");
     *rest = end + (*end != '\0');
-    while (strchr(blanks, end[-1]))
+    while (is_blank(end[-1]))
         end--;
     *end = '\0';
     return line;
@@ -24,12 +36,14 @@ char *tl_next_line(char **rest)
 /* Takes a hexadecimal number and the blanks that must follow it. */
 static bool take_number(char **text, uint64_t *value)
 {
-    char *end;
-    *value = strtoull(*text, &end, 16);
-    size_t digits = (size_t)(end - *text);
-    size_t spaces = strspn(*text + digits, blanks);
-    *text += digits + spaces;
-    return digits && spaces;
+    /* A kernel has so many symbols that strtoull() would take longer than all else here. */
+    char *start = *text + (**text == '0' && ((*text)[1] | ' ') == 'x' ? 2 : 0);
+    char *end = start;
+    for (*value = 0; isxdigit((unsigned char)*end); end++)
+        *value =
+            *value >> 60 ? UINT64_MAX : *value << 4 | (unsigned)((*end & 15) + 9 * (*end >> 6));
+    *text = skip_blanks(end);
+    return end > start && *text > end;
 }
 
 void tl_kallsyms_parse(tl_kallsyms *symbols, tl_pool *pool, const uint8_t *text, size_t size)
@@ -38,14 +52,13 @@ void tl_kallsyms_parse(tl_kallsyms *symbols, tl_pool *pool, const uint8_t *text,
     for (char *line; (line = tl_next_line(&rest));) {
         tl_kernel_symbol symbol = {0};
         /* A reader without the right to see addresses gets zeros. */
-        if (!take_number(&line, &symbol.address) || !symbol.address || !*line ||
-            !strspn(line + 1, blanks))
+        if (!take_number(&line, &symbol.address) || !symbol.address || !*line || !is_blank(line[1]))
             continue;
         symbol.is_code = strchr("tTwW", *line);
         symbol.is_local = *line == 't';
-        char *name = line + 1 + strspn(line + 1, blanks);
+        char *name = skip_blanks(line + 1);
         char *module = strchr(name, '[');
-        name[strcspn(name, blanks)] = '\0';
+        name[strcspn(name, " \t")] = '\0';
         if (module)
             module[strcspn(module, "]")] = '\0';
         symbol.name = name;

@@ -11,6 +11,7 @@ static void release(void *thing)
 {
     tl_symbols *symbols = thing;
     tl_vector_release(&symbols->functions);
+    tl_vector_release(&symbols->buckets);
     tl_vector_release(&symbols->markers);
     tl_vector_release(&symbols->rows);
     tl_vector_release(&symbols->inlined);
@@ -53,12 +54,27 @@ static bool divides(const tl_symbol *inner, const tl_symbol *outer)
            (outer->kind >= TL_SYMBOL_UNSIZED && inner->kind <= outer->kind);
 }
 
+/* A kernel lists its many functions by address, and only those at one address need sorting. */
+static void sort_functions(tl_symbol_vector *functions)
+{
+    tl_symbol *items = functions->items;
+    for (size_t first = 0, end = 0; first < functions->count; first = end) {
+        while (end < functions->count && items[end].start == items[first].start)
+            end++;
+        if (end < functions->count && items[end].start < items[first].start) {
+            tl_vector_sort(functions, by_start);
+            return;
+        }
+        tl_sort(items + first, end - first, sizeof *items, by_start);
+    }
+}
+
 /* Sorts the functions, and leaves one for each address. Without a full symbol table, an unsized
  * symbol may be followed by functions that have none, so it names only an unwind entry. */
 static void settle(tl_symbol_vector *functions, bool is_complete)
 {
     size_t kept = 0;
-    tl_vector_sort(functions, by_start);
+    sort_functions(functions);
     for (size_t i = 0; i < functions->count; i++) {
         const tl_symbol *next = &functions->items[i];
         tl_symbol *last = kept ? &functions->items[kept - 1] : NULL;
@@ -131,6 +147,25 @@ static bool read_elf_symbols(tl_symbols *self, const tl_binary *binary, Dwfl_Mod
     return tl_elf_section_of_type(elf, SHT_SYMTAB, &header);
 }
 
+/* Divides the functions' addresses into about as many buckets as there are functions. */
+static void fill_buckets(tl_symbols *self)
+{
+    const tl_symbol *items = self->functions.items;
+    size_t count = self->functions.count;
+    if (!count)
+        return;
+    uint64_t span = items[count - 1].start - items->start;
+    while (span >> self->bucket_shift > count)
+        self->bucket_shift++;
+    size_t before = 0;
+    for (size_t bucket = 0; bucket <= span >> self->bucket_shift; bucket++) {
+        while ((items[before].start - items->start) >> self->bucket_shift < bucket)
+            before++;
+        tl_vector_add(&self->buckets, (uint32_t)before);
+    }
+    tl_vector_add(&self->buckets, (uint32_t)count);
+}
+
 static tl_symbols *read_symbols(tl_binary *binary)
 {
     tl_symbols *self = calloc(1, sizeof *self);
@@ -152,8 +187,9 @@ static tl_symbols *read_symbols(tl_binary *binary)
         tl_stubs_add(self, binary);
     }
     settle(&self->functions, is_complete);
+    fill_buckets(self);
     tl_vector_sort(&self->markers, by_marker);
-    self->pool.failed |= self->functions.failed || self->markers.failed;
+    self->pool.failed |= self->functions.failed || self->buckets.failed || self->markers.failed;
     return self;
 }
 
@@ -173,11 +209,24 @@ const tl_symbols *tl_symbols_of(tl_binary *binary)
     return binary && binary->symbols ? binary->symbols : &none;
 }
 
+static size_t count_functions_up_to(const tl_symbols *symbols, uint64_t address)
+{
+    const tl_symbol *items = symbols->functions.items;
+    if (symbols->buckets.count < 2 || address < items->start)
+        return 0;
+    uint64_t bucket =
+        TL_MIN((address - items->start) >> symbols->bucket_shift, symbols->buckets.count - 2);
+    size_t first = symbols->buckets.items[bucket];
+    size_t count;
+    TL_COUNT_WHILE(count, symbols->buckets.items[bucket + 1] - first, i,
+                   items[first + i].start <= address);
+    return first + count;
+}
+
 const tl_symbol *tl_symbol_at(const tl_symbols *symbols, uint64_t address, uint64_t span[2])
 {
     const tl_symbol_vector *functions = &symbols->functions;
-    size_t count;
-    TL_COUNT_WHILE(count, functions->count, i, functions->items[i].start <= address);
+    size_t count = count_functions_up_to(symbols, address);
     const tl_symbol *before = count ? &functions->items[count - 1] : NULL;
     bool inside = before && address < before->end;
     span[0] = inside ? before->start : before ? before->end : 0;

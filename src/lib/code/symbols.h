@@ -36,7 +36,9 @@ typedef struct tl_marker {
 
 typedef struct tl_symbols {
     tl_pool pool;
-    tl_symbol_vector functions; /* These are in order, and do not overlap. */
+    tl_symbol_vector functions;  /* These are in order, and do not overlap. */
+    TL_VECTOR(uint32_t) buckets; /* So many functions start before each bucket of addresses. */
+    unsigned bucket_shift;
     TL_VECTOR(tl_marker) markers;
 
     _Atomic bool has_read_lines;

@@ -10,12 +10,7 @@ static int by_addresses(const void *one, const void *other)
 static tl_address_pairs join_equal(const tl_export *to, tl_address_pairs pairs)
 {
     size_t kept = 0;
-    size_t sorted = 1;
-    while (sorted < pairs.count &&
-           by_addresses(&pairs.items[sorted - 1], &pairs.items[sorted]) <= 0)
-        sorted++;
-    if (sorted < pairs.count)
-        tl_vector_sort(&pairs, by_addresses);
+    tl_vector_sort(&pairs, by_addresses);
     for (size_t i = 0; pairs.items && i < pairs.count; i++) {
         if (kept && !by_addresses(&pairs.items[kept - 1], &pairs.items[i]))
             pairs.items[kept - 1].count += pairs.items[i].count;

@@ -193,7 +193,6 @@ static bool take_changes(tl_flow *self, flow_source *source, waiting *next)
 {
     const tl_stretch *stretch = &next->own.stretch;
     tl_core_state *core = &source->core;
-    tl_run *runs = stretch->dictionary->runs.items;
     while (next->taken < stretch->changes.count) {
         const tl_stack_change *at = &stretch->changes.items[next->taken];
         if (graft_next(core, next))
@@ -204,8 +203,10 @@ static bool take_changes(tl_flow *self, flow_source *source, waiting *next)
         } else if (at->run == TL_CHANGE_SIDE) {
             if (!take_side(self, source, stretch, at->instructions))
                 return false;
-        } else if (core->stack && give_total(self, &runs[at->run])) {
-            tl_core_run(core, &runs[at->run], at->instructions);
+        } else if (core->stack) {
+            tl_run *run = tl_dictionary_run(stretch->dictionary, at->run);
+            if (give_total(self, run))
+                tl_core_run(core, run, at->instructions);
         }
         next->taken++;
     }
@@ -288,17 +289,16 @@ static void take_readings(tl_flow *self, flow_source *source, tl_readings *readi
 /* No worker may be using the dictionary. */
 static void give_counts(tl_flow *self, tl_dictionary *dictionary)
 {
-    if (!tl_dictionary_collect(dictionary) ||
-        !tl_vector_extend(&dictionary->counts, dictionary->runs.count)) {
+    if (!tl_vector_extend(&dictionary->counts, dictionary->run_count)) {
         self->catalog.pool.failed = true;
         return;
     }
     for (const tl_run_index *index = dictionary->indexes; index; index = index->next)
         for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
             tl_transition_table_count_runs(&index->transitions[i], dictionary->counts.items);
-    for (size_t i = 0; i < dictionary->runs.count; i++)
+    for (uint32_t i = 0; i < dictionary->counts.count; i++)
         if (dictionary->counts.items[i])
-            count_run(self, &dictionary->runs.items[i], dictionary->counts.items[i]);
+            count_run(self, tl_dictionary_run(dictionary, i), dictionary->counts.items[i]);
 }
 
 /* With `is_end` it takes all the dictionaries, and otherwise those that nothing else uses. */
@@ -339,7 +339,7 @@ static int merge(void *user, void *state, const tl_source *from)
     tl_stretch *stretch = &own->stretch;
     flow_source *source = source_for(self, from);
     waiting *added = source ? calloc(1, sizeof *added) : NULL;
-    if (!added || !tl_dictionary_collect(stretch->dictionary) || !take_counts(self, stretch)) {
+    if (!added || !take_counts(self, stretch)) {
         free(added);
         self->catalog.pool.failed = true;
         return TL_ERROR_MEMORY;

@@ -4,8 +4,9 @@
 
 enum {
     FIRST_SLOT_BITS = 8,
-    SPARSENESS = 1,
+    FULL_EIGHTHS = 5,
     LARGE_DICTIONARY = 1 << 18,
+    LOCK_TRIES = 100,
     VIEW_SHIFT = 40,
     CACHE_LINE = 64
 };
@@ -36,7 +37,7 @@ static const tl_run_slot *add_slot(tl_run_slots *self, const tl_run_slot *slot)
 /* Makes room for one more. */
 static bool reserve(tl_run_slots *self)
 {
-    if (self->slots && self->count + 1 < 1U << (self->bits - SPARSENESS))
+    if (self->slots && self->count + 1 < (1U << self->bits) / 8 * FULL_EIGHTHS)
         return true;
     tl_run_slots grown = {.bits = self->slots ? self->bits + 1 : FIRST_SLOT_BITS};
     if (!(grown.slots = aligned_alloc(CACHE_LINE, sizeof *grown.slots << grown.bits)))
@@ -62,11 +63,11 @@ void tl_dictionary_return(tl_dictionary *self)
         tl_vector_release(&index->counts);
         tl_table_release(&index->view_tags);
     }
-    tl_vector_release(&self->fresh);
-    tl_vector_release(&self->runs);
+    for (size_t i = 0; i < TL_MOST_RUN_PAGES && self->pages[i]; i++)
+        free(self->pages[i]);
     tl_vector_release(&self->counts);
     tl_table_release(&self->view_tags);
-    free(self->known.slots);
+    free(self->slots);
     free(self);
 }
 
@@ -74,7 +75,7 @@ tl_dictionary *tl_dictionary_borrow(tl_dictionary_cache *cache, tl_detail detail
 {
     pthread_mutex_lock(&cache->lock);
     tl_dictionary *found = cache->latest[detail];
-    if (!found || found->is_large || found->size > LARGE_DICTIONARY) {
+    if (!found || found->is_large) {
         tl_dictionary_return(found);
         if ((cache->latest[detail] = found = malloc(sizeof *found)))
             *found = (tl_dictionary){detail, PTHREAD_MUTEX_INITIALIZER, .users = 1};
@@ -119,35 +120,13 @@ uint64_t tl_run_index_tag(tl_run_index *index, tl_key view)
         pthread_mutex_lock(&self->lock);
         tl_table_slot *shared = tl_table_slot_for(&self->view_tags, view);
         if (shared && !shared->number)
-            shared->number = (uint64_t)++self->size << VIEW_SHIFT;
+            shared->number = (uint64_t)++self->view_count << VIEW_SHIFT;
+        if (self->view_count > LARGE_DICTIONARY)
+            self->is_large = true;
         own->number = shared ? shared->number : 0;
         pthread_mutex_unlock(&self->lock);
     }
     return own ? own->number : 0;
-}
-
-tl_run tl_dictionary_run(tl_dictionary *self, uint32_t number)
-{
-    tl_run run = {0};
-    pthread_mutex_lock(&self->lock);
-    size_t taken = self->runs.count;
-    if (number < taken + self->fresh.count)
-        memcpy(&run,
-               number < taken ? &self->runs.items[number] : &self->fresh.items[number - taken],
-               offsetof(tl_run, total));
-    pthread_mutex_unlock(&self->lock);
-    return run;
-}
-
-bool tl_dictionary_collect(tl_dictionary *self)
-{
-    pthread_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->fresh.count; i++)
-        tl_vector_add(&self->runs, self->fresh.items[i]);
-    self->fresh.count = 0;
-    bool failed = self->fresh.failed;
-    pthread_mutex_unlock(&self->lock);
-    return !failed && !self->runs.failed;
 }
 
 static uint16_t halfwords(uint64_t bytes)
@@ -179,22 +158,72 @@ static void describe(tl_run_slot *slot, const tl_run *run, tl_detail detail)
     slot->counted.instructions = run->instructions & INT32_MAX;
 }
 
+static tl_shared_slot *next_shared(const tl_dictionary *self, const tl_shared_slot *at)
+{
+    return &self->slots[(size_t)(at - self->slots + 1) & (self->slot_count - 1)];
+}
+
+/* Makes room for one more run. */
+static bool reserve_shared(tl_dictionary *self)
+{
+    size_t page = self->run_count / TL_RUNS_PER_PAGE;
+    if (page == TL_MOST_RUN_PAGES ||
+        (!self->pages[page] &&
+         !(self->pages[page] = malloc(TL_RUNS_PER_PAGE * sizeof **self->pages))))
+        return false;
+    if (self->run_count < self->slot_count / 2)
+        return true;
+    size_t old_count = self->slot_count;
+    size_t count = old_count ? 2 * old_count : 1 << FIRST_SLOT_BITS;
+    tl_shared_slot *old = self->slots;
+    tl_shared_slot *slots = calloc(count, sizeof *slots);
+    if (!slots)
+        return false;
+    self->slots = slots;
+    self->slot_count = count;
+    for (size_t i = 0; i < old_count; i++) {
+        tl_shared_slot *place = &slots[old[i].hash & (count - 1)];
+        while (old[i].run && place->run)
+            place = next_shared(self, place);
+        *place = old[i].run ? old[i] : *place;
+    }
+    free(old);
+    return true;
+}
+
+/* Returns 1 more than the run's number. There must be room for it, and the lock must be held. */
+static uint32_t find_shared(tl_dictionary *self, const tl_run *run, uint64_t tag)
+{
+    uint32_t hash = tl_run_hash(run->start.address, run->next.address, tag);
+    tl_shared_slot *at = &self->slots[hash & (self->slot_count - 1)];
+    for (; at->run; at = next_shared(self, at)) {
+        const tl_tagged_run *known = (const void *)tl_dictionary_run(self, at->run - 1);
+        if (at->hash == hash && known->tag == tag &&
+            known->run.start.address == run->start.address &&
+            known->run.next.address == run->next.address)
+            return at->run;
+    }
+    *(tl_tagged_run *)tl_dictionary_run(self, self->run_count) = (tl_tagged_run){*run, tag};
+    *at = (tl_shared_slot){hash, ++self->run_count};
+    if (at->run > LARGE_DICTIONARY)
+        self->is_large = true;
+    return at->run;
+}
+
 /* Gives the slot its run's number. Returns false without memory. */
 static bool number(tl_dictionary *self, tl_run_slot *slot, const tl_run *run)
 {
-    pthread_mutex_lock(&self->lock);
-    const tl_run_slot *shared =
-        reserve(&self->known) ? tl_run_slot_find(self->known, slot->start, slot->next, slot->tag)
-                              : NULL;
-    if (shared && !shared->tag) {
-        slot->run = self->known.count;
-        shared = add_slot(&self->known, slot);
-        tl_vector_add(&self->fresh, *run);
-        self->size++;
+    /* The lock is held so briefly that sleeping would take longer than trying again. */
+    for (unsigned tries = 0; pthread_mutex_trylock(&self->lock);) {
+        if (++tries == LOCK_TRIES) {
+            pthread_mutex_lock(&self->lock);
+            break;
+        }
     }
-    slot->run = shared ? shared->run : 0;
+    uint32_t found = reserve_shared(self) ? find_shared(self, run, slot->tag) : 0;
     pthread_mutex_unlock(&self->lock);
-    return shared;
+    slot->run = found - 1;
+    return found;
 }
 
 const tl_run_slot *tl_run_index_intern(tl_run_index *self, const tl_run *run, uint64_t view_tag)

@@ -112,23 +112,35 @@ typedef struct tl_run_index {
     struct tl_run_index *next;
 } tl_run_index;
 
-typedef TL_VECTOR(tl_run) tl_runs;
+enum { TL_RUNS_PER_PAGE = 1 << 11, TL_MOST_RUN_PAGES = 1 << 13 };
+
+typedef struct tl_tagged_run {
+    tl_run run;
+    uint64_t tag; /* This is as in its slot. */
+} tl_tagged_run;
+
+/* A slot of the table that all threads search. */
+typedef struct tl_shared_slot {
+    uint32_t hash;
+    uint32_t run; /* This is 1 more than its number, or 0. */
+} tl_shared_slot;
 
 /* The threads share it. */
 typedef struct tl_dictionary {
     tl_detail detail;
     pthread_mutex_t lock;
-    tl_run_slots known;
+    tl_shared_slot *slots;
+    size_t slot_count;
+    size_t view_count;
     tl_table view_tags;
-    tl_runs fresh; /* The merge has not yet taken these. */
     tl_run_index *_Atomic indexes;
-    _Atomic size_t size;
+    _Atomic uint32_t run_count;
     _Atomic size_t users;
     _Atomic bool is_large; /* New stretches should take another. */
-    /* Only the merge changes these. The first two go by the run's number. */
-    tl_runs runs;
+    /* Only the merge uses these two. */
     tl_count_totals counts; /* The catalog does not have these yet. */
     bool is_counted;
+    tl_tagged_run *pages[TL_MOST_RUN_PAGES]; /* Runs never move, so reading one needs no lock. */
 } tl_dictionary;
 
 /* Keeps the dictionary that new stretches use, and starts another when that has grown large. */
@@ -153,11 +165,16 @@ uint64_t tl_run_index_tag(tl_run_index *index, tl_key view);
  * have moved. */
 const tl_run_slot *tl_run_index_intern(tl_run_index *index, const tl_run *run, uint64_t view_tag);
 
-/* Returns a run that has been numbered, without its total. Any thread may call it. */
-tl_run tl_dictionary_run(tl_dictionary *dictionary, uint32_t number);
+/* Returns a run that has been numbered. Only the merge may use its total. */
+static inline tl_run *tl_dictionary_run(const tl_dictionary *dictionary, uint32_t number)
+{
+    return &dictionary->pages[number / TL_RUNS_PER_PAGE][number % TL_RUNS_PER_PAGE].run;
+}
 
-/* Brings `runs` up to date. Returns false without memory. */
-bool tl_dictionary_collect(tl_dictionary *dictionary);
+static inline uint32_t tl_run_hash(uint64_t start, uint64_t next, uint64_t tag)
+{
+    return (uint32_t)((start + (next << 20) + tag) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
 
 static inline bool tl_run_slot_is(const tl_run_slot *slot, uint64_t start, uint64_t next,
                                   uint64_t tag)
@@ -170,8 +187,7 @@ static inline bool tl_run_slot_is(const tl_run_slot *slot, uint64_t start, uint6
 static inline tl_run_slot *tl_run_slot_find(tl_run_slots in, uint64_t start, uint64_t next,
                                             uint64_t tag)
 {
-    size_t at =
-        (size_t)((start + (next << 20) + tag) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - in.bits));
+    size_t at = tl_run_hash(start, next, tag) >> (32 - in.bits);
     tl_run_slot *home = &in.slots[at];
     if (__builtin_expect(tl_run_slot_is(home, start, next, tag), 1))
         return home;

@@ -24,7 +24,7 @@ bool tl_steps_prepare(tl_steps *self, tl_dictionary *dictionary)
         self->dictionary = dictionary;
         self->list.count = 0;
     }
-    size_t count = dictionary->size;
+    size_t count = dictionary->run_count;
     return tl_vector_extend(&self->list, count);
 }
 
@@ -47,29 +47,29 @@ static place find_place(tl_steps *self, const tl_catalog *catalog, tl_code_addre
 
 void tl_steps_describe(tl_steps *self, const tl_catalog *catalog, uint32_t number)
 {
-    tl_run run = tl_dictionary_run(self->dictionary, number);
+    const tl_run *run = tl_dictionary_run(self->dictionary, number);
     tl_step *step = &self->list.items[number];
-    bool branches = tl_run_branches(run.flags, run.waypoint);
-    unsigned flags = branches ? run.flags & TL_STACK_FLAGS : 0;
-    *step = (tl_step){.selected = run.start.is_selected ? UINT16_MAX : 0,
+    bool branches = tl_run_branches(run->flags, run->waypoint);
+    unsigned flags = branches ? run->flags & TL_STACK_FLAGS : 0;
+    *step = (tl_step){.selected = run->start.is_selected ? UINT16_MAX : 0,
                       .is_described = true,
-                      .has_next = run.next.address};
-    if (!step->has_next || flags & TL_INSTRUCTION_EXCEPTION_RETURN || tl_run_is_cut(&run))
+                      .has_next = run->next.address};
+    if (!step->has_next || flags & TL_INSTRUCTION_EXCEPTION_RETURN || tl_run_is_cut(run))
         return;
-    place start = find_place(self, catalog, run.start);
-    place next = find_place(self, catalog, run.next);
+    place start = find_place(self, catalog, run->start);
+    place next = find_place(self, catalog, run->next);
     bool enters_at_start = next.symbol && next.symbol->start == next.linked;
     bool is_plain =
-        !self->pool.failed && run.end - run.start.address <= start.function_end - start.linked;
+        !self->pool.failed && run->end - run->start.address <= start.function_end - start.linked;
     if (flags & TL_INSTRUCTION_CALL) {
         is_plain &= tl_symbol_role(next.symbol) != TL_ROLE_SETS_JUMP;
         step->move = 1;
-        step->resumes_at = run.end;
-        step->calls = run.next.is_selected && (!next.symbol || enters_at_start);
+        step->resumes_at = run->end;
+        step->calls = run->next.is_selected && (!next.symbol || enters_at_start);
     } else if (flags & TL_INSTRUCTION_RETURN) {
         step->move = -1;
-        step->resumes_at = run.next.address;
-    } else if (branches && run.waypoint == TL_WAYPOINT_INDIRECT) {
+        step->resumes_at = run->next.address;
+    } else if (branches && run->waypoint == TL_WAYPOINT_INDIRECT) {
         /* A jump into the middle of another function may unwind the stack. */
         is_plain &= next.function == start.function || enters_at_start;
     }

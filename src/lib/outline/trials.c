@@ -15,6 +15,7 @@ typedef struct candidate {
     uint64_t returns[REMEMBERED_CALLS];
     size_t depth;
     size_t forgotten;
+    bool is_done;      /* It has passed the last passage in question. */
     uint64_t expected; /* The last range was a return to this address, unless it is 0. */
 } candidate;
 
@@ -23,8 +24,10 @@ typedef struct trials {
     tl_draft_source *source;
     tl_layer layer;
     candidate candidates[TL_MOST_LAYOUTS];
-    size_t count; /* This many take part in the present stretch. */
+    size_t count;        /* This many take part in the present stretch. */
+    size_t last_passage; /* This is the last of that stretch that is in question. */
     tl_deformatter *deformatter;
+    tl_code_cache *cache;
     uint8_t *bytes;
 } trials;
 
@@ -137,7 +140,7 @@ static int feed_candidate(candidate *self, tl_input input)
 {
     tl_element batch[BATCH];
     tl_source_decoder *decoder = self->decoder;
-    for (;;) {
+    while (!self->is_done) {
         size_t before = decoder->passages_begun;
         ptrdiff_t count = tl_source_decoder_read(decoder, &input, batch, BATCH);
         size_t begun = decoder->passages_begun;
@@ -148,6 +151,7 @@ static int feed_candidate(candidate *self, tl_input input)
             result->has_begun = true;
         if (begun != before)
             self->expected = self->depth = self->forgotten = 0;
+        self->is_done = begun > self->all->last_passage + 1;
         if (count <= 0)
             return (int)count;
         for (ptrdiff_t i = 0; result && self->index < result->count && i < count; i++) {
@@ -155,6 +159,7 @@ static int feed_candidate(candidate *self, tl_input input)
             check_return(self, &result->outcomes[self->index], &batch[i]);
         }
     }
+    return TL_OK;
 }
 
 static int feed(trials *self, tl_input input)
@@ -263,6 +268,7 @@ static int try_stretch(trials *self, stretch whole)
         *each = (candidate){self, i, .decoder = each->decoder};
         each->decoder->alter_scope = alter_scope;
         each->decoder->user = each;
+        tl_source_decoder_share(each->decoder, self->cache);
         tl_source_decoder_reset(each->decoder);
     }
     if (self->deformatter)
@@ -287,6 +293,7 @@ static int try_all(trials *self)
             self->count = 0;
         }
         whole.to = around.to;
+        self->last_passage = i;
         if ((passage->results = list_layouts(self, &passage->passage.scope)))
             self->count = TL_MAX(self->count, passage->results->count);
     }
@@ -304,19 +311,21 @@ int tl_trials_run(tl_draft *draft, tl_draft_source *source, tl_layer layer)
         return TL_OK;
 
     /* The decoders find their scopes in the source's outline, which holds the draft's for now. */
-    trials self = {draft, source, layer, .bytes = malloc(READ_SIZE)};
+    trials self = {draft, source, layer, .cache = tl_code_cache_new(0), .bytes = malloc(READ_SIZE)};
     tl_outline *outline = &source->entry->outline;
     for (size_t i = 0; i < source->passages.count; i++)
         tl_vector_add(&outline->passages, source->passages.items[i].passage);
     bool is_framed = source->entry->buffer->buffer.framing != TL_FRAMING_NONE;
     if (is_framed)
         self.deformatter = tl_deformatter_new(NULL, NULL);
-    int status = self.bytes && !outline->passages.failed && (self.deformatter || !is_framed)
-                     ? try_all(&self)
-                     : TL_ERROR_MEMORY;
+    int status =
+        self.bytes && self.cache && !outline->passages.failed && (self.deformatter || !is_framed)
+            ? try_all(&self)
+            : TL_ERROR_MEMORY;
     for (size_t i = 0; i < TL_MOST_LAYOUTS; i++)
         tl_source_decoder_free(self.candidates[i].decoder);
     tl_deformatter_free(self.deformatter);
+    tl_code_cache_free(self.cache);
     free(self.bytes);
     tl_vector_release(&outline->passages);
     return status == TL_OK ? TL_OK

@@ -10,7 +10,7 @@
 
 /* Writable room counts against the limits on memory even if it is never touched, so a large file's
  * is made writable block by block. Doing that for all would use up the process's mappings. */
-enum { LARGE_FILE = 16 << 20, LARGE_BLOCK = 64 << 10 };
+enum { LARGE_FILE = 16 << 20, LARGE_BLOCK = 16 << 10, MOST_LARGE_BLOCKS = 1 << 12 };
 
 /* This lies in the room, after the file's bytes. */
 struct tl_blocks {
@@ -27,8 +27,11 @@ tl_blocks *tl_blocks_new(uint64_t size, const uint8_t **bytes)
     if (size > SIZE_MAX / 2)
         return NULL;
     bool is_large = size > LARGE_FILE;
-    size_t block_size = is_large ? LARGE_BLOCK : (size_t)sysconf(_SC_PAGESIZE);
-    size_t alignment = is_large ? LARGE_BLOCK : _Alignof(tl_blocks);
+    size_t block_size = (size_t)sysconf(_SC_PAGESIZE);
+    while (is_large && (block_size < LARGE_BLOCK ||
+                        (size / block_size > MOST_LARGE_BLOCKS && block_size < 4 * LARGE_BLOCK)))
+        block_size *= 2;
+    size_t alignment = is_large ? block_size : _Alignof(tl_blocks);
     size_t place = ((size_t)size / alignment + 1) * alignment;
     size_t room_size = place + sizeof(tl_blocks) + (size_t)size / block_size + 1;
     uint8_t *room = mmap(NULL, room_size, is_large ? PROT_READ : PROT_READ | PROT_WRITE,

@@ -103,7 +103,7 @@ static void end_window(pass *self, tl_words_end end)
         own->history->timestamp = times[stamp - 1].timestamp.value;
 
     size_t used = self->taken - start;
-    size_t reach = self->goes_on ? 2 * own->reach : TL_MAX(2 * used, own->reach - own->reach / 4);
+    size_t reach = self->goes_on ? 2 * own->reach : (own->reach + 2 * used) / 2;
     own->reach = TL_MIN(TL_MAX(reach, LEAST_REACH), TL_MOST_WORDS);
     own->is_dense = tokens->time_count > used / DENSE_BYTES + 1;
 }

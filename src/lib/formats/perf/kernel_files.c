@@ -27,7 +27,7 @@ void tl_kernel_files_release(tl_kernel_files *self)
 {
     tl_vector_release(&self->kallsyms);
     tl_table_release(&self->imports);
-    tl_table_release(&self->names);
+    tl_vector_release(&self->names);
 }
 
 static const tl_binary *open_in(tl_kernel_files *self, const char *folder, const char *name)

@@ -6,6 +6,11 @@
 #include "code/symbol_lists.h"
 #include "formats/perf/changes.h"
 
+typedef struct tl_kernel_name {
+    uint64_t address;
+    const char *name;
+} tl_kernel_name;
+
 typedef struct tl_kernel_files {
     tl_binaries *binaries;
     tl_capture *capture;
@@ -15,7 +20,8 @@ typedef struct tl_kernel_files {
     tl_kallsyms kallsyms;
     tl_perf_changes modules; /* kcore has these modules, and no others if there are any. */
     tl_table imports;        /* This has the address of each global function, once it is needed. */
-    tl_table names;          /* This has the shortest name at each address, likewise. */
+    TL_VECTOR(tl_kernel_name) names; /* These are listed when they are first needed. */
+    bool has_names;
 } tl_kernel_files;
 
 /* `mapping` is the kernel's own, or NULL. */

@@ -101,22 +101,37 @@ static void add_name(void *user, const char *name, uint64_t address)
     const importer *self = user;
     if (!*name || *name == '$')
         return;
-    tl_table_slot *slot = tl_table_slot_for(&self->files->names, TL_KEY(address + self->shift));
-    self->files->capture->pool.failed |= !slot;
-    if (slot && (!slot->pointer || strlen(name) < strlen(slot->pointer)))
-        slot->pointer = (void *)name;
+    self->files->capture->pool.failed |=
+        !tl_vector_add(&self->files->names, (tl_kernel_name){address + self->shift, name});
 }
 
+static int by_address(const void *one, const void *other)
+{
+    return TL_COMPARE(((const tl_kernel_name *)one)->address,
+                      ((const tl_kernel_name *)other)->address);
+}
+
+/* Of several names, the shortest and then the first in the alphabet is taken. */
 static const char *kernel_name_at(tl_kernel_files *files, uint64_t address)
 {
-    if (!files->names.capacity) {
+    if (!files->has_names) {
         if (!files->kallsyms.count)
             tl_binary_symbols(files->binary, add_name, &(importer){files, files->shift});
         for (size_t i = 0; i < files->kallsyms.count; i++)
             add_name(&(importer){files, 0}, files->kallsyms.items[i].name,
                      files->kallsyms.items[i].address);
+        tl_vector_sort(&files->names, by_address);
     }
-    return tl_table_get(&files->names, TL_KEY(address));
+    files->has_names = true;
+    const tl_kernel_name *names = files->names.items;
+    const char *best = NULL;
+    size_t at;
+    TL_COUNT_WHILE(at, files->names.count, i, names[i].address < address);
+    for (; at < files->names.count && names[at].address == address; at++) {
+        int order = best ? TL_COMPARE(strlen(names[at].name), strlen(best)) : -1;
+        best = (order ? order : strcmp(names[at].name, best)) < 0 ? names[at].name : best;
+    }
+    return best;
 }
 
 /* Veneers have no symbols, and would otherwise count as part of the function before them. */
