@@ -1,8 +1,10 @@
-"""Times a build beside the system's OpenCSD, on a trace that it generates.
+"""Times a build beside the system's OpenCSD, on trace that it generates.
 
-Usage: PYTHONPATH=tools python3 tools/bench/compare.py BUILD
+Usage: PYTHONPATH=tools python3 tools/bench/compare.py BUILD [FOLDER]
+With a folder, the captures are kept there.
 """
 
+import configparser
 import json
 import os
 import statistics
@@ -13,21 +15,13 @@ import time
 from pathlib import Path
 from typing import Sequence, Union
 
-from tracegen import frames, qemu, snapshot
-from tracegen.unit import Settings, Unit
+from bench import cases
+from tracegen.unit import Settings
 
-HERE = Path(__file__).resolve().parent
 ROUNDS = 5
-MEGABYTES = 8
-FIRST_ID = 0x10
-TURN = 40  # bytes that one of several sources sends at a time
-CONFIGURATIONS = {  # the settings, and how many sources there are
-    "return stack": (Settings(return_stack=True, forgets_returns=True), 1),
-    "dense timestamps and cycle counts": (
-        Settings(timestamps=True, dense_time=True, cycles=True), 1),
-    "speculation": (Settings(speculation=32), 1),
-    "eight sources": (Settings(), 8),
-}
+REGISTERS = {"etmv4": ("TRCCONFIGR", "TRCIDR0", "TRCIDR1", "TRCIDR2", "TRCIDR8"),
+             "etmv3": ("ETMCR", "ETMIDR", "ETMCCER"), "ptm": ("ETMCR", "ETMIDR", "ETMCCER")}
+PROTOCOLS = {"ETM4": "etmv4", "ETM3": "etmv3", "PTM1": "ptm"}
 Command = Sequence[Union[str, Path]]
 
 
@@ -39,56 +33,72 @@ def seconds(command: Command) -> float:
 
 def totals(command: Command) -> list[tuple[int, str]]:
     sources = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["sources"]
-    return [(source["instructions"], source["path_digest"]) for source in sources]
+    return [(source["instructions"], source["path_digest"])
+            for source in sources if source.get("instructions")]
 
 
-def compare(name: str, ours: Command, theirs: Command) -> None:
+def compare(name: str, ours: Command, theirs: Command, note: str = "") -> None:
     pairs = [(seconds(ours), seconds(theirs)) for _ in range(ROUNDS)]
     our_time, their_time = map(statistics.median, zip(*pairs))
     ratio = statistics.median(slow / fast for fast, slow in pairs)
-    print(f"{name:40}{our_time:7.3f} s against {their_time:7.3f} s {ratio:7.1f}x", flush=True)
+    print(f"{name:44}{our_time:7.3f} s against {their_time:7.3f} s {ratio:7.1f}x{note}", flush=True)
+
+
+def read_ini(path: Path) -> configparser.ConfigParser:
+    parser = configparser.ConfigParser(delimiters="=")
+    parser.read(path)
+    return parser
+
+
+def peer_arguments(case: cases.Case) -> Command:
+    """All cores of the snapshot must have the same one piece of code."""
+    folder = case.folder
+    names = read_ini(folder / "snapshot.ini")["device_list"].values()
+    devices = [read_ini(folder / name) for name in names]
+    core = next(each for each in devices if each["device"]["class"] == "core")
+    dump = next(core[section] for section in core if section.startswith("dump"))
+    is_m_profile = int(core["device"]["type"].startswith("Cortex-M"))
+    sources = []
+    for device in devices:
+        protocol = PROTOCOLS.get(device["device"]["type"][:4])
+        values = {key.partition("(")[0].upper(): value for key, value in device["regs"].items()
+                  } if protocol else {}
+        trace_id = values.get("TRCTRACEIDR") or values.get("ETMTRACEIDR")
+        if protocol and trace_id and case.only_id in (0, int(trace_id, 0)):
+            sources.append(":".join([protocol, trace_id, str(is_m_profile),
+                                     *(values[name] for name in REGISTERS[protocol])]))
+    return [folder / read_ini(folder / "trace.ini")["buffer0"]["file"], folder / dump["file"],
+            dump.get("offset", "0"), dump["length"], dump["address"], *sources]
 
 
 def measure(build: Path, folder: Path) -> None:
     print("Running the workload under QEMU, and encoding its path", flush=True)
-    program = qemu.build(HERE / "workload.c", folder / "workload", "-O2", "-static")
-    segment, steps = qemu.code_segment(program), qemu.run(program)
+    program = cases.workload(folder)
     client = folder / "peer"
-    subprocess.run(["cc", "-O2", HERE / "peer.c", "-o", client, "-lopencsd_c_api"], check=True)
+    subprocess.run(["cc", "-O2", cases.HERE / "peer.c", "-o", client, "-lopencsd_c_api"],
+                   check=True)
 
-    def capture(name: str, megabytes: int, settings: Settings, sources: int = 1) -> Path:
-        trace = Unit(settings).run(steps)
-        turn = TURN if sources > 1 else len(trace)
-        once = frames.frame([(FIRST_ID + source, trace[at:at + turn])
-                             for at in range(0, len(trace), turn) for source in range(sources)])
-        return snapshot.write(
-            folder / name, once * max(megabytes * 10**6 // len(once), 1),
-            [snapshot.Source(settings.registers(FIRST_ID + each)) for each in range(sources)],
-            [snapshot.Dump("../workload", *segment)])
+    print("One thread, counting:")
+    commands = []
+    for case in cases.every_case(folder, program):
+        only = [f"--id={case.only_id}"] if case.only_id else []
+        ours: Command = [build / "traceloom", "stats", "--json", case.folder, *only]
+        theirs: Command = [client, *peer_arguments(case)]
+        agree = totals(ours) == totals(theirs)
+        # A real capture breaks off where it is repeated, and decoders may differ on that damage.
+        if not agree and not case.only_id:
+            sys.exit(f"the decoders disagree on {case.name}")
+        compare(f"  {case.name}", [*ours, "--threads=1"], theirs,
+                "" if agree else "  (they differ)")
+        commands.append((ours, theirs))
 
-    def commands(path: Path, settings: Settings, sources: int = 1) -> tuple[Command, Command]:
-        numbers = [segment.address - segment.offset,
-                   *(settings.registers()[f"TRC{name}"]
-                     for name in ("IDR0", "IDR1", "IDR2", "IDR8", "CONFIGR")),
-                   *range(FIRST_ID, FIRST_ID + sources)]
-        ours: Command = [build / "traceloom", "stats", "--json", path]
-        theirs: Command = [client, path / "trace.bin", program, *map(str, numbers)]
-        if totals(ours) != totals(theirs):
-            sys.exit(f"the decoders disagree on {path.name}")
-        return ours, theirs
-
-    stats, peer = commands(capture("plain", MEGABYTES, Settings()), Settings())
-    compare("One thread, counting", [*stats, "--threads=1"], peer)
-    for name, configuration in CONFIGURATIONS.items():
-        ours, theirs = commands(capture(name, MEGABYTES, *configuration), *configuration)
-        compare(f"  with {name}", [*ours, "--threads=1"], theirs)
+    stats, peer = commands[0]
     compare("Every core, counting", stats, peer)
-
     drop_in: Command = ["env", f"LD_LIBRARY_PATH={build}/compat", *peer]
     if totals(drop_in) != totals(peer):
         sys.exit("the drop-in disagrees")
-    compare("Through OpenCSD's C API", drop_in, peer)
-    small = capture("small", 1, Settings())
+    compare("Every element, through OpenCSD's C API", drop_in, peer)
+    small = cases.etm4(folder / "small", program, Settings(), megabytes=1)
     compare("1 MB as text, against its lister", [build / "traceloom", "decode", small],
             ["trc_pkt_lister", "-ss_dir", small, "-decode_only", "-logstdout", "-logfilename",
              os.devnull])
@@ -96,4 +106,4 @@ def measure(build: Path, folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(sys.argv[1]).resolve(), Path(scratch))
+        measure(Path(sys.argv[1]).resolve(), Path((*sys.argv, scratch)[2]).resolve())

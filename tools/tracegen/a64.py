@@ -1,11 +1,13 @@
 """A64 code: which instructions a trace unit reports on, and random programs that can be run."""
 
+import itertools
 import random
 import struct
 from typing import Iterable, Iterator, NamedTuple
 
 NOP, RET, SVC, ISB = 0xd503201f, 0xd65f03c0, 0xd4000001, 0xd5033fdf
 BR, BLR = 0xd61f0000, 0xd63f0000
+NEAR = 200  # A direct branch goes at most so many blocks away.
 
 
 class Step(NamedTuple):
@@ -52,12 +54,13 @@ class RandomProgram:
     def __init__(self, chance: random.Random, base: int, blocks: int = 60) -> None:
         self.base = base
         sizes = [chance.choice((1, 1, 2, 3, 5, 40)) for _ in range(blocks)]
-        self.starts = [base + 4 * sum(sizes[:index]) for index in range(blocks)]
+        self.starts = list(itertools.accumulate((4 * size for size in sizes[:-1]), initial=base))
         self.blocks: dict[int, tuple[int, int, int]] = {}
         words: list[int] = []
-        for start, size in zip(self.starts, sizes):
+        for index, (start, size) in enumerate(zip(self.starts, sizes)):
             end = start + 4 * size
-            target = chance.choice([other for other in self.starts if other not in (start, end)])
+            near = self.starts[max(index - NEAR, 0):index + NEAR]
+            target = chance.choice([other for other in near if other not in (start, end)])
             jump = (target - end + 4) // 4
             conditional = 0x54000001 | (jump & 0x7ffff) << 5
             last = BR if start == self.starts[-1] else chance.choice(

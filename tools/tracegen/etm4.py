@@ -10,7 +10,7 @@ Statements end at a newline or semicolon. Addresses are hexadecimal, and `t32` m
     exception TYPE [target]                      its address is the next statement
     source 1000 [t32];  q [count=N] [1000]
     commit N;  cancel N [mispredict];  mispredict
-    time N [cycles=N];  cycles N|unknown [commit=N];  event MASK;  trcit LEVEL VALUE
+    time N [short] [cycles=N];  cycles N|unknown [commit=N];  event MASK;  trcit LEVEL VALUE
     bytes 08 ff
 """
 
@@ -63,6 +63,7 @@ class Encoder:
 
     def __init__(self, vmid_size: int = 1) -> None:
         self.history = [0, 0, 0]
+        self.time = 0
         self.vmid_size = vmid_size
 
     def encode(self, text: str) -> bytes:
@@ -111,6 +112,7 @@ class Encoder:
         return ASYNC + self._encode_info(words)
 
     def _encode_info(self, words: Words) -> bytes:
+        self.time = 0
         self.history = [0, 0, 0]
         sections = {0: ("transaction" in words) << 6 | ("threshold" in words),
                     2: words.named.get("spec"), 3: words.named.get("threshold")}
@@ -154,8 +156,13 @@ class Encoder:
     def _encode_time(self, words: Words) -> bytes:
         value = words.number()
         groups = bytes(value >> 7 * index & 0x7f | 0x80 for index in range(8))
+        groups += bytes([value >> 56])
+        size = len(varint(value ^ self.time))
+        if "short" in words and size < len(groups):
+            groups = groups[:size - 1] + bytes([groups[size - 1] & 0x7f])
+        self.time = value
         cycles = varint(words.named["cycles"]) if "cycles" in words else b""
-        return bytes([0x02 + ("cycles" in words)]) + groups + bytes([value >> 56]) + cycles
+        return bytes([0x02 + ("cycles" in words)]) + groups + cycles
 
     def _encode_cycles(self, words: Words) -> bytes:
         commit = varint(words.named["commit"]) if "commit" in words else b""

@@ -23,6 +23,8 @@ class Settings:
     vmid_size: int = 1
     dense_time: bool = False  # a timestamp follows every address, as Linux asks for
     forgets_returns: bool = False  # while tracing is off, as OpenCSD assumes
+    isa: str = "a64"  # or a32 or t32, for code from tracegen.aarch32
+    switch_period: int = 0  # An interrupt changes the context after so many steps.
 
     def registers(self, trace_id: int = 0x10) -> dict[str, int]:
         return {
@@ -44,6 +46,7 @@ class Unit:
     def __init__(self, settings: Settings, time: int = 0) -> None:
         self.settings = settings
         self.time = time
+        self.context_id = settings.context_id
         self.encoder = Encoder(settings.vmid_size)
         self.chance = random.Random(0)
         self.out = bytearray()
@@ -55,7 +58,11 @@ class Unit:
     def run(self, steps: Iterable[Step]) -> bytes:
         """The trace of a run that starts with tracing off."""
         off = True
-        for step in steps:
+        for index, step in enumerate(steps, 1):
+            if not off and self.settings.switch_period and index % self.settings.switch_period == 0:
+                self._say(f"exception 14; address {self._address(step.start)}")
+                self.context_id ^= 1
+                self._enter(step.start, off)
             if len(self.out) - self.synced_at >= self.settings.sync_period:
                 self._sync()
                 self._enter(step.start, off)
@@ -72,6 +79,9 @@ class Unit:
         atoms, self.atoms = self.atoms, ""
         self.out += self.encoder.encode(f"atoms {atoms}; {text}")
 
+    def _address(self, pc: int) -> str:
+        return f"{pc:x} t32" if self.settings.isa == "t32" else f"{pc:x}"
+
     def _commit(self) -> None:
         self._say(f"commit {self.uncommitted}" if self.uncommitted else "")
         self.uncommitted = 0
@@ -85,8 +95,9 @@ class Unit:
     def _enter(self, pc: int, off: bool) -> None:
         settings = self.settings
         vmid = "" if settings.vmid is None else f"vmid={settings.vmid}"
-        self._say(f"{'on;' * off} address {pc:x} a64 el={settings.level} id={settings.context_id}"
-                  f" {vmid}")
+        state = "a64" if settings.isa == "a64" else "a32"
+        self._say(f"{'on;' * off} address {self._address(pc)} {state} el={settings.level}"
+                  f" id={self.context_id} {vmid}")
         if settings.timestamps:
             self._say(f"time {self.time}")
 
@@ -103,7 +114,7 @@ class Unit:
         if self.settings.speculation:
             self._speculate()
         if step.kind == "svc":
-            self._say(f"exception 2; address {step.end:x}")
+            self._say(f"exception 2; address {self._address(step.end)}")
             self._commit()
             return
         self.atoms += "E" if step.taken else "N"
@@ -111,8 +122,8 @@ class Unit:
             if not step.call and self.returns[-1:] == [step.next]:
                 self.returns.pop()
             else:
-                time = f"time {self.time}" if self.settings.dense_time else ""
-                self._say(f"address {step.next:x}; {time}")
+                time = f"time {self.time} short" if self.settings.dense_time else ""
+                self._say(f"address {self._address(step.next)}; {time}")
         if step.call and self.settings.return_stack:
             self.returns = self.returns[1 - RETURN_DEPTH:] + [step.end]
         if len(self.atoms) >= 48 or (self.settings.cycles and self.chance.random() < 0.1):
