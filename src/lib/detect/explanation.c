@@ -59,9 +59,12 @@ static bool is_taken_from(tl_explanation *self, tl_bytes head, unsigned id, unsi
     const tl_identity *larger = &self->identities[other];
     size_t size = self->sample.ids[id].size;
     if (!own->guess.protocol || !larger->guess.protocol ||
-        !tl_are_kin(own->guess.protocol, larger->guess.protocol) ||
         self->sample.ids[other].size <= FAR_LARGER * size)
         return false;
+    /* The zeros that end one protocol's sync packet are all of another's. */
+    if (!tl_are_kin(own->guess.protocol, larger->guess.protocol))
+        return own->bits < BARE_SYNC && tl_identity_is_stray(own, size) &&
+               shows_damage(&self->sample);
     /* With the first ID damaged, the larger source has lost its beginning to this one. */
     if (own->starts_with_sync)
         return (own->bits < BARE_SYNC && shows_damage(&self->sample)) ||
