@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGE_TRACE = 2 << 20, BATCH = 512, PIPE_WAIT_MS = 20 };
+enum { LARGE_TRACE = 512 << 10, BATCH = 512, PIPE_WAIT_MS = 20 };
 
 void cli_warn(cli_run *run, const tl_warning *warning)
 {

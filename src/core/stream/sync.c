@@ -56,12 +56,18 @@ bool tl_hunt_sync(tl_hunt *hunt, unsigned needed, tl_input *input, tl_batch *bat
 
 void tl_packet_take(tl_packet *packet, tl_input *input, size_t size, unsigned type, unsigned status)
 {
-    memset(packet, 0, sizeof *packet);
+    /* For one memset() of this size, compilers choose an instruction that is slow to start. */
+    static const tl_packet empty;
+    memcpy(packet, &empty, sizeof *packet / 2);
+    memcpy((char *)packet + sizeof *packet / 2, &empty, sizeof *packet / 2);
     packet->offset = tl_input_offset(input, 0);
     packet->type = (uint16_t)type;
     packet->status = (uint8_t)status;
     packet->size = (uint8_t)size;
-    memcpy(packet->bytes, input->next, size);
+    if (size == 1)
+        *packet->bytes = *input->next;
+    else
+        memcpy(packet->bytes, input->next, size);
     tl_input_skip(input, size);
 }
 

@@ -1,27 +1,6 @@
 #include "walk/segment.h"
 
-/* The first atoms of a word, with bit 0 for the oldest. */
-typedef struct spelling {
-    uint64_t atoms;
-    uint64_t packet_ends; /* This marks the last atom of each packet. */
-    unsigned count;       /* This may be more than the two hold. */
-    unsigned first_place;
-} spelling;
-
-static spelling spell(const tl_atoms *headers, uint64_t word)
-{
-    spelling result = {.first_place = TL_WORD_PACKETS - tl_word_packets(word)};
-    unsigned skip = tl_word_skip(word);
-    word >>= TL_WORD_PACKETS_SHIFT;
-    /* A packet that is not there has no atoms, so the loop needs no test that would mispredict. */
-    for (size_t i = 0; i < TL_WORD_PACKETS; i++, word >>= 8, skip = 0) {
-        tl_atoms atoms = headers[word & 0xff];
-        result.atoms |= result.count < 64 ? (uint64_t)(atoms.bits >> skip) << result.count : 0;
-        result.count += atoms.count - skip;
-        result.packet_ends |= result.count <= 64 ? UINT64_C(1) << (result.count - 1) : 0;
-    }
-    return result;
-}
+#include "walk/spelling.h"
 
 /* A walk through the graph, with the calls that it has itself made. */
 typedef struct walk {
@@ -36,14 +15,15 @@ typedef struct walk {
 } walk;
 
 /* Follows at most `most` atoms, and lists their steps. Returns false if the graph is full. */
-static bool follow(walk *result, tl_graph *graph, uint64_t start, spelling word, unsigned most,
-                   uint32_t *steps)
+static bool follow(walk *result, tl_graph *graph, const tl_cached_segment *segment,
+                   tl_spelling word, unsigned most, uint32_t *steps)
 {
+    const uint64_t start = segment->given.start;
     const uint8_t call_flag = graph->indirect == TL_LINK_RETURN ? TL_INSTRUCTION_CALL : 0;
     tl_link next = tl_graph_probe(graph, start);
     unsigned depth = 0;
     unsigned count = 0;
-    uint32_t place = word.first_place;
+    uint32_t place = TL_WORD_PACKETS - tl_word_packets(tl_key_word(segment->key));
     uint32_t instructions = 0;
     uint64_t digest = 0;
     result->peak = result->shallow_count = 0;
@@ -87,19 +67,6 @@ static bool follow(walk *result, tl_graph *graph, uint64_t start, spelling word,
     return true;
 }
 
-/* Returns what is left of a word after `count` atoms. */
-static uint64_t rest_of(uint64_t word, spelling spelt, unsigned count)
-{
-    uint64_t ends = spelt.packet_ends & ((UINT64_C(1) << count) - 1);
-    uint64_t packets = word >> TL_WORD_PACKETS_SHIFT;
-    uint64_t skip =
-        ends ? count - (64 - (unsigned)__builtin_clzll(ends)) : count + tl_word_skip(word);
-    /* At most three packets have ended, and counting them so needs no instruction of its own. */
-    uint64_t later = ends & (ends - 1);
-    packets >>= 8 * ((ends != 0) + (later != 0) + ((later & (later - 1)) != 0));
-    return packets << TL_WORD_PACKETS_SHIFT | ((uint32_t)word - tl_word_skip(word)) | skip;
-}
-
 /* Makes the walk the segment, if one can end there. */
 static void mark_end(tl_cached_segment *segment, const tl_graph *graph, const walk *done)
 {
@@ -129,12 +96,12 @@ static void mark_end(tl_cached_segment *segment, const tl_graph *graph, const wa
 bool tl_segment_make(tl_cached_segment *segment, tl_graph *graph, const tl_atoms *headers,
                      uint32_t steps[TL_SEGMENT_RANGES])
 {
-    spelling word = spell(headers, tl_key_word(segment->key));
+    tl_spelling word = tl_spell(headers, tl_key_word(segment->key));
     unsigned most = word.count < TL_SEGMENT_RANGES ? word.count : TL_SEGMENT_RANGES;
     segment->given.ranges = TL_SEGMENT_STUCK;
     while (most && segment->given.ranges == TL_SEGMENT_STUCK) {
         walk done;
-        if (!follow(&done, graph, segment->given.start, word, most, steps))
+        if (!follow(&done, graph, segment, word, most, steps))
             return false;
         if (!done.count)
             break;
@@ -143,6 +110,6 @@ bool tl_segment_make(tl_cached_segment *segment, tl_graph *graph, const tl_atoms
     }
     if (segment->given.ranges <= TL_SEGMENT_RANGES && segment->given.ranges < word.count)
         segment->rest =
-            tl_word_key(rest_of(tl_key_word(segment->key), word, segment->given.ranges));
+            tl_word_key(tl_word_rest(tl_key_word(segment->key), word, segment->given.ranges));
     return true;
 }

@@ -1,5 +1,6 @@
 #include "walk/segment_cache.h"
 
+#include "array.h"
 #include "walk/segment.h"
 
 #include <stdlib.h>
@@ -17,6 +18,11 @@ enum {
     LARGE_CAPACITY = 1 << 15, /* Up to here it grows in larger steps, which saves moves. */
     GREATEST_CAPACITY = 1 << 20,
 };
+
+/* A trial fails if so many segments are made with fewer uses each. A rest then follows, which grows
+ * with each failure in a row. */
+enum { TRIAL_SEGMENTS = 1 << 13, TRIAL_USES = 2 };
+enum { GREATEST_REST = 1 << 20, REST_GROWTH = 4 };
 
 _Static_assert(sizeof(tl_cached_segment) == CACHE_LINE, "a look-up should touch one line");
 
@@ -125,6 +131,18 @@ bool tl_segment_cache_prepare(tl_segment_cache *cache, const tl_graph *graph)
     return cache->capacity;
 }
 
+bool tl_segment_cache_rests(tl_segment_cache *cache)
+{
+    if (cache->made >= TL_MIN(TRIAL_SEGMENTS, cache->most)) {
+        bool has_failed = cache->uses - cache->trial_start < TRIAL_USES * cache->made;
+        size_t longer = TL_MIN(REST_GROWTH * TL_MAX(cache->last_rest, cache->made), GREATEST_REST);
+        cache->rest = cache->last_rest = has_failed ? longer : 0;
+        cache->trial_start = cache->uses;
+        cache->made = 0;
+    }
+    return cache->rest;
+}
+
 static void note_displaced(tl_segment_cache *cache, tl_cached_segment *slot)
 {
     for (unsigned i = 0; i < cache->displaced_count; i++)
@@ -150,6 +168,7 @@ const tl_cached_segment *tl_segment_find(tl_segment_cache *cache, tl_graph *grap
         return &stuck;
     cache->step_count += made.given.ranges == TL_SEGMENT_STUCK ? 0 : made.given.ranges;
     cache->count++;
+    cache->made++;
     *slot = made;
     return slot;
 }

@@ -81,7 +81,11 @@ typedef struct tl_segment_cache {
     /* These were found away from their home slots, and will be moved there. */
     tl_cached_segment *displaced[TL_MOST_DISPLACED];
     unsigned displaced_count;
-    uint64_t uses;  /* Its users add their look-ups to this. */
+    uint64_t uses;        /* Its users add their look-ups to this. */
+    uint64_t trial_start; /* It had so many when the present trial began. */
+    size_t made;          /* So many segments have been made in that trial. */
+    size_t rest;          /* So many words should be followed without it. Its users count down. */
+    size_t last_rest;
     size_t detours; /* So many look-ups have had to search, since the table last grew. */
 } tl_segment_cache;
 
@@ -92,6 +96,9 @@ void tl_segment_cache_release(tl_segment_cache *cache);
 /* Grows or empties a cache that is full or out of date. Segments move only here. Returns false if
  * there is no memory for any. */
 bool tl_segment_cache_prepare(tl_segment_cache *cache, const tl_graph *graph);
+
+/* Whether so few of the latest segments were used again that it should be left alone for now. */
+bool tl_segment_cache_rests(tl_segment_cache *cache);
 
 /* What a look-up needs of the cache, for a loop to keep in registers. */
 typedef struct tl_segment_probe {

@@ -99,6 +99,15 @@ void tl_walker_empty_return_stack(tl_walker *walker);
 /* Takes the latest entry from the stack, and returns whether there is one. */
 bool tl_walker_pop_return(tl_walker *walker, uint64_t *pc);
 
+/* An atom comes next, so no address will say where a pending return has led. This takes it from the
+ * stack, if that has one. */
+static inline void tl_walker_take_return(tl_walker *walker)
+{
+    uint64_t pc;
+    if (walker->at == TL_LINK_RETURN && tl_walker_pop_return(walker, &pc))
+        tl_walker_jump(walker, pc);
+}
+
 /* Takes a pending return from the stack. It returns false if the stack is empty for no good reason,
  * which shows that the trace is not what it seems. */
 bool tl_walker_resolve_return(tl_walker *walker, tl_batch *batch, uint64_t offset);

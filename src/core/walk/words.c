@@ -13,17 +13,9 @@ typedef struct pass {
     tl_words_end end;
 } pass;
 
-/* An atom comes next, so no address will say where a return led. */
-static void take_return(tl_walker *walker)
-{
-    uint64_t pc;
-    if (walker->at == TL_LINK_RETURN && tl_walker_pop_return(walker, &pc))
-        tl_walker_jump(walker, pc);
-}
-
 bool tl_words_can_start(tl_walker *walker)
 {
-    take_return(walker);
+    tl_walker_take_return(walker);
     if (!tl_walker_knows_position(walker))
         return false;
     tl_walker_enter_block(walker);
@@ -243,7 +235,7 @@ tl_words_end tl_words_follow(tl_walker *walker, tl_segment_list *list, size_t co
 {
     pass self = {walker, list, count, room, .top = NULL};
     size_t listed = list->count;
-    take_return(walker);
+    tl_walker_take_return(walker);
     tl_position start = tl_walker_position(walker);
     if (!tl_walker_knows_position(walker) || !tl_pc_is_known(start.pc))
         return (tl_words_end){0, list->words.keys[0], true};

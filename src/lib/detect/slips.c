@@ -9,6 +9,7 @@ enum {
     SHORT_STEP = WINDOW / 4,
     SHORT_STEPS = 8,
     SHORT_NOISE = 4 * FRAME,
+    STRIDE = 8 * WINDOW,
     FEW_STRANGERS = 3,
     /* These count the faults in a window. */
     TOO_MANY = 3,   /* The frames do not fit. */
@@ -32,16 +33,21 @@ bool tl_ids_are_suspect(const tl_known_ids *known, const bool is_present[TL_ID_C
     return strangers > FEW_STRANGERS;
 }
 
-bool tl_block_has_suspect_ids(const tl_known_ids *known, const tl_block *block)
+static void find_ids(const tl_block *block, bool is_present[TL_ID_COUNT])
 {
     const uint64_t id_bits = UINT64_C(0x0001000100010001);
     const uint64_t half_a_barrier = UINT64_C(0x7fffffff7fffffff);
-    bool is_present[TL_ID_COUNT] = {false};
     for (size_t at = 0; at < block->end && at + 8 <= block->bytes.size; at += 8) {
         uint64_t word = tl_load64(block->bytes.start + at);
         for (uint64_t ids = word == half_a_barrier ? 0 : word & id_bits; ids; ids &= ids - 1)
             is_present[word >> __builtin_ctzll(ids) >> 1 & 0x7f] = true;
     }
+}
+
+bool tl_block_has_suspect_ids(const tl_known_ids *known, const tl_block *block)
+{
+    bool is_present[TL_ID_COUNT] = {false};
+    find_ids(block, is_present);
     return tl_ids_are_suspect(known, is_present);
 }
 
@@ -169,12 +175,34 @@ static bool is_long_noise(const misfit *run)
     return run->is_noise && run->end - run->start > SHORT_NOISE;
 }
 
+/* Frames that have slipped stay so, and noise has strange IDs. So a stride that shows neither at
+ * its end needs no closer look. */
+static bool is_clean_stride(tl_fitter *fitter, tl_bytes bytes, size_t start)
+{
+    bool is_present[TL_ID_COUNT] = {false};
+    if (start + (size_t)2 * STRIDE > bytes.size)
+        return false;
+    find_ids(&(tl_block){tl_bytes_after(bytes, start), STRIDE, false}, is_present);
+    for (unsigned id = TL_ID_FIRST; id < TL_ID_UNKNOWN; id++)
+        if (is_present[id] && !fitter->known->options[id])
+            return false;
+    return !tl_fit_frames(fitter, bytes, start + STRIDE - WINDOW).faults;
+}
+
 static bool search(tl_fitter *fitter, const tl_block *block, tl_slip *slip)
 {
     tl_bytes bytes = block->bytes;
     misfit run = {0};
     size_t window = 0;
+    size_t next_stride = 0;
     while (window + FRAME <= bytes.size && (run.windows || window < block->end + WINDOW)) {
+        if (!run.windows && window >= next_stride) {
+            next_stride = window + STRIDE;
+            if (is_clean_stride(fitter, bytes, window)) {
+                window = next_stride;
+                continue;
+            }
+        }
         tl_frame_fit fit = tl_fit_frames(fitter, bytes, window);
         size_t left = bytes.size - window;
         if (fit.faults >= TOO_MANY) {

@@ -117,10 +117,19 @@ void tl_source_decoder_enter(tl_source_decoder *self, const tl_extent *extent)
     update_origin(self);
 }
 
+static bool is_same_context(const tl_context *one, const tl_context *other)
+{
+    return one->kind == other->kind && one->flags == other->flags && one->isa == other->isa &&
+           one->security == other->security && one->level == other->level && one->id == other->id &&
+           one->vmid == other->vmid;
+}
+
 static void apply_last_element(tl_source_decoder *self)
 {
     const tl_outline *outline = &self->source->outline;
-    bool is_context = self->last.kind == TL_ELEMENT_CONTEXT;
+    /* Most contexts only repeat the one before. */
+    bool is_context = self->last.kind == TL_ELEMENT_CONTEXT &&
+                      !is_same_context(&self->last.context, &self->context);
     bool moves_on = self->last.offset >= next_passage_offset(self);
     self->has_ended_batch = false;
     if (is_context)

@@ -58,11 +58,23 @@ TL_WIDE static void read_all_wide(tl_etm4_tokens *self, uint64_t mask, tl_words 
     read_all(self, mask, words);
 }
 
+/* A void address is written past the last word, where none looks. */
+static void set_voids_aside(tl_etm4_tokens *self)
+{
+    for (size_t i = 0, count = self->address_count; i < count; i++) {
+        tl_etm4_token *token = &self->addresses[i];
+        token->place = (uint16_t)tl_if_equal(tl_etm4_is_address(self->window.bytes[token->at]),
+                                             true, token->place, TL_MOST_WORDS + 1);
+    }
+}
+
 void tl_etm4_read_addresses(tl_etm4_tokens *tokens, const tl_etm4_history *history, uint64_t mask,
                             tl_words *words)
 {
     for (size_t i = 0; i < TL_ETM4_HISTORY; i++)
         tokens->pcs[TL_ETM4_HISTORY - 1 - i] = history->pcs[i];
+    if (tokens->has_voids)
+        set_voids_aside(tokens);
     if (tl_cpu_is_wide())
         read_all_wide(tokens, mask, words);
     else

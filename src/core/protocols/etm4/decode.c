@@ -201,7 +201,7 @@ static void parse_resolved(tl_etm4_decoder *decoder, const tl_input *input, tl_e
     *packet = (tl_etm4_parsed){.status = TL_PACKET_OK, .size = 1};
     if (header != TL_ETM4_VOID_BYTE)
         tl_etm4_parse(&decoder->config, &decoder->history,
-                      header == TL_ETM4_VOID_ADDRESS ? input : &part, packet);
+                      tl_etm4_is_void_address(header) ? input : &part, packet);
     if (tl_etm4_is_void(header))
         packet->type = TL_ETM4_IGNORE;
 }

@@ -4,6 +4,7 @@
 #include "protocols/etm4/times.h"
 
 #include "array.h"
+#include "walk/direct.h"
 #include "walk/segment_list.h"
 
 enum { LEAST_REACH = 64, DENSE_BYTES = 128 };
@@ -49,10 +50,13 @@ static void find_end(pass *self, const tl_input *rest)
     self->word_count =
         self->time_count < count ? tokens->times[self->time_count].place : tokens->word_count;
     self->goes_on = !tokens->has_stopped && self->time_count == count && self->word_count > 1;
-    if (self->goes_on)
+    if (self->goes_on) {
         self->word_count--;
-    else
-        words->pcs[self->word_count] = TL_PC_GOES_ON;
+        return;
+    }
+    words->pcs[self->word_count] = TL_PC_GOES_ON;
+    while (self->time_count && tokens->times[self->time_count - 1].place == self->word_count)
+        self->time_count--;
 }
 
 static void read_window(pass *self, size_t most)
@@ -112,7 +116,7 @@ static void end_window(pass *self, tl_words_end end)
 static bool follow_window(pass *self, size_t most_bytes, size_t room)
 {
     tl_segment_list *list = self->list;
-    read_window(self, TL_MIN(most_bytes, room - TL_SEGMENT_RANGES));
+    read_window(self, most_bytes);
     tl_words_end end = tl_words_follow(&self->own->machine->walker, list, self->word_count,
                                        room - self->time_count);
     end_window(self, end);
@@ -123,15 +127,25 @@ static bool follow_window(pass *self, size_t most_bytes, size_t room)
     return end.word == self->word_count;
 }
 
-/* A window that is meant to nearly fill the batch is followed by no other. */
-static void gather_elements(pass *self, tl_batch *batch)
+/* Returns how many bytes should nearly fill some room. Their times cannot take all of it. */
+static size_t bytes_for(const tl_etm4_follower *own, size_t room)
 {
-    tl_etm4_follower *own = self->own;
-    size_t room = TL_MIN(tl_batch_room(batch), TL_SEGMENTS_MOST);
-    follow_window(self, room * (TL_MOST_WORDS - TL_MOST_WORDS / 8) / own->density + 1, room);
+    size_t likely =
+        TL_MIN(room, TL_SEGMENTS_MOST) * (TL_MOST_WORDS - TL_MOST_WORDS / 8) / own->density;
+    return TL_MIN(likely + 1, room - TL_SEGMENT_RANGES);
+}
+
+static void note_density(const pass *self, size_t elements)
+{
     if (self->taken)
-        own->density =
-            (self->list->range_count + self->list->time_count) * TL_MOST_WORDS / self->taken + 1;
+        self->own->density = elements * TL_MOST_WORDS / self->taken + 1;
+}
+
+static void gather_elements(pass *self, const tl_batch *batch)
+{
+    size_t room = TL_MIN(tl_batch_room(batch), TL_SEGMENTS_MOST);
+    follow_window(self, bytes_for(self->own, room), room);
+    note_density(self, self->list->range_count + self->list->time_count);
 }
 
 static void gather_segments(pass *self)
@@ -144,6 +158,29 @@ static void gather_segments(pass *self)
             self->taken + TL_MOST_WORDS + TL_ETM4_MARGIN > TL_LIST_BYTES)
             return;
     }
+}
+
+/* The times are given their room first. */
+static void walk_window(pass *self, tl_batch *batch)
+{
+    tl_walker *walker = &self->own->machine->walker;
+    size_t room = tl_batch_room(batch);
+    read_window(self, bytes_for(self->own, room));
+    tl_batch rest = {batch->next, batch->end - self->time_count};
+    tl_words_end end = {0};
+    for (size_t time = 0;; time++) {
+        size_t next = time < self->time_count ? self->tokens.times[time].place : self->word_count;
+        end = tl_words_walk(walker, &self->list->words, end.word, next, self->input, &rest);
+        if (end.key || time == self->time_count)
+            break;
+        *rest.next++ = self->list->times[time];
+        rest.end++;
+    }
+    end_window(self, end);
+    note_density(self, (size_t)(rest.next - batch->next));
+    batch->next = rest.next;
+    tl_segment_cache *cache = &walker->cache->segments;
+    cache->rest -= TL_MIN(cache->rest, end.word + 1);
 }
 
 static void add_outline(pass *self, tl_batch *batch)
@@ -197,15 +234,18 @@ static bool take_segments(pass *self, tl_batch *batch)
 {
     tl_walker *walker = &self->own->machine->walker;
     walker->cache->segments.headers = self->own->headers;
-    if (!tl_words_can_start(walker))
+    size_t room = tl_batch_room(batch);
+    if (tl_segment_cache_rests(&walker->cache->segments))
+        walk_window(self, batch);
+    else if (!tl_words_can_start(walker))
         return true;
-    if (walker->gives_segments)
+    else if (walker->gives_segments)
         gather_segments(self);
     else
         gather_elements(self, batch);
-    size_t added = self->list->range_count + self->list->time_count;
     tl_segment_list_add(self->list, walker, self->input, batch);
-    if (self->goes_on && tl_batch_room(batch) < 2 * added)
+    /* What is left of the batch would take a short window, which costs nearly as much. */
+    if (self->goes_on && tl_batch_room(batch) < room - room / 3)
         tl_batch_close(batch);
     return self->is_stuck;
 }

@@ -28,7 +28,7 @@ uint8_t tl_etm4_address_shape(const uint8_t *packet)
 
 static uint8_t shape_of(const tl_etm4_dialect *dialect, const uint8_t *packet)
 {
-    if (tl_etm4_is_address(*packet))
+    if (tl_etm4_is_address(*packet) || (dialect->is_resolved && tl_etm4_is_void_address(*packet)))
         return tl_etm4_address_shape(packet);
     if (dialect->is_resolved && *packet == TL_ETM4_COMMIT_HEADER)
         return SHAPE(TL_FORM_NONE, 2);
@@ -83,6 +83,7 @@ typedef struct others {
     uint8_t voids[ROW];   /* These are for the headers from 0x20. */
     int8_t short_cycles;  /* This is for the headers from 0x10. */
     int8_t marker;
+    int8_t more_addresses; /* These are the high bits of void ones, or else of the usual. */
 } others;
 
 static others others_of(const tl_etm4_dialect *dialect)
@@ -90,6 +91,8 @@ static others others_of(const tl_etm4_dialect *dialect)
     bool commits = dialect->config->cycle_counts_commit;
     others found = {
         {[0x2] = TIME, TIME}, {[0x2] = 1, 2}, .marker = dialect->has_markers ? TIME : 0};
+    found.more_addresses =
+        (int8_t)(dialect->is_resolved ? TL_ETM4_FIRST_VOID_ADDRESS : TL_ETM4_FIRST_ADDRESS_HEADER);
     if (!commits || dialect->is_resolved) {
         found.shapes[0xc] = found.shapes[0xd] = TIME + 1;
         found.shapes[0xe] = found.shapes[0xf] = TIME;
@@ -131,9 +134,12 @@ VECTOR_CODE void find_shapes(tl_etm4_window *window, const others *known, size_t
         vector high = load(bytes) ^ low;
         vector shapes =
             look_up(address_shapes, low) + (look_up(address_growth, low) & (load(bytes + 1) < 0));
-        shapes &= high == (int8_t)TL_ETM4_FIRST_ADDRESS_HEADER;
+        vector is_address = high == (int8_t)TL_ETM4_FIRST_ADDRESS_HEADER;
         if (known)
-            shapes |= other_shapes(known, bytes, low, high);
+            shapes = (shapes & (is_address | (high == known->more_addresses))) |
+                     other_shapes(known, bytes, low, high);
+        else
+            shapes &= is_address;
         *(vector *)(window->shapes + at) = shapes;
     }
 }

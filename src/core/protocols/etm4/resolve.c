@@ -38,8 +38,9 @@ static void copy_up_to(resolver *self, size_t end)
 /* The header of these atoms, or 0 if there is none. The start of any packet's atoms has one. */
 static uint8_t header_of(const tl_atoms *headers, uint32_t bits, unsigned count)
 {
-    if (!count)
-        return TL_ETM4_VOID_BYTE;
+    static const uint8_t first_headers[] = {TL_ETM4_VOID_BYTE, 0xf6, 0xd8, 0xf8};
+    if (count < sizeof first_headers)
+        return (uint8_t)(first_headers[count] | (bits & tl_low_bits(count)));
     for (unsigned header = 0xff; header >= TL_ETM4_FIRST_ATOM_HEADER; header--)
         if (headers[header].count == count && headers[header].bits == (bits & tl_low_bits(count)))
             return (uint8_t)header;
@@ -59,7 +60,7 @@ static bool undo(resolver *self, size_t count, bool flips)
         if (last->start == last->end) {
             self->next--;
         } else if (*header < TL_ETM4_FIRST_ATOM_HEADER) {
-            *header = TL_ETM4_VOID_ADDRESS;
+            *header -= TL_ETM4_FIRST_ADDRESS_HEADER - TL_ETM4_FIRST_VOID_ADDRESS;
             self->next--;
         } else if (count) {
             tl_atoms atoms = self->headers[*header];
@@ -85,10 +86,11 @@ static size_t after_atoms(const resolver *self, size_t depth, size_t count)
 /* Takes a Cancel or Mispredict packet, and returns its size; or 0 if the queue has to. */
 static size_t take_cancel(resolver *self, size_t at)
 {
+    const uint8_t *bytes = self->input->next + at;
     tl_etm4_parsed packet;
     const tl_etm4_packet *fields = &packet.fields;
     tl_etm4_parse(self->config, &(tl_etm4_history){0},
-                  &(tl_input){.next = self->input->next + at, .left = TL_ETM4_LOOK_AHEAD}, &packet);
+                  &(tl_input){.next = bytes, .left = TL_ETM4_LOOK_AHEAD}, &packet);
     size_t depth = after_atoms(self, self->depth, fields->atom_count);
     size_t count = packet.type == TL_ETM4_CANCEL ? fields->count : 0;
     if (packet.status != TL_PACKET_OK || packet.overlong || count + fields->mispredict > depth ||

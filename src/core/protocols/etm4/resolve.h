@@ -9,15 +9,19 @@
 /* Within these, nothing that is resolved could have filled the queue. */
 enum { TL_ETM4_RESOLVED_BYTES = 2048, TL_ETM4_DEEPEST_RESOLVED = 1024, TL_ETM4_MOST_QUEUED = 256 };
 
-/* In the copy, these take the place of headers. They and commits are void there. */
-enum {
-    TL_ETM4_VOID_ADDRESS = 0x2e, /* It still enters the history. */
-    TL_ETM4_VOID_BYTE = 0x2f,
-};
+/* In the copy, commits and these are void. A void address keeps the low four bits of its header,
+ * and still enters the history. */
+enum { TL_ETM4_VOID_BYTE = 0x2f, TL_ETM4_FIRST_VOID_ADDRESS = 0x50 };
+
+static inline bool tl_etm4_is_void_address(size_t header)
+{
+    return header - TL_ETM4_FIRST_VOID_ADDRESS < TL_ETM4_ADDRESS_HEADERS;
+}
 
 static inline bool tl_etm4_is_void(size_t header)
 {
-    return header >= TL_ETM4_COMMIT_HEADER && header <= TL_ETM4_VOID_BYTE;
+    return header == TL_ETM4_COMMIT_HEADER || header == TL_ETM4_VOID_BYTE ||
+           tl_etm4_is_void_address(header);
 }
 
 typedef struct tl_etm4_resolved {

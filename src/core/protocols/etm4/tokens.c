@@ -72,6 +72,7 @@ void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_diale
         take(self, words, &now, true);
     }
     self->address_count = now.addresses;
+    self->has_voids = dialect->is_resolved;
     self->word_count = now.words;
     self->time_count = now.times;
     self->has_stopped = now.at < limit || now.at >= input->left;

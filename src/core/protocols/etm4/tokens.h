@@ -26,6 +26,7 @@ typedef struct tl_etm4_tokens {
     size_t word_count;
     size_t address_count;
     size_t time_count;
+    bool has_voids;
     bool has_stopped; /* A packet that is no token came before the limit. */
     tl_etm4_window window;
     tl_etm4_token addresses[TL_MOST_WORDS + 16];

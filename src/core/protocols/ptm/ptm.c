@@ -2,6 +2,7 @@
 #include "bytes.h"
 #include "protocols/builtin.h"
 #include "protocols/etm3/machine.h"
+#include "protocols/ptm/atoms.h"
 #include "protocols/ptm/grammar.h"
 
 enum { MOST_A_PACKET = 16 };
@@ -119,6 +120,8 @@ static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, siz
         if (packet.type == TL_ETM3_ISYNC && offset >= machine->walker.pause_offset &&
             batch.next > results)
             break;
+        if (machine->phase == TL_ETM3_RUNNING && !machine->walker.code.plain)
+            tl_ptm_follow_atoms(machine, input, &batch);
     }
     tl_walker_end_read(&machine->walker);
     return batch.next - results;
