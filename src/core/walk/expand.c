@@ -110,28 +110,22 @@ TL_INLINE void write_wide(tl_element *to, const tl_element *range, uint64_t base
 #define write_wide write_narrow
 #endif
 
-/* Taking the steps apart is quicker for many at once. */
 TL_INLINE void write_ranges(const tl_code_cache *cache, const uint32_t *steps, size_t count,
                             tl_element *out, range_writer *write)
 {
-    uint32_t offsets[TL_STEPS_LISTED + TL_LANES];
-    uint32_t packets[TL_STEPS_LISTED + TL_LANES];
-    for (size_t i = 0; i < count; i += TL_LANES) {
-        tl_lanes32 some = *(const tl_lanes32 *)(steps + i);
-        *(tl_lanes32 *)(offsets + i) = (some >> TL_STEP_SHIFT) * sizeof *out;
-        *(tl_lanes32 *)(packets + i) = some % (1 << TL_STEP_SHIFT) - TL_WORD_PACKETS;
-    }
-    const char *ranges = (const char *)cache->graph.ranges;
+    const tl_element *ranges = cache->graph.ranges;
     const uint32_t *places = cache->list->input.places;
     const uint64_t base = cache->list->input.offset;
     if (places) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
-            write(&out[i], (const void *)(ranges + offsets[i]), base, &places[packets[i]]);
+            write(&out[i], &ranges[steps[i] >> TL_STEP_SHIFT], base,
+                  &places[tl_step_packet(steps[i])]);
     } else {
 #pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
-            write(&out[i], (const void *)(ranges + offsets[i]), base, &packets[i]);
+            write(&out[i], &ranges[steps[i] >> TL_STEP_SHIFT], base - TL_WORD_PACKETS,
+                  &(uint32_t){steps[i] % (1 << TL_STEP_SHIFT)});
     }
 }
 

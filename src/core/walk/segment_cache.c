@@ -8,11 +8,11 @@
 
 enum {
     CACHE_LINE = 64,
-    STEPS_PER_SLOT = 6,
+    STEPS_PER_SLOT = 8,
     BYTES_PER_SLOT = sizeof(tl_cached_segment) + STEPS_PER_SLOT * sizeof(uint32_t),
     FULL_EIGHTHS = 6,
     DETOURS_PER_SLOT = 8, /* So many cost about as much as growing does. */
-    USES_PER_SLOT = 20,   /* Until so many, starting afresh costs less than a larger table. */
+    USES_PER_SLOT = 16,   /* Until so many, starting afresh costs less than a larger table. */
     LEAST_CAPACITY = 16,
     FIRST_CAPACITY = 1 << 8,
     LARGE_CAPACITY = 1 << 15, /* Up to here it grows in larger steps, which saves moves. */

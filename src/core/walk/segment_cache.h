@@ -115,7 +115,8 @@ static inline tl_segment_probe tl_segment_probe_of(const tl_segment_cache *cache
 static inline const tl_cached_segment *tl_segment_home(tl_segment_probe probe, uint64_t pc,
                                                        uint64_t key)
 {
-    return (const void *)((const char *)probe.slots + ((pc * 32 + (key >> 38)) & probe.mask));
+    uint64_t offset = (pc << 5 | pc >> 59) + (key >> 38 | key << 26);
+    return (const void *)((const char *)probe.slots + (offset & probe.mask));
 }
 
 static inline bool tl_segment_is(const tl_cached_segment *segment, uint64_t pc, uint64_t key)

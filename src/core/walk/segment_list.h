@@ -7,7 +7,7 @@
 enum {
     TL_LIST_TIMES = TL_SEGMENTS_MOST,
     TL_LIST_BYTES = (1 << TL_STEP_SHIFT) - TL_WORD_PACKETS, /* the most input that it comes from */
-    TL_STEPS_LISTED = 384,
+    TL_STEPS_LISTED = 512,
 };
 
 /* It need not start zeroed. */

@@ -1,6 +1,5 @@
 #include "protocols/etm4/follow.h"
 
-#include "protocols/etm4/addresses.h"
 #include "protocols/etm4/times.h"
 
 #include "array.h"
@@ -70,10 +69,11 @@ static void read_window(pass *self, size_t most)
     tl_input_skip(&rest, self->taken);
     self->tokens.origin = self->taken;
     self->tokens.view = tl_words_view(&machine->walker);
+    self->tokens.pc_mask = tl_code_pc_mask(&machine->walker.code) | 1;
+    for (size_t i = 0; i < TL_ETM4_HISTORY; i++)
+        self->tokens.pcs[TL_ETM4_HISTORY - 1 - i] = own->history->pcs[i];
     tl_etm4_tokenize(&self->tokens, &self->list->words, &dialect, &rest,
                      TL_MIN(TL_MIN(most, own->reach), rest.left));
-    tl_etm4_read_addresses(&self->tokens, own->history, tl_code_pc_mask(&machine->walker.code) | 1,
-                           &self->list->words);
     self->list->words.keys[0] += tl_word_key(own->skip);
     find_end(self, &rest);
 }

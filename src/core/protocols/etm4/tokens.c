@@ -1,5 +1,7 @@
 #include "protocols/etm4/tokens.h"
 
+#include "protocols/etm4/addresses.h"
+
 /* How far the tokens have been taken. */
 typedef struct place {
     size_t at;
@@ -8,71 +10,106 @@ typedef struct place {
     size_t times;
 } place;
 
-/* Takes one token with no branch. Everything is written, and kept only if the token has it. */
-TL_INLINE void take(tl_etm4_tokens *self, tl_words *words, place *now, const bool may_be_time)
+/* Each of the next functions writes all that a token may have, and keeps only what it has. */
+
+/* Returns where the token's other packet starts. */
+TL_INLINE size_t take_word(tl_etm4_tokens *self, tl_words *words, place *now)
 {
     static const uint64_t masks[TL_WORD_PACKETS + 1] = {
         0, UINT64_C(0xff) << 32, UINT64_C(0xffff) << 32, UINT64_C(0xffffff) << 32,
         UINT64_C(0xffffffff) << 32};
-    const tl_etm4_window *window = &self->window;
-    const uint8_t *bytes = (const uint8_t *)window + offsetof(tl_etm4_window, bytes);
-    size_t run = window->runs[now->at];
-    size_t tail = now->at + run;
-    size_t shape = window->tails[now->at];
+    const uint8_t *bytes = (const uint8_t *)&self->window + offsetof(tl_etm4_window, bytes);
+    size_t run = self->window.runs[now->at];
     words->keys[now->words] =
         tl_word_key((tl_load64(bytes + now->at - TL_WORD_PACKETS) & masks[run]) | self->view);
-    words->ends[now->words] = (uint16_t)(self->origin + tail);
+    words->ends[now->words] = (uint16_t)(now->at + run);
     now->words += run != 0;
+    return now->at + run;
+}
 
+/* Only lists an address, to be read later. */
+TL_INLINE void take_any(tl_etm4_tokens *self, tl_words *words, place *now)
+{
+    size_t shape = self->window.tails[now->at];
+    size_t tail = take_word(self, words, now);
     tl_etm4_token token = {(uint16_t)tail, (uint16_t)now->words};
     self->addresses[now->addresses] = token;
     now->addresses += shape >= TL_FORM_EXACT << TL_FORM_SHIFT;
-    if (may_be_time) {
-        self->times[now->times] = token;
-        now->times += shape - (TL_FORM_TIME << TL_FORM_SHIFT) <= TL_SHAPE_SIZE;
+    self->times[now->times] = token;
+    now->times += shape - (TL_FORM_TIME << TL_FORM_SHIFT) <= TL_SHAPE_SIZE;
+}
+
+/* Reads the addresses that have been listed since `from`. */
+TL_INLINE void read_listed(tl_etm4_tokens *self, tl_words *words, place from, place to)
+{
+    for (size_t i = from.words + 1; i <= to.words; i++)
+        words->pcs[i] = TL_PC_GOES_ON;
+    uint64_t *newest = &self->pcs[TL_ETM4_HISTORY - 1 + from.addresses];
+    uint64_t pc = *newest;
+    for (size_t i = from.addresses; i < to.addresses; i++, newest++) {
+        const uint8_t *packet = self->window.bytes + self->addresses[i].at;
+        const tl_etm4_address_form *form =
+            tl_etm4_form_of(self->window.shapes[self->addresses[i].at]);
+        newest[1] = pc = tl_etm4_read_address(form, packet, newest, pc);
+        /* A void one is written past the last word, where none looks. */
+        words->pcs[tl_if_equal(*packet & 0x80, 0, TL_MOST_WORDS + 1, self->addresses[i].place)] =
+            pc & self->pc_mask;
     }
 }
 
-/* Takes the tokens that have been measured. */
-TL_INLINE void take_many(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit,
-                         const bool may_be_time)
+/* These two take the tokens that have been measured. */
+
+TL_WIDE static void take_dense(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
 {
     place now = *start;
     for (size_t length; TL_NEARLY_ALWAYS(now.at < limit) &&
                         TL_NEARLY_ALWAYS(length = self->window.lengths[now.at]);
          now.at += length)
-        take(self, words, &now, may_be_time);
+        take_any(self, words, &now);
+    read_listed(self, words, *start, now);
     *start = now;
 }
 
-typedef void taker(tl_etm4_tokens *self, tl_words *words, place *now, size_t limit);
-
-#define TAKE_AS(name, attributes, may_be_time)                                                   \
-    attributes static void name(tl_etm4_tokens *self, tl_words *words, place *now, size_t limit) \
-    {                                                                                            \
-        take_many(self, words, now, limit, may_be_time);                                         \
+/* Here they have only words and addresses, and reading those at once fills the waits for lengths.
+ */
+TL_WIDE static void take_sparse(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
+{
+    place now = *start;
+    uint64_t pc = self->pcs[TL_ETM4_HISTORY - 1 + now.addresses];
+    for (size_t length; TL_NEARLY_ALWAYS(now.at < limit) &&
+                        TL_NEARLY_ALWAYS(length = self->window.lengths[now.at]);
+         now.at += length) {
+        const tl_etm4_address_form *form = tl_etm4_form_of(self->window.tails[now.at]);
+        size_t tail = take_word(self, words, &now);
+        uint64_t *newest = &self->pcs[TL_ETM4_HISTORY - 1 + now.addresses];
+        newest[1] = pc = tl_etm4_read_address(form, self->window.bytes + tail, newest, pc);
+        words->pcs[now.words] = tl_if_equal(form->count, 0, TL_PC_GOES_ON, pc & self->pc_mask);
+        self->addresses[now.addresses].at = (uint16_t)tail;
+        now.addresses += form->count;
     }
-TAKE_AS(take_sparse, TL_WIDE, false)
-TAKE_AS(take_dense, TL_WIDE, true)
+    *start = now;
+}
 
 void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_dialect *dialect,
                       const tl_input *input, size_t limit)
 {
-    taker *take_measured = !tl_cpu_is_wide() ? NULL : dialect->is_dense ? take_dense : take_sparse;
     tl_etm4_window_fill(&self->window, dialect, input, limit);
     place now = {0};
     for (;; now.at += self->window.lengths[now.at]) {
-        if (take_measured)
-            take_measured(self, words, &now, limit);
+        if (tl_cpu_is_wide())
+            (dialect->is_dense ? take_dense : take_sparse)(self, words, &now, limit);
         if (now.at >= limit)
             break;
         tl_etm4_window_measure(&self->window, dialect, now.at);
         if (!self->window.lengths[now.at])
             break;
-        take(self, words, &now, true);
+        place before = now;
+        take_any(self, words, &now);
+        read_listed(self, words, before, now);
     }
+    for (size_t i = 0; self->origin && i < now.words; i++)
+        words->ends[i] = (uint16_t)(words->ends[i] + self->origin);
     self->address_count = now.addresses;
-    self->has_voids = dialect->is_resolved;
     self->word_count = now.words;
     self->time_count = now.times;
     self->has_stopped = now.at < limit || now.at >= input->left;

@@ -19,14 +19,14 @@ typedef struct tl_etm4_token {
 
 /* It need not start zeroed. */
 typedef struct tl_etm4_tokens {
-    /* The caller sets these two. */
-    size_t origin; /* The words' ends count from so many bytes before the input. */
-    uint64_t view; /* These are the bits that each word has. */
+    /* The caller sets these three, and the history in `pcs`. */
+    size_t origin;    /* The words' ends count from so many bytes before the input. */
+    uint64_t view;    /* These are the bits that each word has. */
+    uint64_t pc_mask; /* The words' pcs have only these bits. */
 
     size_t word_count;
     size_t address_count;
     size_t time_count;
-    bool has_voids;
     bool has_stopped; /* A packet that is no token came before the limit. */
     tl_etm4_window window;
     tl_etm4_token addresses[TL_MOST_WORDS + 16];
