@@ -17,6 +17,7 @@ class SpecCase(TestCase):
     core = "ARM-AA64"
     registers = {}
     code = b""
+    emulator = EMULATOR
 
     def elements(self, trace, code=None, base=0x1000, protocol=None, core=None, flags=0,
                  **registers):
@@ -24,7 +25,7 @@ class SpecCase(TestCase):
         (folder / "trace").write_bytes(trace)
         (folder / "code").write_bytes(self.code if code is None else code)
         settings = [word for pair in {**self.registers, **registers}.items() for word in pair]
-        output = run(*EMULATOR, BUILD / "tests/every_way", protocol or self.protocol,
+        output = run(*self.emulator, BUILD / "tests/every_way", protocol or self.protocol,
                      core or self.core, flags, folder / "trace", folder / "code", base, *settings)
         return [json.loads(text) for text in output.stdout.splitlines()]
 

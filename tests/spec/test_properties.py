@@ -1,9 +1,11 @@
 """Seeded random programs, settings and damage. Each trace is also decoded in every way."""
 
+import platform
 import random
+import unittest
 
 from listing import SpecCase
-from support import EMULATOR, SANITIZED, assemble, main
+from support import EMULATOR, SANITIZED, assemble, main, needs_cross
 from tracegen.a64 import RandomProgram
 from tracegen.etm4 import ASYNC
 from tracegen.unit import Unit, random_settings
@@ -46,20 +48,21 @@ def any_packets(chance, code_size, deepest):
         yield bytes(packet)
 
 
-class Properties(SpecCase):
-    def generate(self, seed):
-        chance = random.Random(seed)
-        program = RandomProgram(chance, chance.choice((0x1000, 0x7fffe000, 0xffff800008000000)))
-        settings = random_settings(chance)
-        steps = list(program.run(chance, 4000))
-        options = {"code": program.code, "base": program.base, **settings.registers(),
-                   "protocol": chance.choice(("etmv4", "ete"))}
-        return chance, steps, Unit(settings).run(steps), options
+def generate(seed):
+    chance = random.Random(seed)
+    program = RandomProgram(chance, chance.choice((0x1000, 0x7fffe000, 0xffff800008000000)))
+    settings = random_settings(chance)
+    steps = list(program.run(chance, 4000))
+    options = {"code": program.code, "base": program.base, **settings.registers(),
+               "protocol": chance.choice(("etmv4", "ete"))}
+    return chance, steps, Unit(settings).run(steps), options
 
+
+class Properties(SpecCase):
     def test_the_decoded_path_is_the_one_that_ran(self):
         for seed in range(SEEDS):
             with self.subTest(seed=seed):
-                _, steps, trace, options = self.generate(seed)
+                _, steps, trace, options = generate(seed)
                 elements = self.elements(trace, **options)
                 self.assertEqual(path_of(elements),
                                  [(step.start, step.end, step.taken) for step in steps])
@@ -68,7 +71,7 @@ class Properties(SpecCase):
     def test_damage_ends_at_the_next_sync_point(self):
         for seed in range(SEEDS):
             with self.subTest(seed=seed):
-                chance, _, trace, options = self.generate(seed)
+                chance, _, trace, options = generate(seed)
                 sync = trace.index(ASYNC, 200)
                 damaged = bytearray(trace)
                 for _ in range(chance.randint(1, 20)):
@@ -132,6 +135,19 @@ class Properties(SpecCase):
                     TRCIDR2=0x488, TRCIDR8=chance.choice((0, 0, 8)), ETMIDR=0x4114f250,
                     ETMCR=chance.getrandbits(32) & ~(1 << 20), ETMCCER=chance.getrandbits(32))
                 self.assertGreater(max(each["offset"] for each in elements), len(trace) * 0.9)
+
+
+@unittest.skipIf(EMULATOR or SANITIZED or platform.machine() != "x86_64", "needs a plain x86 build")
+class WithoutVectors(SpecCase):
+    emulator = ["qemu-x86_64", "-cpu", "qemu64"]
+
+    @needs_cross
+    def test_a_processor_without_avx2_decodes_the_path_that_ran(self):
+        for seed in range(8):
+            with self.subTest(seed=seed):
+                _, steps, trace, options = generate(seed)
+                self.assertEqual(path_of(self.elements(trace, **options)),
+                                 [(step.start, step.end, step.taken) for step in steps])
 
 
 if __name__ == "__main__":

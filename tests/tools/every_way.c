@@ -14,6 +14,7 @@ typedef struct way {
     size_t cache_bytes;
     unsigned flags;
     bool scattered;
+    bool shares; /* Another decoder, which sees no code, uses the same cache between reads. */
 } way;
 
 static _Noreturn void fail(const char *what, const way *how)
@@ -80,6 +81,26 @@ static void add_segments(tl_text *results, const tl_segments *segments, const wa
         fail("segments add up wrongly", how);
 }
 
+/* Writes segments out a few at a time, and checks them against their other form. */
+static void read_segments(tl_text *results, const tl_segments *segments, const way *how)
+{
+    tl_element some[SPREAD + 2];
+    tl_text listed = {0};
+    tl_text read = {0};
+    way with_offsets = {.scattered = how->scattered};
+    add_segments(&listed, segments, how);
+    for (size_t count; (count = tl_segments_read(segments, some, TL_COUNT(some)));) {
+        for (size_t i = 0; i < count; i++) {
+            add_element(results, some[i], &with_offsets);
+            add_element(&read, some[i], how);
+        }
+    }
+    if (!is_same(&listed, &read))
+        fail("segments are written out differently", how);
+    tl_text_release(&listed);
+    tl_text_release(&read);
+}
+
 static void add_state(outcome *so_far, const tl_decoder *decoder)
 {
     uint8_t bytes[4096];
@@ -101,9 +122,9 @@ static void drain(tl_decoder *decoder, tl_parser *parser, tl_input input, const 
             if ((kind == TL_ELEMENT_CONTEXT || kind == TL_ELEMENT_SEGMENTS) && i + 1 < count)
                 fail("a batch goes on after a context or segments", how);
             if (kind == TL_ELEMENT_SEGMENTS) {
-                add_segments(results, elements[i].segments.list, how);
+                read_segments(results, elements[i].segments.list, how);
             } else if (decoder) {
-                add_element(results, elements[i], how);
+                add_element(results, elements[i], &(way){.scattered = how->scattered});
             } else {
                 packets[i].offset /= spread;
                 tl_text_add_bytes(results, &packets[i], sizeof *packets);
@@ -125,6 +146,14 @@ static outcome read_all(tl_decoder_options options, bool decoding, const tl_text
     tl_parser *parser = decoding ? NULL : tl_parser_new(&options, &error);
     if (!decoder && !parser)
         fail(error.text, how);
+    options.image = NULL;
+    tl_decoder *other = decoder && how->shares ? tl_decoder_new(&options, &error) : NULL;
+    tl_code_cache *cache = other ? tl_code_cache_new(how->cache_bytes) : NULL;
+    tl_text ignored = {0};
+    if (other) {
+        tl_decoder_select(decoder, (tl_code_version){1, UINT64_MAX, cache});
+        tl_decoder_select(other, (tl_code_version){2, UINT64_MAX, cache});
+    }
 
     for (size_t at = 0, size; at < trace->size; at += size) {
         size = trace->size - at < how->chunk ? trace->size - at : how->chunk;
@@ -139,6 +168,9 @@ static outcome read_all(tl_decoder_options options, bool decoding, const tl_text
               (tl_input){memcpy(bytes, trace->bytes + at, size), size,
                          how->scattered ? SPREAD * at : at, how->scattered ? places : NULL, false},
               how, &found.results);
+        if (other)
+            drain(other, NULL, (tl_input){.next = bytes, .left = size, .offset = at}, how,
+                  &ignored);
         if (decoder)
             add_state(&found, decoder);
         free(bytes);
@@ -148,6 +180,9 @@ static outcome read_all(tl_decoder_options options, bool decoding, const tl_text
     for (tl_skip_reason reason = 0; decoder && reason < TL_SKIP_REASONS; reason++)
         found.skipped[reason] = tl_decoder_skipped(decoder, reason);
     tl_decoder_free(decoder);
+    tl_decoder_free(other);
+    tl_code_cache_free(cache);
+    tl_text_release(&ignored);
     tl_parser_free(parser);
     return found;
 }
@@ -175,14 +210,15 @@ static void compare_chunks(const tl_decoder_options *options, const tl_text *tra
 static tl_text read_every_way(const tl_decoder_options *options, bool decoding,
                               const tl_text *trace)
 {
-    static const way plain = {SIZE_MAX, LARGEST_BATCH, 0, TL_DECODE_PLAIN, false};
+    static const way plain = {SIZE_MAX, LARGEST_BATCH, 0, TL_DECODE_PLAIN, false, false};
     static const way others[] = {
-        {SIZE_MAX, LARGEST_BATCH, 0, 0, false},
-        {SIZE_MAX, 1, 0, 0, true},
-        {1, 64, 0, 0, false},
-        {7, 3, 0, 0, true},
-        {100, 67, 1, 0, false},
-        {1021, 256, 4096, 0, true},
+        {SIZE_MAX, LARGEST_BATCH, 0, 0, false, false},
+        {SIZE_MAX, 1, 0, 0, true, false},
+        {1, 64, 0, 0, false, false},
+        {7, 3, 0, 0, true, false},
+        {100, 67, 1, 0, false, false},
+        {1021, 256, 4096, 0, true, true},
+        {3000, 80, 0, TL_DECODE_SEGMENTS, false, true},
     };
     outcome expected = read_all(*options, decoding, trace, &plain);
     for (size_t i = 0; i < TL_COUNT(others); i++) {
@@ -194,7 +230,7 @@ static tl_text read_every_way(const tl_decoder_options *options, bool decoding,
         release(&found);
     }
     if (decoding)
-        compare_chunks(options, trace, (way){211, 100, 0, TL_DECODE_SEGMENTS, true});
+        compare_chunks(options, trace, (way){211, 100, 0, TL_DECODE_SEGMENTS, true, false});
     tl_text_release(&expected.states);
     return expected.results;
 }

@@ -9,17 +9,26 @@ typedef struct tl_numbered_count {
     uint32_t count;
 } tl_numbered_count;
 
-/* These two go by the number. */
-typedef TL_VECTOR(uint32_t) tl_counts;
-typedef TL_VECTOR(uint64_t) tl_count_totals;
+/* The first few are only listed, since packing looks at every count. It starts zeroed. */
+typedef struct tl_counts {
+    TL_VECTOR(uint32_t) listed;
+    TL_VECTOR(uint32_t) by_number;
+    bool has_many; /* Some are in `by_number`. */
+} tl_counts;
 
-/* A short stretch has few counts that are not 0, and the merge waits for it. */
+typedef TL_VECTOR(uint64_t) tl_count_totals; /* These go by the number. */
+
 typedef TL_VECTOR(tl_numbered_count) tl_packed_counts;
+
+void tl_counts_release(tl_counts *counts);
+
+/* Adds 1 for each number, all of which are below `limit`. Returns false without memory. */
+bool tl_counts_add(tl_counts *counts, const uint32_t *numbers, size_t count, size_t limit);
 
 /* Moves the counts that are not 0 to `packed`. These two return false without memory. */
 bool tl_counts_pack(tl_packed_counts *packed, tl_counts *counts);
 
 /* It also releases the packed counts. */
-bool tl_counts_add(tl_count_totals *totals, tl_packed_counts *packed);
+bool tl_counts_add_up(tl_count_totals *totals, tl_packed_counts *packed);
 
 #endif

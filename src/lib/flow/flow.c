@@ -327,9 +327,10 @@ static bool take_counts(tl_flow *self, tl_stretch *stretch)
     dictionary->users += !dictionary->is_counted;
     dictionary->is_counted = true;
     for (size_t i = 0; i < TL_COUNT(stretch->transition_counts); i++)
-        if (!tl_counts_add(&stretch->index->transitions[i].totals, &stretch->transition_counts[i]))
+        if (!tl_counts_add_up(&stretch->index->transitions[i].totals,
+                              &stretch->transition_counts[i]))
             return false;
-    return tl_counts_add(&dictionary->counts, &stretch->run_counts);
+    return tl_counts_add_up(&dictionary->counts, &stretch->run_counts);
 }
 
 static int merge(void *user, void *state, const tl_source *from)

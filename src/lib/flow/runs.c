@@ -60,7 +60,7 @@ void tl_dictionary_return(tl_dictionary *self)
         free(index->known.slots);
         for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
             tl_transition_table_release(&index->transitions[i]);
-        tl_vector_release(&index->counts);
+        tl_counts_release(&index->counts);
         tl_table_release(&index->view_tags);
     }
     for (size_t i = 0; i < TL_MOST_RUN_PAGES && self->pages[i]; i++)

@@ -174,15 +174,15 @@ static bool start(tl_stretch *stretch)
     tl_run_index *index = stretch->index = tl_dictionary_index(stretch->dictionary);
     if (!index)
         return false;
-    size_t run_count = index->counts.count;
     /* A stretch that has failed has left its counts. */
-    if (index->is_counting)
-        index->counts.count = index->transitions[false].counts.count =
-            index->transitions[true].counts.count = 0;
+    if (index->is_counting) {
+        tl_counts_release(&index->counts);
+        for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
+            tl_counts_release(&index->transitions[i].counts);
+    }
     index->is_counting = true;
     /* A stretch is likely to be as long as the last, and growing step by step costs copies. */
-    return tl_vector_extend(&index->counts, run_count) &&
-           tl_vector_reserve(&stretch->changes, index->most_changes);
+    return tl_vector_reserve(&stretch->changes, index->most_changes);
 }
 
 bool tl_stretch_finish(tl_stretch *stretch)

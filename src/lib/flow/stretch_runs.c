@@ -36,10 +36,14 @@ const tl_run_slot *tl_stretch_intern(const tl_stretch_batch *self, const tl_run 
 {
     tl_stretch *stretch = self->stretch;
     const tl_run_slot *found = tag ? tl_run_index_intern(self->index, run, tag) : NULL;
-    stretch->lacked_memory |=
-        !found || (stretch->dictionary->detail & TL_DETAIL_COUNTS &&
-                   !tl_vector_extend(&self->index->counts, (size_t)found->run + 1));
+    stretch->lacked_memory |= !found;
     return stretch->lacked_memory ? NULL : found;
+}
+
+static void count_numbers(const tl_stretch_batch *self, const uint32_t *runs, size_t count)
+{
+    self->stretch->lacked_memory |=
+        !tl_counts_add(&self->index->counts, runs, count, self->stretch->dictionary->run_count);
 }
 
 void tl_stretch_close_open(const tl_stretch_batch *self, tl_code_address next)
@@ -61,7 +65,7 @@ void tl_stretch_close_open(const tl_stretch_batch *self, tl_code_address next)
         const tl_run_slot *found = tl_stretch_intern(self, &stretch->open, tag);
         uint32_t instructions = stretch->unlisted + (uint32_t)stretch->open.instructions;
         if (found && stretch->dictionary->detail & TL_DETAIL_COUNTS)
-            self->index->counts.items[found->run]++;
+            count_numbers(self, &found->run, 1);
         if (found && stretch->dictionary->detail & TL_DETAIL_CHANGES)
             tl_vector_add(&stretch->changes, (tl_stack_change){found->run, instructions});
         stretch->unlisted = 0;
@@ -106,7 +110,7 @@ static inline __attribute__((always_inline)) void count_runs(const tl_stretch_ba
     uint64_t instructions = 0;
     uint32_t unlisted = stretch->unlisted;
     tl_run_slots known = self->index->known;
-    uint32_t *counts = self->index->counts.items;
+    uint32_t runs[RANGES_AT_ONCE];
     const uint64_t tag = self->tag;
     for (size_t i = 1; i < count; i++) {
         const tl_element *first = ends[i - 1] + 1;
@@ -118,12 +122,11 @@ static inline __attribute__((always_inline)) void count_runs(const tl_stretch_ba
             if (!(found = intern_ranges(self, first, last)))
                 return;
             known = self->index->known;
-            counts = self->index->counts.items;
         }
         uint32_t length = found->counted.instructions;
         uint32_t is_listed = found->counted.may_change_stack;
         uint32_t run = found->run;
-        counts[run]++;
+        runs[i - 1] = run;
         instructions += length;
         if (lists_changes) {
             unlisted += length;
@@ -133,6 +136,7 @@ static inline __attribute__((always_inline)) void count_runs(const tl_stretch_ba
         }
     }
     stretch->changes.count = (size_t)(change - stretch->changes.items);
+    count_numbers(self, runs, count - 1);
     stretch->instructions += instructions;
     stretch->unlisted = unlisted;
 }

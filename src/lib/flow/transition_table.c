@@ -10,7 +10,7 @@ void tl_transition_table_release(tl_transition_table *table)
     tl_vector_release(&table->changes);
     tl_vector_release(&table->run_ends);
     tl_vector_release(&table->runs);
-    tl_vector_release(&table->counts);
+    tl_counts_release(&table->counts);
     tl_vector_release(&table->totals);
 }
 

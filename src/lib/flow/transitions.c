@@ -185,13 +185,6 @@ static void find_homes(const tl_transition_table *table, const tl_segments *segm
     }
 }
 
-static void count_all(uint32_t *counts, const uint32_t *numbers, size_t count)
-{
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        counts[numbers[i]]++;
-}
-
 /* Takes the segments from `first` on that another follows, and returns the first that it leaves.
  * `left_open` gets the run that is open before that. */
 static inline __attribute__((always_inline)) size_t
@@ -199,7 +192,7 @@ take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t fi
            uint64_t *positions, tl_open_run *left_open, const tl_detail detail)
 {
     tl_stretch *stretch = batch->stretch;
-    const tl_transition_table *table = transitions_of(batch);
+    tl_transition_table *table = transitions_of(batch);
     const tl_stack_change *changes = table->changes.items;
     const tl_segment *const *items = segments->items;
     const tl_transition *homes[TL_SEGMENTS_MOST];
@@ -230,7 +223,8 @@ take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t fi
         }
     }
     if (detail & TL_DETAIL_COUNTS)
-        count_all(table->counts.items, numbers + first, at - first);
+        stretch->lacked_memory |=
+            !tl_counts_add(&table->counts, numbers + first, at - first, table->run_ends.count);
     stretch->changes.count = (size_t)(out - stretch->changes.items);
     stretch->instructions = position;
     stretch->unlisted = unlisted;
@@ -264,8 +258,7 @@ static bool make_room(const tl_stretch_batch *batch, const tl_segments *segments
     return tl_transition_table_prepare(table, numbering, segments->count) &&
            tl_vector_reserve(&stretch->changes, segments->ranges + TL_CHANGES_AT_ONCE) &&
            (!(stretch->dictionary->detail & TL_DETAIL_COUNTS) ||
-            (tl_vector_reserve(&table->run_ends, segments->count) &&
-             tl_vector_extend(&table->counts, table->run_ends.count + segments->count)));
+            tl_vector_reserve(&table->run_ends, segments->count));
 }
 
 /* `open` is the run before it, if the stretch does not have that. */
