@@ -24,6 +24,7 @@ endif()
 if(TRACELOOM_SANITIZE)
     add_compile_options(
         -fsanitize=${TRACELOOM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_definitions(TL_SANITIZED)
     add_link_options(-fsanitize=${TRACELOOM_SANITIZE})
 endif()
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGE_TRACE = 512 << 10, BATCH = 512, PIPE_WAIT_MS = 20 };
+enum { BATCH = 512, PIPE_WAIT_MS = 20 };
 
 void cli_warn(cli_run *run, const tl_warning *warning)
 {
@@ -85,6 +85,7 @@ static int open_input(cli_run *run, cli_input *input)
 int cli_run_open(cli_run *run)
 {
     const cli_request *request = run->request;
+    cli_heap_use_huge_pages();
     run->inputs = calloc(request->path_count, sizeof *run->inputs);
     if (!run->inputs) {
         cli_say("out of memory");
@@ -110,20 +111,8 @@ void cli_run_close(cli_run *run)
     tl_text_release(&run->out);
 }
 
-static uint64_t trace_size(const cli_run *run)
-{
-    uint64_t size = 0;
-    const tl_buffer *buffer;
-    for (size_t i = 0; i < run->input_count; i++)
-        for (size_t k = 0; (buffer = tl_capture_buffer(run->inputs[i].capture, k)); k++)
-            size += buffer->length < LARGE_TRACE ? buffer->length : LARGE_TRACE;
-    return size;
-}
-
 bool cli_input_decode(cli_run *run, const cli_input *input, const tl_visitor *visitor)
 {
-    if (input == run->inputs && trace_size(run) >= LARGE_TRACE)
-        cli_heap_use_huge_pages();
     int status =
         visitor ? tl_capture_visit(input->capture, visitor) : tl_capture_count(input->capture);
     cli_hide_progress();

@@ -46,7 +46,11 @@ static inline void *tl_array_reserve(void *items, size_t *capacity, size_t neede
 {
     if (needed <= *capacity)
         return items;
-    size_t grown = *capacity ? *capacity * 2 : 8;
+    /* Doubling a large one would leave much unused, which a huge page holds all the same. */
+    const size_t large = 256 << 10;
+    size_t grown = !*capacity                      ? 8
+                   : *capacity * item_size < large ? *capacity * 2
+                                                   : *capacity / 2 * 3;
     if (grown < needed)
         grown = needed;
     if (grown > SIZE_MAX / 2 / item_size)

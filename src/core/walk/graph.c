@@ -10,8 +10,8 @@ _Static_assert(sizeof(tl_edge) == TL_LINK_TAKEN, "a link's kind lies below its e
 enum {
     SLOTS_PER_BLOCK = 2,
     CACHE_LINE = 64,
-    BYTES_PER_BLOCK = 2 * (sizeof(tl_edge) + sizeof(tl_element)) + sizeof(tl_block_detail) +
-                      SLOTS_PER_BLOCK * sizeof(tl_slot),
+    BYTES_PER_BLOCK =
+        2 * (sizeof(tl_edge) + sizeof(tl_element)) + SLOTS_PER_BLOCK * sizeof(tl_slot),
     LEAST_CAPACITY = 8,
     FIRST_CAPACITY = 1 << 10,
     IT_STATES = 8, /* a view's tag leaves the low bits to the IT state */
@@ -37,11 +37,6 @@ static tl_slot *locate(const tl_graph *graph, uint64_t key, uint32_t tag)
 
 static bool resize(tl_graph *graph, uint32_t capacity)
 {
-    tl_block_detail *details = realloc(graph->details, capacity * sizeof *details);
-    if (!details)
-        return false;
-    graph->details = details;
-
     tl_edge *edges = realloc(graph->edges, 2 * (size_t)capacity * sizeof *edges);
     if (!edges)
         return false;
@@ -82,7 +77,6 @@ void tl_graph_release(tl_graph *graph)
 {
     free(graph->edges);
     free(graph->ranges);
-    free(graph->details);
     free(graph->slots);
 }
 
@@ -166,15 +160,15 @@ static tl_link build(tl_graph *graph, uint32_t index, tl_position position)
 
     tl_link taken =
         span.range.waypoint == TL_WAYPOINT_INDIRECT ? graph->indirect : link | TL_LINK_TARGET;
-    *tl_graph_edge(graph, link, false) = (tl_edge){link | TL_LINK_AFTER, 0};
-    *tl_graph_edge(graph, link, true) = (tl_edge){taken, 0};
+    *tl_graph_edge(graph, link, false) =
+        (tl_edge){link | TL_LINK_AFTER, .detail = {position.it_left, span.it_left, span.fault}};
+    *tl_graph_edge(graph, link, true) =
+        (tl_edge){taken, .distance = (int32_t)(span.target - span.range.end)};
     tl_element *ranges = &graph->ranges[2 * (size_t)index];
     ranges[0] = ranges[1] = (tl_element){.range = span.range};
     ranges[0].range.flags |=
         span.undefined || tl_code_must_branch(graph->code, &span) ? TL_RANGE_DOUBTFUL : 0;
     ranges[1].range.flags |= span.undefined ? TL_RANGE_DOUBTFUL | TL_RANGE_TAKEN : TL_RANGE_TAKEN;
-    graph->details[index] =
-        (tl_block_detail){span.target, position.it_left, span.it_left, span.fault};
     bool rare = span.fault || span.range.flags & TL_INSTRUCTION_EXCEPTION_RETURN;
     return link | (rare ? TL_LINK_RARE_BLOCK : TL_LINK_BLOCK);
 }
@@ -216,11 +210,13 @@ tl_link tl_graph_build_anew(tl_graph *graph, tl_position position)
 tl_position tl_graph_position(const tl_graph *graph, tl_link link)
 {
     const tl_range *range = tl_graph_range(graph, link, false);
-    const tl_block_detail *detail = tl_graph_detail(graph, link);
+    const tl_edge *edges = tl_graph_edge(graph, link, false);
     unsigned kind = link & TL_LINK_KIND;
     if (kind <= TL_LINK_RARE_BLOCK)
-        return (tl_position){tl_pc(range->start, range->isa), detail->it_left_before};
-    if (kind == TL_LINK_TARGET && range->waypoint == TL_WAYPOINT_DIRECT)
-        return (tl_position){detail->target, 0};
-    return (tl_position){tl_pc(range->end, range->isa), detail->it_left_after};
+        return (tl_position){tl_pc(range->start, range->isa), edges->detail.it_left_before};
+    if (kind == TL_LINK_TARGET && range->waypoint == TL_WAYPOINT_DIRECT) {
+        uint64_t target = range->end + (uint64_t)(int64_t)edges[true].distance;
+        return (tl_position){range->isa == TL_ISA_A64 ? target : (uint32_t)target, 0};
+    }
+    return (tl_position){tl_pc(range->end, range->isa), edges->detail.it_left_after};
 }

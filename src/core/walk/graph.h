@@ -27,19 +27,19 @@ enum {
 };
 
 /* Each block has two: not taken, and taken. They are apart from its ranges, so that the loads which
- * wait for each other stay in the first-level cache. */
+ * wait for each other stay in the first-level cache. A link's low bits go to its kind, which leaves
+ * room in each for some of what following links does not need. */
 typedef struct tl_edge {
     tl_link next;
-    uint32_t unused; /* This leaves a link's low bits to its kind. */
+    union {
+        struct {
+            uint8_t it_left_before;
+            uint8_t it_left_after;
+            uint8_t fault;
+        } detail;         /* The first edge has this. */
+        int32_t distance; /* The second has this, from the block's end to a direct branch's pc. */
+    };
 } tl_edge;
-
-/* The part of a block that following links does not need. */
-typedef struct tl_block_detail {
-    uint64_t target;
-    uint8_t it_left_before;
-    uint8_t it_left_after;
-    uint8_t fault;
-} tl_block_detail;
 
 typedef struct tl_slot {
     uint64_t key;
@@ -53,7 +53,6 @@ typedef struct tl_graph {
     tl_link indirect; /* where taken indirect branches lead */
     tl_edge *edges;
     tl_element *ranges; /* one for each edge, ready but for its offset */
-    tl_block_detail *details;
     tl_slot *slots;
     uint32_t count; /* of blocks, among them the unused first */
     uint32_t views;
@@ -108,11 +107,6 @@ static inline tl_edge *tl_graph_edge(const tl_graph *graph, tl_link link, bool t
 static inline const tl_range *tl_graph_range(const tl_graph *graph, tl_link link, bool taken)
 {
     return &graph->ranges[2 * tl_link_block(link) + taken].range;
-}
-
-static inline const tl_block_detail *tl_graph_detail(const tl_graph *graph, tl_link link)
-{
-    return &graph->details[tl_link_block(link)];
 }
 
 static inline size_t tl_graph_home(const tl_graph *graph, uint64_t key, uint32_t tag)

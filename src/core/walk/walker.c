@@ -280,7 +280,7 @@ void tl_walker_atom(tl_walker *walker, bool taken, tl_batch *batch, uint64_t off
     const tl_range *range = tl_walker_next_range(walker, taken);
     tl_link block = walker->at;
     uint8_t fault = (block & TL_LINK_KIND) == TL_LINK_RARE_BLOCK
-                        ? tl_graph_detail(&walker->cache->graph, block)->fault
+                        ? tl_graph_edge(&walker->cache->graph, block, false)->detail.fault
                         : 0;
     if (fault) {
         tl_walker_add_span(walker, &(tl_span){*range, .fault = fault}, batch, offset);

@@ -1,6 +1,6 @@
 #include "flow/transition_table.h"
 
-enum { CACHE_LINE = 64, FIRST_CAPACITY = 1 << 10, LARGE_CAPACITY = 1 << 15, FULL_EIGHTHS = 6 };
+enum { CACHE_LINE = 64, FIRST_CAPACITY = 1 << 10, LARGE_CAPACITY = 1 << 15, FULL_EIGHTHS = 7 };
 
 _Static_assert(2 * sizeof(tl_transition) == CACHE_LINE, "a look-up should touch one line");
 

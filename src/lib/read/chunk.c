@@ -6,9 +6,9 @@
 #include <string.h>
 
 /* Joining costs about one sync period for each source, which should stay a small share. */
-enum { LEAST_SIZE = 128 << 10, SIZE_PER_SOURCE = 32 << 10, LONG_FACTOR = 2, LONGEST_FACTOR = 4 };
-/* In a shorter buffer, touching the memory for the longest chunks costs more than they save. */
-enum { LONG_BUFFER = 64 << 20 };
+enum { LEAST_SIZE = 128 << 10, SIZE_PER_SOURCE = 32 << 10, LONG_FACTOR = 4 };
+/* With fewer long chunks than this, touching their memory costs more than they save. */
+enum { LEAST_LONG_CHUNKS = 48 };
 enum { FRAME = TL_FRAME_BYTES, LEAST_PROBED = 8 << 10 };
 
 static size_t chunk_size(const tl_chunk_iterator *iterator, const tl_chunk *chunk)
@@ -17,9 +17,10 @@ static size_t chunk_size(const tl_chunk_iterator *iterator, const tl_chunk *chun
     /* One thread reads a small buffer, and then touching new memory is what takes the time. */
     if (iterator->long_chunks && buffer->buffer.length < TL_SMALL_BUFFER)
         return SIZE_PER_SOURCE;
-    size_t factor = buffer->buffer.length < LONG_BUFFER ? LONG_FACTOR : LONGEST_FACTOR;
-    size_t size = chunk->cursor->known.count * SIZE_PER_SOURCE;
-    size = (size < LEAST_SIZE ? LEAST_SIZE : size) * (iterator->long_chunks ? factor : 1);
+    size_t size = TL_MAX(chunk->cursor->known.count * SIZE_PER_SOURCE, LEAST_SIZE);
+    if (iterator->long_chunks)
+        size = (size_t)TL_MAX(TL_MIN(buffer->buffer.length / LEAST_LONG_CHUNKS, size * LONG_FACTOR),
+                              size);
     return TL_MIN(size - size % tl_grid_of(buffer).block, TL_DEFORMAT_WINDOW);
 }
 

@@ -8,10 +8,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 256, WORKER_STACK = 1 << 20 };
+enum { MOST_THREADS = 256, MOST_SLOTS = 2 * MOST_THREADS, WORKER_STACK = 1 << 20 };
 
 typedef struct slot {
     tl_job job;
+    const void *owner; /* This worker filled it last. */
+    bool is_busy;
     bool ready;
     int status;
     tl_error error;
@@ -20,12 +22,13 @@ typedef struct slot {
 typedef struct scheduler {
     tl_visit visit;
     bool parallel;
-    slot *slots; /* job n is in slot n % slot_count */
+    slot *slots;
     size_t slot_count;
     tl_chunk_iterator iterator;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
+    slot *in_order[MOST_SLOTS]; /* Job n is at n % slot_count. */
     uint64_t taken;
     uint64_t identified; /* jobs that have inherited from those before them */
     uint64_t joined;
@@ -82,7 +85,7 @@ static void join_next(scheduler *self, slot *next, tl_code_cache *cache)
     if (options->progress && !status)
         options->progress(options->user, self->bytes_joined, self->bytes_in_all);
     pthread_mutex_lock(&self->lock);
-    next->ready = false;
+    next->ready = next->is_busy = false;
     self->status = status;
     self->joining = false;
     self->joined++;
@@ -103,10 +106,23 @@ static bool hand_out(scheduler *self, slot *next)
     return status;
 }
 
-static void prepare_next(scheduler *self, tl_code_cache *cache)
+/* Memory that another core has used last is far slower to write, so a worker prefers its own. */
+static slot *choose_slot(scheduler *self, const worker *own)
+{
+    slot *chosen = self->slots;
+    for (slot *at = self->slots; at < self->slots + self->slot_count; at++)
+        if (!at->is_busy &&
+            (chosen->is_busy || (chosen->owner != own && (at->owner == own || !at->owner))))
+            chosen = at;
+    chosen->owner = own;
+    chosen->is_busy = true;
+    return chosen;
+}
+
+static void prepare_next(scheduler *self, const worker *own)
 {
     uint64_t number = self->taken;
-    slot *next = &self->slots[number % self->slot_count];
+    slot *next = self->in_order[number % self->slot_count] = choose_slot(self, own);
     if (!hand_out(self, next))
         return;
     pthread_mutex_unlock(&self->lock);
@@ -128,7 +144,7 @@ static void prepare_next(scheduler *self, tl_code_cache *cache)
             pthread_cond_wait(&self->changed, &self->lock);
         self->trying++;
         pthread_mutex_unlock(&self->lock);
-        tl_job_try(&next->job, &self->visit, cache);
+        tl_job_try(&next->job, &self->visit, own->cache);
         pthread_mutex_lock(&self->lock);
         self->trying--;
     }
@@ -141,12 +157,12 @@ static void *work(void *argument)
     scheduler *self = own->shared;
     pthread_mutex_lock(&self->lock);
     while (!self->status && !(self->exhausted && self->joined == self->taken)) {
-        slot *oldest = &self->slots[self->joined % self->slot_count];
-        if (oldest->ready && !self->joining) {
+        slot *oldest = self->in_order[self->joined % self->slot_count];
+        if (self->joined < self->taken && oldest->ready && !self->joining) {
             join_next(self, oldest, own->cache);
         } else if (!self->exhausted && !self->handing_out &&
                    self->taken - self->joined < self->slot_count) {
-            prepare_next(self, own->cache);
+            prepare_next(self, own);
         } else {
             pthread_cond_wait(&self->changed, &self->lock);
             continue;

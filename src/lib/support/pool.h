@@ -12,6 +12,9 @@
 typedef struct tl_pool {
     struct tl_pool_block *blocks;
     bool failed;
+    char *next; /* This is the unused part of the latest block that things share. */
+    size_t left;
+    size_t shared_size;
 } tl_pool;
 
 void tl_pool_release(tl_pool *pool);
