@@ -72,6 +72,9 @@ typedef struct tl_capture_options {
      * line is first needed. It may be called on any thread, but on one at a time. A server in
      * DEBUGINFOD_URLS is asked only if this returns true for the code "debuginfod_request". */
     bool (*notify)(void *user, const struct tl_warning *notice);
+
+    /* Each is "OLD=NEW": a source file that the debug information puts under OLD is under NEW. */
+    const char *const *source_maps;
 } tl_capture_options;
 
 /* What became of a buffer's bytes. */

@@ -9,6 +9,7 @@ static const char common[] =
     "  --bin FILE@ADDRESS   plain bytes; may be repeated\n"
     "  --symfs DIR          where the files that a perf.data names are\n"
     "  --buildid-dir DIR    perf's build-ID cache; default ~/.debug\n"
+    "  --source-map OLD=NEW sources that were built under OLD are under NEW; may be repeated\n"
     "  --meta FILE          a UIA build's uia.xml or rta.xml\n"
     "  With several captures, CAPTURE=FILE gives an --elf, --bin or --meta to that one alone.\n"
     "\n"

@@ -42,6 +42,12 @@ enum {
     FROM,
     TO,
     INSTRUCTIONS,
+    ORDER,
+    CALLS,
+    AT,
+    FAIL_ABOVE,
+    SOURCE_MAP,
+    HTTP,
     OUTPUT = 'o'
 };
 
@@ -59,6 +65,7 @@ enum {
     THREAD_LIST,
     PROCESS_LIST,
     BINARY_LIST,
+    SOURCE_MAP_LIST,
     CHOSEN_LIST,
     LISTS = CHOSEN_LIST + 3
 };
@@ -95,6 +102,12 @@ static const struct option options[] = {
     {"to", required_argument, NULL, TO},
     {"output", required_argument, NULL, OUTPUT},
     {"instructions", no_argument, NULL, INSTRUCTIONS},
+    {"order", required_argument, NULL, ORDER},
+    {"calls", no_argument, NULL, CALLS},
+    {"at", required_argument, NULL, AT},
+    {"fail-above", required_argument, NULL, FAIL_ABOVE},
+    {"source-map", required_argument, NULL, SOURCE_MAP},
+    {"http", required_argument, NULL, HTTP},
     {0},
 };
 
@@ -155,6 +168,22 @@ static bool take_command_option(cli_request *request, int option)
         break;
     case INSTRUCTIONS:
         request->instructions = true;
+        break;
+    case ORDER:
+        request->order = optarg;
+        break;
+    case CALLS:
+        request->calls = true;
+        break;
+    case AT:
+        request->at = optarg;
+        break;
+    case FAIL_ABOVE:
+        request->fail_above = optarg;
+        break;
+    case HTTP:
+        valid = read_number("http", 0, LARGEST_PORT, &number);
+        request->http_port = (unsigned)number;
         break;
     case LAST:
         return read_number("last", 1, MOST_LAST, &request->last);
@@ -242,6 +271,9 @@ static int take_option(cli_request *request, int option)
         break;
     case META:
         append(capture->meta_files);
+        break;
+    case SOURCE_MAP:
+        append(capture->source_maps);
         break;
     case RATE:
         append(request->rates);
@@ -333,6 +365,7 @@ static bool start(cli_request *request, size_t most)
                                             .only_processes = lists + PROCESS_LIST * most,
                                             .only_binaries = lists + BINARY_LIST * most,
                                             .only_cpus = request->cpus,
+                                            .source_maps = lists + SOURCE_MAP_LIST * most,
                                             .progress = show_progress,
                                             .notify = cli_notify};
     return true;

@@ -28,11 +28,16 @@ typedef struct cli_request {
     const char *function;
     uint64_t last;
     const char *by;
+    const char *order;
+    const char *at;
+    const char *fail_above;
+    unsigned http_port; /* 0 is any port. */
     cli_filters filters;
     uint32_t *cpus;
     uint64_t from;
     uint64_t to;
     bool instructions;
+    bool calls;
     bool json;
     bool strict;
 } cli_request;

@@ -2,9 +2,18 @@
 
 const cli_command *cli_command_at(size_t index)
 {
-    static const cli_command *const commands[] = {&cli_info,        &cli_packets, &cli_decode,
-                                                  &cli_log_command, &cli_stats,   &cli_profile,
-                                                  &cli_export,      &cli_listen};
+    static const cli_command *const commands[] = {
+        /* clang-format off */
+        &cli_info,
+        &cli_packets,
+        &cli_decode,
+        &cli_log_command,
+        &cli_stats,
+        &cli_profile,
+        &cli_export,
+        &cli_listen,
+        /* clang-format on */
+    };
     return index < TL_COUNT(commands) ? commands[index] : NULL;
 }
 

@@ -16,8 +16,14 @@ typedef struct cli_command {
     bool ignores_code;  /* as in tl_capture_options */
 } cli_command;
 
-extern const cli_command cli_info, cli_packets, cli_decode, cli_log_command, cli_stats, cli_profile,
-    cli_export, cli_listen;
+extern const cli_command cli_info;
+extern const cli_command cli_packets;
+extern const cli_command cli_decode;
+extern const cli_command cli_log_command;
+extern const cli_command cli_stats;
+extern const cli_command cli_profile;
+extern const cli_command cli_export;
+extern const cli_command cli_listen;
 
 /* Decodes every capture into a finished analysis; or gives NULL, having said why. */
 tl_analysis *cli_analyse(cli_run *run, const char *format, unsigned gathers);
