@@ -11,7 +11,7 @@ typedef struct tl_place {
     const char *function; /* demangled; NULL if no symbol covers the address */
     uint64_t start;       /* the addresses, as they ran, that have the same answer for `function` */
     uint64_t end;
-    const char *source_file; /* or NULL */
+    const char *source_file; /* after the capture's source maps; or NULL */
     const char *inlined;     /* the innermost function that was inlined here, or NULL */
     unsigned line;
 } tl_place;
@@ -21,6 +21,11 @@ typedef struct tl_place {
  * thread may call it. Separate debug files are found by libdw, which asks a debuginfod server if
  * DEBUGINFOD_URLS names one. */
 tl_place tl_code_file_locate(const tl_code_file *file, uint64_t address, bool with_line);
+
+/* The same with its line, as seen from outside so many of the inlined functions: the line is that
+ * of the call which was inlined. Count `levels` up from 0 until `inlined` is NULL to get each
+ * frame. */
+tl_place tl_code_file_locate_outer(const tl_code_file *file, uint64_t address, size_t levels);
 
 typedef struct tl_disassembler tl_disassembler;
 

@@ -1,7 +1,7 @@
 /* Reading the functions that DWARF declares and inlines. */
 #include "code/line_reader.h"
 
-#include "text.h"
+#include "code/search.h"
 
 #include <dwarf.h>
 
@@ -27,32 +27,46 @@ const char *tl_line_reader_keep(tl_line_reader *self, const char *text)
 
 const char *tl_line_reader_keep_path(tl_line_reader *self, const char *name)
 {
-    if (!name || *name == '/' || !self->folder || *self->folder != '/')
-        return tl_line_reader_keep(self, name);
-    tl_text path = {0};
-    tl_text_format(&path, "%s/%s", self->folder, name);
-    self->symbols->pool.failed |= path.failed;
-    const char *kept = tl_line_reader_keep(self, tl_text_string(&path));
-    tl_text_release(&path);
+    const tl_search *search = self->binary->search;
+    tl_text whole = {0};
+    tl_text moved = {0};
+    if (name && *name != '/' && self->folder && *self->folder == '/') {
+        tl_text_format(&whole, "%s/%s", self->folder, name);
+        name = tl_text_string(&whole);
+    }
+    if (name && search)
+        name = tl_source_map_apply(&search->source_map, name, &moved);
+    self->symbols->pool.failed |= whole.failed || moved.failed;
+    const char *kept = tl_line_reader_keep(self, name);
+    tl_text_release(&whole);
+    tl_text_release(&moved);
     return kept;
 }
 
-/* dwarf_decl_file() would take file 0 for none, but from DWARF 5 on it is the unit's own. */
-static tl_row declaration_of(tl_line_reader *self, Dwarf_Die *entry)
+/* Returns the place that two of an entry's attributes give. dwarf_decl_file() would take file 0 for
+ * none, but from DWARF 5 on it is the unit's own. */
+static tl_row place_of(tl_line_reader *self, Dwarf_Die *entry, unsigned file_name,
+                       unsigned line_name)
 {
-    Dwarf_Attribute file;
+    Dwarf_Attribute attribute;
     Dwarf_Word index;
+    Dwarf_Word line;
     Dwarf_Die unit;
     Dwarf_Half version;
     Dwarf_Files *files;
-    int line;
-    if (dwarf_decl_line(entry, &line) || line <= 0 ||
-        dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &file), &index) ||
-        !dwarf_cu_die(file.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+    if (dwarf_formudata(dwarf_attr_integrate(entry, line_name, &attribute), &line) || !line ||
+        line > INT32_MAX ||
+        dwarf_formudata(dwarf_attr_integrate(entry, file_name, &attribute), &index) ||
+        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
         (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL))
         return (tl_row){0};
     return (tl_row){.file = tl_line_reader_keep_path(self, dwarf_filesrc(files, index, NULL, NULL)),
                     .line = (uint32_t)line};
+}
+
+static tl_row declaration_of(tl_line_reader *self, Dwarf_Die *entry)
+{
+    return place_of(self, entry, DW_AT_decl_file, DW_AT_decl_line);
 }
 
 static const char *linked_name(Dwarf_Die *entry)
@@ -117,11 +131,13 @@ static void add_inlined(tl_line_reader *self, Dwarf_Die *entry, unsigned depth, 
                           (tl_inline_source){declaration.file, declaration.line, linked});
     }
     const char *name = slot ? slot->pointer : NULL;
+    tl_row call = place_of(self, entry, DW_AT_call_file, DW_AT_call_line);
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
     for (ptrdiff_t at = 0; name && (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-        tl_vector_add(&symbols->inlined, (tl_inlined){start, end, 0, name, depth});
+        tl_vector_add(&symbols->inlined,
+                      (tl_inlined){start, end, 0, name, call.file, call.line, depth});
 }
 
 void tl_line_reader_add_functions(tl_line_reader *self, Dwarf_Die *unit)

@@ -256,15 +256,20 @@ const tl_row *tl_row_at(const tl_symbols *symbols, uint64_t address)
     return count && rows[count - 1].file ? &rows[count - 1] : NULL;
 }
 
-const char *tl_inlined_at(const tl_symbols *symbols, uint64_t address)
+const tl_inlined *tl_inlined_at(const tl_symbols *symbols, uint64_t address,
+                                const tl_inlined *inner)
 {
     size_t count;
     const tl_inlined *inlined = symbols->inlined.items;
     TL_COUNT_WHILE(count, symbols->inlined.count, i, inlined[i].start <= address);
-    for (; count && inlined[count - 1].reach > address; count--)
-        if (address < inlined[count - 1].end)
-            return inlined[count - 1].name;
-    return NULL;
+    const tl_inlined *found = NULL;
+    for (; count && inlined[count - 1].reach > address; count--) {
+        const tl_inlined *each = &inlined[count - 1];
+        if (address < each->end && (!inner || each->depth < inner->depth) &&
+            (!found || each->depth > found->depth))
+            found = each;
+    }
+    return found;
 }
 
 const tl_row *tl_declaration_at(const tl_symbols *symbols, uint64_t start)

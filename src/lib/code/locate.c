@@ -21,7 +21,26 @@ tl_place tl_code_file_locate(const tl_code_file *file, uint64_t address, bool wi
     if (row) {
         place.source_file = row->file;
         place.line = row->line;
-        place.inlined = tl_inlined_at(symbols, linked);
+        const tl_inlined *inlined = tl_inlined_at(symbols, linked, NULL);
+        place.inlined = inlined ? inlined->name : NULL;
     }
+    return place;
+}
+
+tl_place tl_code_file_locate_outer(const tl_code_file *file, uint64_t address, size_t levels)
+{
+    tl_place place = tl_code_file_locate(file, address, true);
+    if (!place.inlined || !levels)
+        return place;
+    const tl_placement *placement = tl_placement_of(file);
+    const tl_symbols *symbols = tl_lines_of(placement->binary);
+    uint64_t linked = tl_placement_linked(placement, address);
+    const tl_inlined *inlined = tl_inlined_at(symbols, linked, NULL);
+    for (; inlined && levels; levels--) {
+        place.source_file = inlined->call_file;
+        place.line = inlined->call_line;
+        inlined = tl_inlined_at(symbols, linked, inlined);
+    }
+    place.inlined = inlined ? inlined->name : NULL;
     return place;
 }

@@ -4,6 +4,7 @@
 #define TRACELOOM_CODE_SEARCH_H
 
 #include "code/binary.h"
+#include "code/source_map.h"
 #include "table.h"
 #include "text.h"
 
@@ -16,6 +17,7 @@ typedef struct tl_search {
     const char *caches[TL_CACHES];                        /* These are perf's build-ID caches. */
     bool (*notify)(void *user, const tl_warning *notice); /* This may be NULL. */
     void *user;
+    tl_source_map source_map;
     _Atomic bool has_failed_server;
 
     pthread_mutex_t lock; /* This guards the rest. */

@@ -18,6 +18,8 @@ typedef struct tl_inlined {
     uint64_t end;
     uint64_t reach; /* This is the highest end so far. */
     const char *name;
+    const char *call_file; /* This is where it was inlined, or NULL. */
+    uint32_t call_line;
     unsigned depth;
 } tl_inlined;
 
@@ -63,9 +65,13 @@ const tl_symbol *tl_symbol_at(const tl_symbols *symbols, uint64_t address, uint6
  * "libc.so.6+0x27700". */
 const char *tl_symbol_name(tl_binary *binary, const tl_symbol *symbol);
 
-/* These return NULL if the address has no line, or lies in no inlined function. */
+/* Returns NULL if the address has no line. */
 const tl_row *tl_row_at(const tl_symbols *symbols, uint64_t address);
-const char *tl_inlined_at(const tl_symbols *symbols, uint64_t address);
+
+/* Returns the inlined function at an address that lies next outside `inner`, or NULL. With NULL for
+ * `inner` it is the innermost. */
+const tl_inlined *tl_inlined_at(const tl_symbols *symbols, uint64_t address,
+                                const tl_inlined *inner);
 
 /* Returns where the function that starts at an address is declared, or else its first row. */
 const tl_row *tl_declaration_at(const tl_symbols *symbols, uint64_t start);

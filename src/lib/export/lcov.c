@@ -119,7 +119,7 @@ static bool starts_inlined(const tl_coverage *row)
 {
     return row->kind == TL_COVERAGE_FUNCTION &&
            tl_inlined_at(tl_lines_of(tl_function_entry_of(row->function)->binary->binary),
-                         row->address);
+                         row->address, NULL);
 }
 
 /* A declaration seldom has code, so a function starts on the first line after it that has. Where
