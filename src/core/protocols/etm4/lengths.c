@@ -73,6 +73,9 @@ VECTOR_CODE vector look_up(row table, vector index)
 }
 #endif
 
+/* A shape may pass 127, so it is summed without a sign. */
+typedef uint8_t unsigned_vector __attribute__((vector_size(sizeof(vector))));
+
 /* The vector code measures numbers of up to so many bytes together. */
 enum { NUMBER_BYTES = 5 };
 
@@ -132,8 +135,9 @@ VECTOR_CODE void find_shapes(tl_etm4_window *window, const others *known, size_t
         const uint8_t *bytes = window->bytes + at;
         vector low = load(bytes) & (ROW - 1);
         vector high = load(bytes) ^ low;
+        vector growth = look_up(address_growth, low) & (load(bytes + 1) < 0);
         vector shapes =
-            look_up(address_shapes, low) + (look_up(address_growth, low) & (load(bytes + 1) < 0));
+            (vector)((unsigned_vector)look_up(address_shapes, low) + (unsigned_vector)growth);
         vector is_address = high == (int8_t)TL_ETM4_FIRST_ADDRESS_HEADER;
         if (known)
             shapes = (shapes & (is_address | (high == known->more_addresses))) |
