@@ -3,7 +3,7 @@
  * A capture holds buffers. A buffer carries sources, each with a trace ID and a protocol. A
  * source's bytes are packets, packets decode to elements, and code lives in an image.
  *
- * capture.h, symbols.h, analysis.h and live.h need libtraceloom. Everything else is in
+ * capture.h, timing.h, symbols.h, analysis.h and live.h need libtraceloom. Everything else is in
  * libtraceloom-core, which needs only libc.
  */
 #ifndef TRACELOOM_H
@@ -26,5 +26,6 @@
 #include <traceloom/segments.h>
 #include <traceloom/stm.h>
 #include <traceloom/symbols.h>
+#include <traceloom/timing.h>
 
 #endif

@@ -51,7 +51,7 @@ typedef struct tl_capture_options {
     const uint32_t *only_cpus;
     size_t only_cpu_count;
     /* NULL, or the first and last time to keep: tl_source_time() of the source's latest time, plus
-     * its clock's shift. */
+     * its clock's shift. timing.h has more ways to say this. */
     const uint64_t *from;
     const uint64_t *to;
 

@@ -20,9 +20,9 @@ static const struct {
      "profile --by binary lists the binaries"},
     {CLI_FILTER_CPU, "cpu", "N", "only this CPU; may be repeated", "info lists the CPUs"},
     {CLI_FILTER_TIME, "from", "T",
-     "only from this time: nanoseconds, or ticks if the rate is not known",
+     "only from this time: as printed, or 1.5ms, or +2us or -2us from either end",
      "info shows the span of time"},
-    {CLI_FILTER_TIME, "to", "T", "only up to this time", NULL},
+    {CLI_FILTER_TIME, "to", "T", "only up to and including this time", NULL},
 };
 
 unsigned cli_filter_kind(const char *option)

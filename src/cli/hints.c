@@ -32,6 +32,7 @@ static const struct {
      "give the build's uia.xml or rta.xml with --meta, and its program with --elf"},
     {"give_module", "give the module's .ko with --elf or --symfs, or use perf record --kcore"},
     {"give_original", "give the file that it was made from"},
+    {"give_rate", "give it with --rate HERTZ"},
     {"give_symfs", "give the folder that holds the recorded machine's files with --symfs"},
     {"list_branches", "list each branch's source and destination with: od -An -v -tx4 -w8 FILE"},
     {"list_sources", "traceloom info lists the sources that --id and --cpu can choose"},

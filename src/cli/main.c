@@ -14,7 +14,9 @@ static int execute(const cli_request *request)
             status = EXIT_USAGE;
         else if (run.failed || run.empty || cli_write_failed())
             status = EXIT_NOTHING;
-        else if (run.lossy && request->strict)
+        else if (run.has_regressed)
+            status = EXIT_REGRESSED;
+        else if (run.lossy && (request->strict || request->fail_above))
             status = EXIT_LOSSY;
     }
     cli_run_close(&run);

@@ -204,11 +204,11 @@ static bool take_command_option(cli_request *request, int option)
         request->cpus[capture->only_cpu_count++] = (uint32_t)number;
         break;
     case FROM:
-        capture->from = &request->from;
-        return read_number("from", 0, UINT64_MAX, &request->from);
+        request->from = optarg;
+        break;
     case TO:
-        capture->to = &request->to;
-        return read_number("to", 0, UINT64_MAX, &request->to);
+        request->to = optarg;
+        break;
     default:
         break;
     }
@@ -347,8 +347,7 @@ static bool start(cli_request *request, size_t most)
     *request = (cli_request){.paths = lists,
                              .build_id_cache = cache.bytes,
                              .port = -1,
-                             .cpus = calloc(most, sizeof *request->cpus),
-                             .to = UINT64_MAX};
+                             .cpus = calloc(most, sizeof *request->cpus)};
     if (!lists || !request->cpus)
         return false;
     request->rates = lists + RATE_LIST * most;
@@ -425,8 +424,8 @@ int cli_request_parse(cli_request *request, int count, char **words)
     if (!has_only_own_options(request) || !names_only_captures(request, request->rates) ||
         !names_only_captures(request, request->offsets))
         return EXIT_USAGE;
-    if (request->from > request->to) {
-        cli_say("--from is later than --to");
+    if (request->order && strcmp(request->order, "time") != 0) {
+        cli_say("--order takes time, and not \"%s\"", request->order);
         return EXIT_USAGE;
     }
     request->capture.ignores_code = request->command->ignores_code;

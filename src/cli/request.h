@@ -7,7 +7,7 @@
 
 #include <traceloom.h>
 
-enum { EXIT_DECODED, EXIT_NOTHING, EXIT_USAGE, EXIT_LOSSY };
+enum { EXIT_DECODED, EXIT_NOTHING, EXIT_USAGE, EXIT_LOSSY, EXIT_REGRESSED };
 
 typedef struct cli_request {
     const struct cli_command *command;
@@ -34,8 +34,8 @@ typedef struct cli_request {
     unsigned http_port; /* 0 is any port. */
     cli_filters filters;
     uint32_t *cpus;
-    uint64_t from;
-    uint64_t to;
+    const char *from;
+    const char *to;
     bool instructions;
     bool calls;
     bool json;

@@ -2,6 +2,7 @@
 
 #include "commands/commands.h"
 #include "heap.h"
+#include "window.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -57,7 +58,7 @@ static bool follows_pipe(const cli_request *request)
     const char *path = *request->paths;
     struct stat status;
     return (command == &cli_log_command || command == &cli_decode) && !request->last &&
-           request->path_count == 1 &&
+           !request->order && !cli_window_needs_span(request) && request->path_count == 1 &&
            !(strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status)) &&
            !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
@@ -97,7 +98,7 @@ int cli_run_open(cli_run *run)
         input->path = request->paths[run->input_count++];
         status = open_input(run, input);
     }
-    return status;
+    return status == EXIT_DECODED ? cli_window_set(run) : status;
 }
 
 void cli_run_close(cli_run *run)
@@ -134,9 +135,11 @@ bool cli_run_read(cli_run *run, cli_consumer *consumer, void *user)
 {
     tl_element batch[BATCH];
     const tl_origin *origin;
+    bool by_time = run->request->order;
     for (cli_input *input = run->inputs; input < run->inputs + run->input_count; input++) {
         ptrdiff_t count;
-        while ((count = tl_capture_read(input->capture, batch, BATCH, &origin)) > 0)
+        while ((count = (by_time ? tl_capture_read_by_time : tl_capture_read)(input->capture, batch,
+                                                                              BATCH, &origin)) > 0)
             if (!consumer(user, origin, batch, (size_t)count) ||
                 (input->is_followed && !cli_write(&run->out)))
                 return false;

@@ -32,6 +32,7 @@ typedef struct cli_run {
     bool lossy;
     bool empty; /* Nothing could be decoded. */
     bool failed;
+    bool has_regressed;
 } cli_run;
 
 /* Opens the captures of its request. Returns an exit status, having said what is wrong. Close the

@@ -4,6 +4,7 @@
 #include "health/review.h"
 #include "model/inputs.h"
 #include "model/user_files.h"
+#include "read/merger.h"
 #include "read/reader.h"
 
 static tl_capture *finish_opening(tl_capture *capture, int status, tl_error *error)
@@ -56,6 +57,7 @@ void tl_capture_close(tl_capture *capture)
         return;
     tl_reader_free(capture->readers[0]);
     tl_reader_free(capture->readers[1]);
+    tl_merger_free(capture->merger);
     tl_review_free(capture->review);
     tl_capture_release(capture);
     free(capture);

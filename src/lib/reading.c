@@ -5,16 +5,20 @@
 #include "model/inputs.h"
 #include "options.h"
 #include "outline/outline.h"
+#include "read/merger.h"
+#include "read/probe.h"
 #include "read/reader.h"
 #include "read/scheduler.h"
 #include "read/seam.h"
+#include "read/seek.h"
 
 #include <traceloom/segments.h>
 
-static int prepare(tl_capture *capture, bool needs_order)
+static int prepare(tl_capture *capture, unsigned visit_flags)
 {
     int status = tl_seams_find(capture);
-    status = status ? status : tl_outline_prepare(capture, needs_order);
+    status = status ? status : tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
+    status = status ? status : tl_outline_prepare(capture, visit_flags & TL_VISIT_THREAD_ORDER);
     return status ? status : tl_review_start(capture, &capture->error);
 }
 
@@ -27,12 +31,13 @@ ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_
 }
 
 /* Gives the next batch that passes the filters. It may end in segments. */
-static ptrdiff_t read_selected(tl_capture *capture, tl_element *elements, size_t capacity,
-                               const tl_origin **origin)
+static ptrdiff_t read_selected(tl_capture *capture, bool by_time, tl_element *elements,
+                               size_t capacity, const tl_origin **origin)
 {
     for (;;) {
         const tl_origin *from = NULL;
-        ptrdiff_t count = tl_reader_elements(capture, elements, capacity, &from);
+        ptrdiff_t count = by_time ? tl_merger_read(capture->merger, elements, capacity, &from)
+                                  : tl_reader_elements(capture, elements, capacity, &from);
         if (count <= 0 && tl_capture_check_inputs(capture, TL_OK, &capture->error) != TL_OK)
             return capture->error.status;
         if (count <= 0 || !from)
@@ -52,7 +57,7 @@ ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capa
                           const tl_origin **origin)
 {
     if (!capture->readers[true]) {
-        int status = prepare(capture, false);
+        int status = prepare(capture, 0);
         if (status != TL_OK)
             return status;
     }
@@ -61,14 +66,53 @@ ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capa
     if (last->segments && elements && capacity &&
         !(count = (ptrdiff_t)tl_segments_read(last->segments, elements, capacity)))
         last->segments = NULL;
-    if (!count && (count = read_selected(capture, elements, capacity, &last->origin)) > 0 &&
-        elements[count - 1].kind == TL_ELEMENT_SEGMENTS) {
+    if (!count && (count = read_selected(capture, false, elements, capacity, &last->origin)) > 0 &&
+        elements && elements[count - 1].kind == TL_ELEMENT_SEGMENTS) {
         last->segments = elements[--count].segments.list;
         count +=
             (ptrdiff_t)tl_segments_read(last->segments, elements + count, capacity - (size_t)count);
     }
     if (origin && count > 0)
         *origin = last->origin;
+    return count;
+}
+
+/* Each source is read by itself, so all of them must be known first. */
+static int start_merging(tl_capture *capture)
+{
+    if (capture->follower)
+        return tl_fail(&capture->error, TL_ERROR_ARGUMENT,
+                       "%s: a log that is followed cannot be read in order of time", capture->path);
+    int status = tl_seams_find(capture);
+    status = status ? status : tl_capture_keep_streams(capture);
+    bool may_gain_sources = false;
+    for (size_t i = 0; i < capture->buffers.count; i++)
+        may_gain_sources |= capture->buffers.items[i]->find_source != NULL;
+    status = status || !may_gain_sources ? status : tl_capture_count(capture);
+    status = status ? status : tl_probe_first_times(capture);
+    status = status ? status : prepare(capture, 0);
+    if (status == TL_OK && !(capture->merger = tl_merger_new(capture)))
+        return tl_fail_memory(&capture->error);
+    return status;
+}
+
+ptrdiff_t tl_capture_read_by_time(tl_capture *capture, tl_element *elements, size_t capacity,
+                                  const tl_origin **origin)
+{
+    if (!elements || !capacity)
+        return tl_fail(&capture->error, TL_ERROR_ARGUMENT, "a batch needs room for one result");
+    int status = capture->merger ? TL_OK : start_merging(capture);
+    if (status != TL_OK)
+        return status;
+    const tl_origin *from = NULL;
+    bool was_finished = capture->review->is_finished;
+    ptrdiff_t count = read_selected(capture, true, elements, capacity, &from);
+    if (origin && count > 0)
+        *origin = from;
+    const char *doubt = count || was_finished ? NULL : tl_merger_doubt(capture->merger);
+    if (doubt)
+        tl_review_warn(capture, (tl_warning){.code = "unrelated_clocks"}, "%s: %s", capture->path,
+                       doubt);
     return count;
 }
 
@@ -134,7 +178,7 @@ static int run(visit *self)
     tl_visitor both = {sizeof both,       self,        sizeof(stretch) + own->state_size,
                        own->element_cost, visit_batch, merge,
                        release,           own->flags,  finish};
-    int status = prepare(capture, own->flags & TL_VISIT_THREAD_ORDER);
+    int status = prepare(capture, own->flags);
     bool takes_segments = !own->visit || own->flags & TL_VISIT_SEGMENTS;
     if (status == TL_OK && capture->follower)
         status = tl_reader_visit(capture, &both);

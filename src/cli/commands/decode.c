@@ -176,8 +176,8 @@ static bool has_samples(const cli_input *input)
 static void execute(cli_run *run)
 {
     const cli_request *request = run->request;
-    bool in_order =
-        request->instructions || request->last || cli_is_merged(run) || has_samples(run->inputs);
+    bool in_order = request->instructions || request->last || request->order ||
+                    cli_is_merged(run) || has_samples(run->inputs);
     if (in_order ? list_in_order(run) : list_in_parallel(run))
         cli_run_report(run);
 }
@@ -190,6 +190,7 @@ const cli_command cli_decode = {
     "Several captures are listed in order of time.\n\n"
     "  --instructions       each instruction, with its source line and disassembly\n"
     "  --last N             only the final N lines\n"
+    "  --order time         merge the sources by their timestamps\n"
     "  --function NAME      only this function\n",
     "  traceloom decode dump.bin --elf firmware.elf --instructions --last 50\n"
     "  traceloom decode snapshot/ --id 0x10 --json\n"

@@ -123,7 +123,8 @@ const cli_command cli_log_command = {
     "text that software wrote",
     "Each line is from one ITM port or STM channel, or is one UIA record. A port that does\n"
     "not carry text shows its writes as values.\n\n"
-    "  --port N             only this port, with its bytes as they are\n",
+    "  --port N             only this port, with its bytes as they are\n"
+    "  --order time         merge the sources by their timestamps\n",
     "  traceloom log swo.bin\n"
     "  traceloom log swo.bin --port 0 > console.txt\n",
     .execute = execute,

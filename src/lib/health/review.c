@@ -241,6 +241,29 @@ static void publish_totals(tl_source_entry *source, const tl_tally *tally)
     source->totals.path_digest = tally->has_totals ? tally->path_digest : 0;
 }
 
+static void review_window(tl_capture *capture, bool has_time)
+{
+    const tl_filter *filter = &capture->filter;
+    if (!filter->has_times || (has_time && tl_filter_counts(filter)))
+        return;
+    if (!has_time && filter->unit != TL_TIME_CYCLES)
+        tl_review_warn(capture, (tl_warning){.code = "no_time"}, "%s: the trace has no time, so %s",
+                       capture->path,
+                       tl_filter_counts(filter) ? "the window counts each source's instructions"
+                       : capture->has_first_times || filter->from
+                           ? "a filter of time selects nothing"
+                           : "a filter of time leaves nothing out");
+    for (size_t i = 0; has_time && capture->has_first_times && i < capture->sources.count; i++) {
+        const tl_source *source = &capture->sources.items[i]->source;
+        const tl_tally *tally = &capture->review->tallies.items[i];
+        if (!tally->has_any_time && !capture->sources.items[i]->times.has_first &&
+            source->bytes > source->skipped[TL_SKIP_UNSYNCED])
+            tl_review_warn(capture, (tl_warning){.code = "no_time"},
+                           "%s: ID 0x%x has no time, so a filter of time leaves it out",
+                           source->buffer->path, source->id);
+    }
+}
+
 int tl_review_finish(tl_capture *capture)
 {
     tl_review *review = capture->review;
@@ -267,10 +290,7 @@ int tl_review_finish(tl_capture *capture)
     }
     if (!capture->options.ignores_code)
         review_files(capture);
-    if (capture->filter.has_times && !has_time)
-        tl_review_warn(capture, (tl_warning){.code = "no_time"},
-                       "%s: the trace has no time, so a filter of time selects nothing",
-                       capture->path);
+    review_window(capture, has_time);
     review->health.is_lossy = has_lossy_warning(capture);
     return review->pool.failed ? tl_fail_memory(&capture->error) : TL_OK;
 }

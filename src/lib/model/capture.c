@@ -142,6 +142,37 @@ tl_file *tl_capture_make_seekable(tl_capture *capture, tl_file *file, tl_error *
     return problem ? NULL : copy;
 }
 
+static int keep_streams(tl_capture *capture, tl_buffer_entry *buffer)
+{
+    const tl_file *stream = NULL;
+    tl_file *copy = NULL;
+    uint64_t length = 0;
+    for (size_t i = 0; i < buffer->extents.count; i++) {
+        tl_extent *extent = &buffer->extents.items[i];
+        if (extent->file->is_stream && extent->file != stream) {
+            stream = extent->file;
+            if (!(copy = tl_capture_make_seekable(capture, extent->file, &capture->error)))
+                return TL_ERROR_IO;
+        }
+        if (extent->file == stream) {
+            extent->file = copy;
+            extent->length =
+                TL_MIN(extent->length, copy->size - TL_MIN(extent->position, copy->size));
+        }
+        length += extent->length;
+    }
+    buffer->buffer.length = length;
+    return TL_OK;
+}
+
+int tl_capture_keep_streams(tl_capture *capture)
+{
+    int status = TL_OK;
+    for (size_t i = 0; i < capture->buffers.count && status == TL_OK; i++)
+        status = keep_streams(capture, capture->buffers.items[i]);
+    return status;
+}
+
 tl_binary *tl_capture_add_binary(tl_capture *capture, const char *path, const uint8_t *bytes,
                                  uint64_t size)
 {
@@ -394,12 +425,14 @@ void tl_capture_release(tl_capture *capture)
             tl_image_free(source->image);
             tl_vector_release(&source->outline.passages);
             tl_vector_release(&source->outline.slices);
+            tl_vector_release(&source->times.marks);
         }
         tl_vector_release(&buffer->extents);
         tl_vector_release(&buffer->slips);
     }
     for (size_t i = 0; i < capture->binaries.count; i++)
         tl_binary_release(capture->binaries.items[i]);
+    tl_vector_release(&capture->filter.parts);
     tl_tasks_release(capture->tasks);
     tl_search_release(&capture->search);
     tl_table_release(&capture->binary_paths);

@@ -71,6 +71,24 @@ typedef enum tl_thread_field {
     TL_THREAD_ABOVE_ASID
 } tl_thread_field;
 
+/* Decoding that begins at `start` finds a sync point, and then a time at `offset`. */
+typedef struct tl_time_mark {
+    uint64_t start;
+    uint64_t offset;
+    uint64_t time;
+} tl_time_mark;
+
+/* What probes have found out about a source's time. */
+typedef struct tl_time_index {
+    bool is_sought; /* The next three have been found. */
+    bool is_silent; /* Its buffer has no bytes of it. */
+    bool has_first;
+    tl_time_mark first;
+    /* These are samples from the first time to the last, in order of offset. There are none unless
+     * they rise, or go back only at the buffer's seam. */
+    TL_VECTOR(tl_time_mark) marks;
+} tl_time_index;
+
 typedef struct tl_source_entry {
     tl_source source;
     tl_capture *capture;
@@ -85,6 +103,9 @@ typedef struct tl_source_entry {
     uint8_t thread_field; /* a tl_thread_field */
     bool decodes;         /* Otherwise it can only be listed as packets. */
     tl_outline outline;
+    tl_time_index times;
+    bool is_limited; /* The present reading decodes it only in the chunks that `reach` touches. */
+    tl_part reach;
 
     uint64_t skipped[TL_SKIP_REASONS];
     uint64_t forgotten; /* This many of its bytes had gone by when it was found. */
@@ -115,6 +136,14 @@ typedef struct tl_pulled {
     const tl_segments *segments; /* These may have more elements to give. */
 } tl_pulled;
 
+/* The first and last times that a whole reading has found. They go by tl_time_unit. */
+typedef struct tl_time_spans {
+    bool is_known;
+    bool has[TL_TIME_INSTRUCTIONS + 1];
+    uint64_t first[TL_TIME_INSTRUCTIONS + 1];
+    uint64_t last[TL_TIME_INSTRUCTIONS + 1];
+} tl_time_spans;
+
 struct tl_capture {
     tl_pool pool;
     tl_capture_options options; /* Most of its pointers are good only while loading. */
@@ -138,12 +167,19 @@ struct tl_capture {
     tl_table binary_paths;
 
     bool has_sought_seams;
+    bool has_first_times;
+    bool has_time_marks;
     bool has_outline;
+    bool outline_is_partial; /* It covers only the sources' reaches. */
+    bool lacks_history;      /* The present reading passes over trace before its window of time. */
+    uint64_t history_start;  /* It then has all sources' trace from this time on. */
+    tl_time_spans spans;
     tl_pulled pulled;
     uint64_t visit_count; /* Each visit has caches of its own. */
     struct tl_follower
         *follower; /* If there is one, the bytes come from it and not from extents. */
     struct tl_reader *readers[2]; /* One reads packets, and the other elements. */
+    struct tl_merger *merger;     /* This reads elements in order of time. */
     struct tl_review *review;     /* This is the health of the latest reading. */
     tl_error error;
 };
@@ -156,6 +192,17 @@ static inline tl_source_entry *tl_source_entry_of(const tl_source *source)
 static inline bool tl_source_has_trait(const tl_source *source, unsigned trait)
 {
     return source->options->protocol->traits & trait;
+}
+
+/* Returns a time as filters take it. */
+static inline uint64_t tl_source_moment(const tl_source *source, uint64_t ticks)
+{
+    return (uint64_t)tl_source_time(source, ticks) + (uint64_t)source->clock->shift;
+}
+
+static inline tl_time_unit tl_source_unit(const tl_source *source)
+{
+    return source->clock->hertz ? TL_TIME_NANOSECONDS : TL_TIME_TICKS;
 }
 
 /* Whether a timestamp is before an earlier one, and not merely past the end of a narrow counter. */
@@ -202,6 +249,9 @@ tl_binary *tl_capture_add_binary(tl_capture *capture, const char *path, const ui
 /* Returns a file that can be read at any place: `file` itself, or a copy of a stream. It returns
  * NULL on failure. */
 tl_file *tl_capture_make_seekable(tl_capture *capture, tl_file *file, tl_error *error);
+
+/* Copies the buffers' streams, so that they can be read again. Returns a tl_status. */
+int tl_capture_keep_streams(tl_capture *capture);
 
 /* Returns NULL if the options leave the buffer out, or without memory. */
 tl_buffer_entry *tl_capture_add_buffer(tl_capture *capture, const char *name, unsigned framing);

@@ -17,7 +17,7 @@ void tl_filter_init(tl_filter *filter, tl_pool *pool, const tl_capture_options *
     copy_words(&filter->threads, pool, options->only_threads);
     copy_words(&filter->processes, pool, options->only_processes);
     copy_words(&filter->binaries, pool, options->only_binaries);
-    filter->has_times = options->from || options->to;
+    filter->gives_all_unselected = filter->has_times = options->from || options->to;
     filter->from = options->from ? *options->from : 0;
     filter->to = options->to ? *options->to : UINT64_MAX;
 }

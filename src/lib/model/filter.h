@@ -4,6 +4,8 @@
 
 #include "model/tasks.h"
 
+#include <traceloom/timing.h>
+
 typedef TL_VECTOR(const char *) tl_words;
 
 typedef struct tl_filter {
@@ -13,7 +15,23 @@ typedef struct tl_filter {
     bool has_times;
     uint64_t from;
     uint64_t to;
+    tl_time_unit unit;
+    unsigned window_flags;
+    bool gives_all_unselected; /* The times are the options', which promise that. */
+    bool has_parts;
+    TL_VECTOR(tl_part) parts;
 } tl_filter;
+
+/* Whether its times are counts, which only a decoder that starts at the start can know. */
+static inline bool tl_filter_counts(const tl_filter *filter)
+{
+    return filter->has_times && filter->unit >= TL_TIME_CYCLES;
+}
+
+static inline tl_part tl_filter_part(const tl_filter *filter, const tl_source *source)
+{
+    return source->index < filter->parts.count ? filter->parts.items[source->index] : (tl_part){0};
+}
 
 /* Keeps a copy of what the options say. */
 void tl_filter_init(tl_filter *filter, tl_pool *pool, const tl_capture_options *options);

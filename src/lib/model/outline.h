@@ -25,7 +25,9 @@ typedef struct tl_slice {
     uint64_t rank; /* This is its place among the slices of all sources. */
     /* The thread's latest slice before it, if the thread has one stack for all sources. */
     tl_slice_name previous;
-    bool shares_stack;
+    uint64_t last_ticks; /* No later slice of that thread has a lower value. */
+    bool is_linked;
+    bool shares_stack; /* It is linked, and the present reading misses no later slice. */
     bool is_unordered; /* The thread may have run elsewhere between that slice and this one. */
 } tl_slice;
 

@@ -96,9 +96,12 @@ static void link_thread(const tl_draft *draft, tl_draft_slice *const *slices, si
     bool is_shared = draft->capture->tasks || (by_ticks && !run_at_once(slices, count));
     if (is_shared || !by_ticks)
         mark_unordered(draft, slices, count, by_ticks);
+    uint64_t least = UINT64_MAX;
+    for (size_t i = count; i-- > 0;)
+        slices[i]->slice.last_ticks = least = TL_MIN(least, slices[i]->ticks.latest);
     for (size_t i = 0; i < count && is_shared && !is_of_one_core(*slices); i++) {
         const tl_draft_slice *before = i ? slices[i - 1] : NULL;
-        slices[i]->slice.shares_stack = true;
+        slices[i]->slice.is_linked = true;
         if (before)
             slices[i]->slice.previous =
                 (tl_slice_name){(uint32_t)before->source->entry->source.index,

@@ -25,30 +25,6 @@ static bool is_needed(const tl_capture *capture, bool wants_order)
     return wants_order && cores > 1;
 }
 
-/* The trace is read twice, so a stream has to be kept. */
-static int keep_streams(tl_capture *capture, tl_buffer_entry *buffer)
-{
-    const tl_file *stream = NULL;
-    tl_file *copy = NULL;
-    uint64_t length = 0;
-    for (size_t i = 0; i < buffer->extents.count; i++) {
-        tl_extent *extent = &buffer->extents.items[i];
-        if (extent->file->is_stream && extent->file != stream) {
-            stream = extent->file;
-            if (!(copy = tl_capture_make_seekable(capture, extent->file, &capture->error)))
-                return TL_ERROR_IO;
-        }
-        if (extent->file == stream) {
-            extent->file = copy;
-            extent->length =
-                TL_MIN(extent->length, copy->size - TL_MIN(extent->position, copy->size));
-        }
-        length += extent->length;
-    }
-    buffer->buffer.length = length;
-    return TL_OK;
-}
-
 static bool scopes_are_equal(const tl_scope *one, const tl_scope *other)
 {
     return one->thread == other->thread && one->thread_id == other->thread_id &&
@@ -89,6 +65,15 @@ static int work_out(tl_draft *draft)
     return draft->pool.failed ? tl_fail_memory(&capture->error) : status;
 }
 
+static void forget(tl_capture *capture)
+{
+    for (size_t i = 0; i < capture->sources.count; i++) {
+        tl_vector_release(&capture->sources.items[i]->outline.passages);
+        tl_vector_release(&capture->sources.items[i]->outline.slices);
+    }
+    capture->has_outline = capture->outline_is_partial = false;
+}
+
 static int make_draft(tl_capture *capture)
 {
     tl_draft draft = {.capture = capture, .source_count = capture->sources.count};
@@ -104,24 +89,66 @@ static int make_draft(tl_capture *capture)
         tl_vector_release(&source->slices);
         tl_vector_release(&source->passages);
         tl_vector_release(&source->syncs);
-        if (!capture->has_outline) {
-            tl_vector_release(&source->entry->outline.passages);
-            tl_vector_release(&source->entry->outline.slices);
+    }
+    if (!capture->has_outline)
+        forget(capture);
+    tl_pool_release(&draft.pool);
+    return status;
+}
+
+/* Without the time of the tasks, code is dated by all the trace before it. Likewise, only the whole
+ * trace shows which threads run a guest. */
+static bool can_be_partial(const tl_capture *capture)
+{
+    for (size_t i = 0; i < capture->sources.count; i++) {
+        const tl_source_entry *source = capture->sources.items[i];
+        if (tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS) &&
+            needs_scopes(source) &&
+            (!source->has_task_time ||
+             (source->thread_field == TL_THREAD_IN_VMID && capture->tasks->traces_kernel)))
+            return false;
+    }
+    return !capture->filter.has_parts;
+}
+
+/* Before all sources are read, a thread may have run where it is not seen. Its stack therefore
+ * starts afresh with the first slice after that. */
+static void cut_history(tl_capture *capture)
+{
+    for (size_t i = 0; i < capture->sources.count; i++) {
+        tl_source_entry *source = capture->sources.items[i];
+        for (size_t k = 0; k < source->outline.slices.count; k++) {
+            tl_slice *slice = &source->outline.slices.items[k];
+            slice->shares_stack =
+                slice->is_linked &&
+                (!capture->lacks_history || slice->last_ticks == UINT64_MAX ||
+                 tl_source_moment(&source->source, slice->last_ticks) >= capture->history_start);
         }
     }
-    tl_pool_release(&draft.pool);
+}
+
+static int make(tl_capture *capture)
+{
+    bool is_partial = false;
+    for (size_t i = 0; i < capture->sources.count; i++)
+        is_partial |= capture->sources.items[i]->is_limited;
+    capture->outline_is_partial = is_partial && can_be_partial(capture);
+    /* The trace is read twice, so a stream has to be kept. */
+    int status = tl_capture_keep_streams(capture);
+    /* A draft lacks any source that appeared while it was made. */
+    for (is_partial = capture->outline_is_partial; status == TL_OK && !capture->has_outline;) {
+        capture->outline_is_partial = is_partial;
+        status = make_draft(capture);
+    }
     return status;
 }
 
 int tl_outline_prepare(tl_capture *capture, bool wants_order)
 {
-    if (capture->has_outline || !is_needed(capture, wants_order))
-        return TL_OK;
-    int status = TL_OK;
-    for (size_t i = 0; i < capture->buffers.count && status == TL_OK; i++)
-        status = keep_streams(capture, capture->buffers.items[i]);
-    /* A draft lacks any source that appeared while it was made. */
-    while (status == TL_OK && !capture->has_outline)
-        status = make_draft(capture);
+    if (capture->outline_is_partial)
+        forget(capture);
+    int status = !capture->has_outline && is_needed(capture, wants_order) ? make(capture) : TL_OK;
+    if (wants_order)
+        cut_history(capture);
     return status;
 }

@@ -11,13 +11,15 @@ enum { LEAST_SIZE = 128 << 10, SIZE_PER_SOURCE = 32 << 10, LONG_FACTOR = 4 };
 enum { LEAST_LONG_CHUNKS = 48 };
 enum { FRAME = TL_FRAME_BYTES, LEAST_PROBED = 8 << 10 };
 
-static size_t chunk_size(const tl_chunk_iterator *iterator, const tl_chunk *chunk)
+static size_t chunk_size(const tl_chunk_iterator *iterator, const tl_buffer_entry *buffer,
+                         const tl_buffer_cursor *cursor)
 {
-    const tl_buffer_entry *buffer = chunk->buffer;
+    if (iterator->size)
+        return iterator->size;
     /* One thread reads a small buffer, and then touching new memory is what takes the time. */
     if (iterator->long_chunks && buffer->buffer.length < TL_SMALL_BUFFER)
         return SIZE_PER_SOURCE;
-    size_t size = TL_MAX(chunk->cursor->known.count * SIZE_PER_SOURCE, LEAST_SIZE);
+    size_t size = TL_MAX(cursor->known.count * SIZE_PER_SOURCE, LEAST_SIZE);
     if (iterator->long_chunks)
         size = (size_t)TL_MAX(TL_MIN(buffer->buffer.length / LEAST_LONG_CHUNKS, size * LONG_FACTOR),
                               size);
@@ -89,27 +91,38 @@ static bool must_go_in_order(const tl_buffer_entry *buffer)
     return has_stream || framing == TL_FRAMING_TPIU || framing == TL_FRAMING_DSTREAM;
 }
 
-bool tl_chunk_iterator_start(tl_chunk_iterator *iterator, tl_capture *capture)
+static void start_cursor(tl_buffer_cursor *cursor, const tl_buffer_entry *buffer)
 {
-    *iterator = (tl_chunk_iterator){0};
-    if (!tl_vector_extend(&iterator->cursors, capture->buffers.count))
-        return false;
+    tl_known_ids_list(&cursor->known, buffer);
+    cursor->id = TL_ID_UNKNOWN;
+    cursor->is_in_order = must_go_in_order(buffer);
+}
+
+void tl_capture_zero_counters(tl_capture *capture)
+{
     for (size_t i = 0; i < capture->buffers.count; i++) {
         tl_buffer_entry *buffer = capture->buffers.items[i];
-        tl_buffer_cursor *cursor = &iterator->cursors.items[i];
         buffer->buffer.bytes_read = buffer->slips.count = 0;
         buffer->first_stray = UINT64_MAX;
         memset(buffer->id_bytes, 0, sizeof buffer->id_bytes);
-        tl_known_ids_list(&cursor->known, buffer);
-        cursor->id = TL_ID_UNKNOWN;
-        cursor->late.can_wait = !capture->options.pipe_wait_ms;
-        cursor->is_in_order = must_go_in_order(buffer);
     }
     for (size_t i = 0; i < capture->sources.count; i++) {
         tl_source_entry *entry = capture->sources.items[i];
         entry->source.bytes = entry->forgotten = 0;
         memset(entry->skipped, 0, sizeof entry->skipped);
     }
+}
+
+bool tl_chunk_iterator_start(tl_chunk_iterator *iterator, tl_capture *capture)
+{
+    *iterator = (tl_chunk_iterator){0};
+    if (!tl_vector_extend(&iterator->cursors, capture->buffers.count))
+        return false;
+    for (size_t i = 0; i < capture->buffers.count; i++) {
+        start_cursor(&iterator->cursors.items[i], capture->buffers.items[i]);
+        iterator->cursors.items[i].late.can_wait = !capture->options.pipe_wait_ms;
+    }
+    tl_capture_zero_counters(capture);
     return true;
 }
 
@@ -137,9 +150,83 @@ static uint64_t rank_at(const tl_buffer_entry *buffer, uint64_t offset)
     return rank;
 }
 
+/* Moves back from the part's start to a multiple of `step` in its extent. */
+static void move_cursor(tl_buffer_cursor *cursor, const tl_buffer_entry *buffer, tl_part part,
+                        size_t step)
+{
+    const tl_extent *extents = buffer->extents.items;
+    cursor->end = part.to;
+    if (part.from >= part.to)
+        cursor->extent = buffer->extents.count;
+    if (part.from >= part.to || !part.from)
+        return;
+    TL_COUNT_WHILE(cursor->extent, buffer->extents.count, i,
+                   extents[i].offset + extents[i].length <= part.from);
+    if (cursor->extent == buffer->extents.count)
+        return;
+    const tl_extent *extent = &extents[cursor->extent];
+    cursor->done = (part.from - extent->offset) / step * step;
+    uint64_t start = extent->offset + cursor->done;
+    /* Frames are taken to be in step since the last break. If not, the usual checks find them. */
+    while (extent != extents && !extent[-1].last)
+        extent--;
+    uint64_t first = extent->offset ? extent->offset : buffer->first_frame;
+    cursor->next_frame = start + (first - start) % FRAME;
+}
+
+tl_part tl_buffer_reach(const tl_buffer_entry *buffer)
+{
+    tl_part all = {UINT64_MAX, 0};
+    for (size_t i = 0; i < buffer->sources.count; i++) {
+        tl_part own = tl_source_reach(&buffer->sources.items[i]->source);
+        if (own.from < own.to)
+            all = (tl_part){TL_MIN(all.from, own.from), TL_MAX(all.to, own.to)};
+    }
+    return buffer->sources.count ? all : (tl_part){0, UINT64_MAX};
+}
+
+tl_part tl_source_reach(const tl_source *source)
+{
+    const tl_source_entry *entry = tl_source_entry_of(source);
+    return entry->is_limited ? entry->reach : (tl_part){0, UINT64_MAX};
+}
+
+void tl_chunk_iterator_limit(tl_chunk_iterator *iterator, const tl_capture *capture)
+{
+    for (size_t i = 0; i < iterator->cursors.count; i++) {
+        const tl_buffer_entry *buffer = capture->buffers.items[i];
+        tl_buffer_cursor *cursor = &iterator->cursors.items[i];
+        tl_part part = tl_buffer_reach(buffer);
+        /* Where the order of the sources' turns shows, the chunks must be those of a whole reading.
+         * A port's blocks count from its first byte. */
+        if (!iterator->long_chunks && cursor->is_in_order && buffer->sources.count > 1 &&
+            part.from < part.to)
+            part.from = 0;
+        move_cursor(cursor, buffer, part,
+                    iterator->long_chunks ? tl_grid_of(buffer).block
+                                          : chunk_size(iterator, buffer, cursor));
+        if (iterator->follows_ranks && part.from)
+            cursor->rank = rank_at(buffer, part.from);
+    }
+}
+
+bool tl_chunk_iterator_start_part(tl_chunk_iterator *iterator, tl_buffer_entry *buffer,
+                                  tl_part part, size_t size)
+{
+    tl_chunk_iterator_release(iterator);
+    *iterator = (tl_chunk_iterator){.only = buffer, .size = size};
+    if (!tl_vector_extend(&iterator->cursors, 1))
+        return false;
+    start_cursor(iterator->cursors.items, buffer);
+    move_cursor(iterator->cursors.items, buffer, part, size);
+    return true;
+}
+
 static tl_buffer_entry *choose_buffer(tl_chunk_iterator *iterator, const tl_capture *capture)
 {
     const tl_buffer_cursor *cursors = iterator->cursors.items;
+    if (iterator->only)
+        return cursors->extent == iterator->only->extents.count ? NULL : iterator->only;
     tl_buffer_entry *chosen = NULL;
     for (size_t i = iterator->first_unfinished;
          i < iterator->cursors.count && (!chosen || iterator->follows_ranks); i++) {
@@ -159,24 +246,27 @@ int tl_chunk_iterator_next(tl_chunk_iterator *iterator, tl_capture *capture, tl_
     if (!buffer)
         return 0;
 
-    tl_buffer_cursor *cursor = &iterator->cursors.items[buffer->buffer.index];
+    tl_buffer_cursor *cursor = &iterator->cursors.items[iterator->only ? 0 : buffer->buffer.index];
     const tl_extent *extent = &buffer->extents.items[cursor->extent];
     uint64_t rest = extent->length - cursor->done;
     uint64_t wait_ms = extent->file->is_stream ? capture->options.pipe_wait_ms : 0;
     chunk->buffer = buffer;
     chunk->cursor = cursor;
     chunk->extent = extent;
-    size_t size = (size_t)TL_MIN(chunk_size(iterator, chunk), rest);
+    uint64_t start = extent->offset + cursor->done;
+    size_t size = (size_t)TL_MIN(chunk_size(iterator, buffer, cursor), rest);
+    size_t block = tl_grid_of(buffer).block;
+    if (start < cursor->end && cursor->end - start < size)
+        size = TL_MIN(size, (size_t)(cursor->end - start + block - 1) / block * block);
+    bool ends_part = cursor->end && start + size >= cursor->end;
     if (size)
         size = tl_file_await(extent->file, extent->position + cursor->done, 1, size, wait_ms);
-    chunk->input = (tl_input){.left = size,
-                              .offset = extent->offset + cursor->done,
-                              .last = size == rest && extent->last};
+    chunk->input = (tl_input){.left = size, .offset = start, .last = size == rest && extent->last};
     chunk->loaded = false;
 
     int status = TL_OK;
     if (cursor->is_in_order)
-        status = load_in_order(chunk, wait_ms, error);
+        status = load_in_order(chunk, wait_ms || ends_part, error);
     else if (extent->file->is_stream)
         status = read_bytes(chunk, 0, error);
 
@@ -185,6 +275,8 @@ int tl_chunk_iterator_next(tl_chunk_iterator *iterator, tl_capture *capture, tl_
         cursor->extent++;
         cursor->done = 0;
     }
+    if (ends_part)
+        cursor->extent = buffer->extents.count;
     chunk->is_final = cursor->extent == buffer->extents.count;
     if (iterator->follows_ranks)
         cursor->rank = rank_at(buffer, chunk->input.offset + size);

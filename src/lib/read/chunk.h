@@ -16,6 +16,7 @@ typedef struct tl_buffer_cursor {
 
     size_t extent;
     uint64_t done;         /* This counts bytes of that extent. */
+    uint64_t end;          /* Unless this is 0, no chunk starts at it or after it. */
     uint64_t rank;         /* This is that of the first slice in its next chunk. */
     tl_splitter *splitter; /* This is for frames that have to be split in order. */
     bool is_in_order;
@@ -49,13 +50,30 @@ typedef struct tl_chunk {
 /* It hands out a capture's chunks in order. */
 typedef struct tl_chunk_iterator {
     TL_VECTOR(tl_buffer_cursor) cursors; /* There is one for each buffer. */
+    tl_buffer_entry *only;               /* Unless this is NULL, there is just one, for this. */
+    size_t size;                         /* Unless this is 0, it is the size of a chunk. */
     size_t first_unfinished;
     bool long_chunks;   /* There are fewer joins then, for a consumer that keeps little of each. */
     bool follows_ranks; /* The buffers take turns in the order of their sources' slices. */
 } tl_chunk_iterator;
 
+/* Forgets what the last reading has counted. */
+void tl_capture_zero_counters(tl_capture *capture);
+
 /* Also zeroes the capture's counters, for a new reading. Returns false without memory. */
 bool tl_chunk_iterator_start(tl_chunk_iterator *iterator, tl_capture *capture);
+
+/* Passes over the chunks that no source's reach touches. Call it before the first chunk. */
+void tl_chunk_iterator_limit(tl_chunk_iterator *iterator, const tl_capture *capture);
+
+/* Starts on a part of one buffer, in chunks of a size, and leaves the counters alone. The iterator
+ * is zeroed, or has been started in this way before. Returns false without memory. */
+bool tl_chunk_iterator_start_part(tl_chunk_iterator *iterator, tl_buffer_entry *buffer,
+                                  tl_part part, size_t size);
+
+/* Returns the part of a buffer that holds the reaches of all its sources. */
+tl_part tl_buffer_reach(const tl_buffer_entry *buffer);
+
 void tl_chunk_iterator_release(tl_chunk_iterator *iterator);
 
 /* Returns 1 with the next chunk, 0 at the end, or a negative tl_status. It does only the part of
@@ -72,6 +90,13 @@ int tl_chunk_inherit(tl_chunk *chunk, tl_error *error);
 
 /* Adds the chunk's bytes and slips to the capture's counters. Returns a tl_status. */
 int tl_chunk_count(const tl_chunk *chunk, tl_error *error);
+
+/* Whether the present reading decodes a source in this chunk. */
+static inline bool tl_chunk_is_in_reach(const tl_chunk *chunk, const tl_source_entry *source)
+{
+    return !source->is_limited || (chunk->input.offset < source->reach.to &&
+                                   chunk->input.offset + chunk->input.left > source->reach.from);
+}
 
 void tl_chunk_release(tl_chunk *chunk);
 

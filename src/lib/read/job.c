@@ -209,6 +209,7 @@ static void drop_trial(tl_visit *visit, trial *dropped)
 static bool is_wanted(const runner *self)
 {
     return self->source->decodes &&
+           (!self->visit->is_limited || tl_chunk_is_in_reach(self->chunk, self->source)) &&
            (!(self->visit->decode_flags & TL_DECODE_OUTLINE) ||
             tl_source_has_trait(&self->source->source, TL_PROTOCOL_INSTRUCTIONS));
 }
@@ -217,6 +218,8 @@ static void try_source(runner *self, trial *result)
 {
     const tl_source_entry *source = self->source;
     if (!is_wanted(self) || !source->options.protocol->fingerprint || !*self->budget ||
+        (!(self->visit->decode_flags & TL_DECODE_OUTLINE) &&
+         tl_filter_counts(&source->capture->filter)) ||
         !has_bytes(self->chunk, source))
         return;
     self->decoder = result->decoder = take_spare(self->visit, source);

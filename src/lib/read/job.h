@@ -28,6 +28,7 @@ typedef struct tl_visit {
     tl_capture *capture;
     tl_visitor visitor;
     unsigned decode_flags;
+    bool is_limited;                  /* The sources' reaches apply. */
     TL_VECTOR(tl_decoder_pool) pools; /* by source */
     pthread_mutex_t spares_lock;
 } tl_visit;

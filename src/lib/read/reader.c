@@ -21,7 +21,11 @@ struct tl_reader {
     bool feeding;
     int failure;
     tl_code_cache *cache;
-    TL_VECTOR(consumer) consumers; /* by source */
+    TL_VECTOR(consumer) consumers; /* by source; a lane has just one */
+
+    bool is_lane;
+    bool counts;
+    const tl_source_entry *only;
 };
 
 void tl_reader_free(tl_reader *self)
@@ -33,19 +37,38 @@ void tl_reader_free(tl_reader *self)
         tl_parser_free(self->consumers.items[i].parser);
     }
     tl_vector_release(&self->consumers);
-    tl_code_cache_free(self->cache);
+    if (!self->is_lane)
+        tl_code_cache_free(self->cache);
     tl_chunk_release(&self->chunk);
     tl_chunk_iterator_release(&self->iterator);
     free(self);
 }
 
-static tl_reader *reader_new(tl_capture *capture)
+static tl_reader *reader_new(tl_capture *capture, bool decoding)
 {
     tl_reader *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    if (tl_chunk_iterator_start(&self->iterator, capture) &&
-        (self->cache = tl_code_cache_new(TL_SHARED_CACHE_BYTES)))
+    self->counts = true;
+    if (!tl_chunk_iterator_start(&self->iterator, capture) ||
+        !(self->cache = tl_code_cache_new(TL_SHARED_CACHE_BYTES))) {
+        tl_reader_free(self);
+        return NULL;
+    }
+    if (decoding)
+        tl_chunk_iterator_limit(&self->iterator, capture);
+    return self;
+}
+
+tl_reader *tl_reader_new_lane(tl_buffer_entry *buffer, const tl_source_entry *source, bool counts,
+                              tl_code_cache *cache)
+{
+    tl_reader *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (tl_reader){.cache = cache, .is_lane = true, .counts = counts, .only = source};
+    tl_part part = counts ? tl_buffer_reach(buffer) : tl_source_reach(&source->source);
+    if (tl_chunk_iterator_start_part(&self->iterator, buffer, part, tl_grid_of(buffer).block))
         return self;
     tl_reader_free(self);
     return NULL;
@@ -60,10 +83,10 @@ static int next_chunk(tl_reader *self, tl_capture *capture)
     tl_late *late = &chunk->cursor->late;
     status = tl_chunk_load(chunk, &capture->error);
     status = status ? status : tl_chunk_inherit(chunk, &capture->error);
-    status = status ? status : tl_chunk_count(chunk, &capture->error);
+    status = status || !self->counts ? status : tl_chunk_count(chunk, &capture->error);
     if (status != TL_OK)
         return status;
-    if (tl_late_keep(late, chunk->buffer, &chunk->split.pieces, chunk->is_final))
+    if (!self->is_lane && tl_late_keep(late, chunk->buffer, &chunk->split.pieces, chunk->is_final))
         tl_late_judge(late, chunk->buffer, &chunk->split.pieces, chunk->is_final);
     if (late->failed)
         return tl_fail_memory(&capture->error);
@@ -74,14 +97,15 @@ static int next_chunk(tl_reader *self, tl_capture *capture)
 static ptrdiff_t consume(tl_reader *self, tl_capture *capture, const tl_source_entry *source,
                          bool decoding, void *results, size_t capacity)
 {
-    if (!tl_vector_extend(&self->consumers, capture->sources.count))
+    if (!tl_vector_extend(&self->consumers, self->is_lane ? 1 : capture->sources.count))
         return tl_fail_memory(&capture->error);
-    consumer *to = &self->consumers.items[source->source.index];
+    consumer *to = &self->consumers.items[self->is_lane ? 0 : source->source.index];
     tl_input *input = &self->feed.input;
     if ((decoding && !source->decodes) || (!input->left && !to->decoder && !to->parser))
         return 0;
     if (decoding && !to->decoder &&
-        (to->decoder = tl_source_decoder_new(source, capture->follower ? 0 : TL_DECODE_SEGMENTS)))
+        (to->decoder = tl_source_decoder_new(
+             source, capture->follower || self->is_lane ? 0 : TL_DECODE_SEGMENTS)))
         tl_source_decoder_share(to->decoder, self->cache);
     if (!decoding && !to->parser)
         to->parser = tl_parser_new(&source->options, NULL);
@@ -115,17 +139,16 @@ static ptrdiff_t follow(tl_reader *self, tl_capture *capture, bool decoding, voi
     return self->failure;
 }
 
-static ptrdiff_t read_next(tl_capture *capture, bool decoding, void *results, size_t capacity,
-                           const tl_source **from)
+static bool next_piece(tl_reader *self, const tl_source_entry *source, bool decoding)
 {
-    if (!results || !capacity)
-        return tl_fail(&capture->error, TL_ERROR_ARGUMENT, "a batch needs room for one result");
-    if (!capture->readers[decoding] && !(capture->readers[decoding] = reader_new(capture)))
-        return tl_fail_memory(&capture->error);
+    return (!self->is_lane || source == self->only) &&
+           (!decoding || tl_chunk_is_in_reach(&self->chunk, source)) &&
+           tl_feed_advance(&self->feed, &self->chunk, source->source.id);
+}
 
-    tl_reader *self = capture->readers[decoding];
-    if (capture->follower)
-        return follow(self, capture, decoding, results, capacity, from);
+static ptrdiff_t read_chunks(tl_reader *self, tl_capture *capture, bool decoding, void *results,
+                             size_t capacity, const tl_source **from)
+{
     while (!self->failure) {
         const tl_source_entry *source =
             self->chunk.buffer ? tl_vector_at(&self->chunk.buffer->sources, self->source) : NULL;
@@ -141,14 +164,37 @@ static ptrdiff_t read_next(tl_capture *capture, bool decoding, void *results, si
             if (count > 0)
                 return count;
             self->feeding = false;
-        } else if (!(self->feeding =
-                         tl_feed_advance(&self->feed, &self->chunk, source->source.id))) {
+        } else if (!(self->feeding = next_piece(self, source, decoding))) {
             self->feed = (tl_feed){0};
             self->source++;
         }
         self->failure = count < 0 ? (int)count : 0;
     }
     return self->failure;
+}
+
+static ptrdiff_t read_next(tl_capture *capture, bool decoding, void *results, size_t capacity,
+                           const tl_source **from)
+{
+    if (!results || !capacity)
+        return tl_fail(&capture->error, TL_ERROR_ARGUMENT, "a batch needs room for one result");
+    if (!capture->readers[decoding] &&
+        !(capture->readers[decoding] = reader_new(capture, decoding)))
+        return tl_fail_memory(&capture->error);
+
+    tl_reader *self = capture->readers[decoding];
+    if (capture->follower)
+        return follow(self, capture, decoding, results, capacity, from);
+    return read_chunks(self, capture, decoding, results, capacity, from);
+}
+
+ptrdiff_t tl_reader_read_lane(tl_reader *self, tl_capture *capture, tl_element *elements,
+                              size_t capacity, const tl_origin **origin)
+{
+    ptrdiff_t count = read_chunks(self, capture, true, elements, capacity, NULL);
+    if (count > 0)
+        *origin = &self->consumers.items->decoder->origin;
+    return count;
 }
 
 ptrdiff_t tl_reader_elements(tl_capture *capture, tl_element *elements, size_t capacity,

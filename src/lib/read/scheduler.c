@@ -83,7 +83,8 @@ static void join_next(scheduler *self, slot *next, tl_code_cache *cache)
     const tl_capture_options *options = &self->visit.capture->options;
     self->bytes_joined += next->job.chunk.input.left;
     if (options->progress && !status)
-        options->progress(options->user, self->bytes_joined, self->bytes_in_all);
+        options->progress(options->user, TL_MIN(self->bytes_joined, self->bytes_in_all),
+                          self->bytes_in_all);
     pthread_mutex_lock(&self->lock);
     next->ready = next->is_busy = false;
     self->status = status;
@@ -230,25 +231,35 @@ static void release(scheduler *self)
     pthread_mutex_destroy(&self->visit.spares_lock);
 }
 
-static uint64_t total_length(const tl_capture *capture)
+static uint64_t length_to_read(const tl_buffer_entry *buffer, bool is_limited)
+{
+    tl_part part = is_limited ? tl_buffer_reach(buffer) : (tl_part){0, UINT64_MAX};
+    uint64_t end = TL_MIN(part.to, buffer->buffer.length);
+    return end - TL_MIN(part.from, end);
+}
+
+static uint64_t total_length(const tl_capture *capture, bool is_limited)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < capture->buffers.count; i++)
-        if (__builtin_add_overflow(total, capture->buffers.items[i]->buffer.length, &total))
+        if (__builtin_add_overflow(total, length_to_read(capture->buffers.items[i], is_limited),
+                                   &total))
             return UINT64_MAX;
     return total;
 }
 
 int tl_scheduler_run(tl_capture *capture, const tl_visitor *visitor, unsigned decode_flags)
 {
+    bool is_limited = !(decode_flags & TL_DECODE_OUTLINE) || capture->outline_is_partial;
     size_t threads = thread_count(capture);
     scheduler self = {
-        .visit = {capture, *visitor, decode_flags, .spares_lock = PTHREAD_MUTEX_INITIALIZER},
+        .visit = {capture, *visitor, decode_flags, is_limited,
+                  .spares_lock = PTHREAD_MUTEX_INITIALIZER},
         .parallel = threads > 1,
         .slot_count = threads > 1 ? threads + (threads + 1) / 2 : 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
-        .bytes_in_all = total_length(capture),
+        .bytes_in_all = total_length(capture, is_limited),
     };
     capture->visit_count++;
     self.slots = calloc(self.slot_count, sizeof *self.slots);
@@ -258,6 +269,8 @@ int tl_scheduler_run(tl_capture *capture, const tl_visitor *visitor, unsigned de
      */
     self.iterator.follows_ranks = visitor->flags & TL_VISIT_THREAD_ORDER && capture->has_outline &&
                                   capture->buffers.count > 1;
+    if (started && is_limited)
+        tl_chunk_iterator_limit(&self.iterator, capture);
     if (started && self.slots && tl_vector_extend(&self.visit.pools, capture->sources.count))
         run_workers(&self, threads);
     else

@@ -1,5 +1,7 @@
 #include "read/source_decoder.h"
 
+#include <traceloom/segments.h>
+
 static size_t read_code(void *user, const tl_context *context, uint64_t address, void *bytes,
                         size_t size)
 {
@@ -62,13 +64,17 @@ tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned
         return NULL;
     const tl_filter *filter = &source->capture->filter;
     self->source = source;
-    self->divides =
-        !(flags & ~(unsigned)TL_DECODE_SEGMENTS) && (filter->has_times || filter->binaries.count);
+    self->divides = !(flags & ~(unsigned)TL_DECODE_SEGMENTS) &&
+                    (filter->has_times || filter->has_parts || filter->binaries.count);
+    if (self->divides && filter->has_times) {
+        self->has_time = tl_filter_counts(filter) || source->times.has_first;
+        self->time = tl_filter_counts(filter) ? 0 : source->times.first.time;
+    }
 
     tl_decoder_options options = source->options;
     tl_region everywhere = {.size = sizeof everywhere, .read = read_code, .user = self};
     options.flags |= flags;
-    if (self->divides)
+    if (self->divides && (filter->binaries.count || tl_filter_counts(filter)))
         options.flags &= ~(unsigned)TL_DECODE_SEGMENTS;
     options.image = self->image = tl_image_new();
     /* A protocol that cannot give an outline is spared the work of following the code. */
@@ -162,20 +168,33 @@ static const uint64_t *address_of(const tl_element *element)
     }
 }
 
-/* It takes note of the time, and gives the same answer if it is asked again. */
+static bool is_in_window(const tl_source_decoder *self, uint64_t offset)
+{
+    const tl_filter *filter = &self->source->capture->filter;
+    if (filter->has_parts) {
+        tl_part part = tl_filter_part(filter, &self->source->source);
+        return offset >= part.from && offset < part.to;
+    }
+    if (!filter->has_times)
+        return true;
+    /* A pipe that is followed cannot be read ahead for its first time. */
+    if (!self->has_time)
+        return !self->source->capture->has_first_times && !filter->from;
+    return self->time >= filter->from && self->time <= filter->to;
+}
+
+/* It takes note of a timestamp, and gives the same answer if it is asked again. */
 static bool passes_filters(tl_source_decoder *self, const tl_element *element)
 {
     const tl_source *source = &self->source->source;
     const tl_filter *filter = &self->source->capture->filter;
     uint64_t ticks;
-    if (filter->has_times && element->kind != TL_ELEMENT_RANGE &&
+    if (filter->has_times && element->kind != TL_ELEMENT_RANGE && !tl_filter_counts(filter) &&
         tl_element_time(element, &ticks)) {
-        self->time = (uint64_t)tl_source_time(source, ticks) + (uint64_t)source->clock->shift;
+        self->time = tl_source_moment(source, ticks);
         self->has_time = true;
     }
-    if (!self->keeps_thread ||
-        (filter->has_times &&
-         (!self->has_time || self->time < filter->from || self->time > filter->to)))
+    if (!self->keeps_thread || !is_in_window(self, element->offset))
         return false;
     if (!filter->binaries.count)
         return true;
@@ -189,16 +208,97 @@ static bool continues_another(const tl_element *element)
     return element->kind == TL_ELEMENT_TEXT || element->kind == TL_ELEMENT_CALLER;
 }
 
+static void count_element(tl_source_decoder *self, const tl_element *element)
+{
+    const tl_filter *filter = &self->source->capture->filter;
+    if (!tl_filter_counts(filter))
+        return;
+    if (filter->unit == TL_TIME_INSTRUCTIONS && element->kind == TL_ELEMENT_RANGE)
+        self->time += element->range.instructions;
+    if (filter->unit == TL_TIME_CYCLES && element->kind == TL_ELEMENT_CYCLES)
+        self->time += element->cycles.count;
+}
+
 /* Returns how many of the elements share the first one's answer, and gives the origin that. */
 static size_t count_alike(tl_source_decoder *self, const tl_element *elements, size_t count)
 {
     if (!continues_another(elements))
         self->origin.is_selected = passes_filters(self, elements);
+    count_element(self, elements);
     size_t alike = 1;
     while (alike < count && (continues_another(&elements[alike]) ||
                              passes_filters(self, &elements[alike]) == self->origin.is_selected))
-        alike++;
+        count_element(self, &elements[alike++]);
     return alike;
+}
+
+/* Whether all values from `least` to `most` lie on the same side of each end of a window. */
+static bool is_undivided(uint64_t least, uint64_t most, uint64_t first, uint64_t last)
+{
+    return most < first || least > last || (least >= first && most <= last);
+}
+
+/* Returns whether all that some segments stand for has one answer, which is that of the elements
+ * before them unless they are `first`. If so, it takes note of their time. */
+static bool pass_segments(tl_source_decoder *self, const tl_element *link, bool is_first)
+{
+    const tl_source *source = &self->source->source;
+    const tl_filter *filter = &self->source->capture->filter;
+    const tl_segments *segments = link->segments.list;
+    uint64_t start = segments->first.offset;
+    uint64_t end = link->offset;
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+    uint64_t latest = 0;
+    for (const tl_element *at = segments->times; at < segments->times + segments->time_count;
+         at++) {
+        bool is_stamp = at->kind == TL_ELEMENT_TIMESTAMP;
+        latest = is_stamp ? at->timestamp.value : latest;
+        least = TL_MIN(least, is_stamp ? latest : UINT64_MAX);
+        most = TL_MAX(most, latest);
+    }
+    if (segments->time_count) {
+        start = TL_MIN(start, segments->times->offset);
+        end = TL_MAX(end, segments->times[segments->time_count - 1].offset);
+    }
+    bool is_selected = self->keeps_thread && is_in_window(self, start);
+    if (!is_first && is_selected != self->origin.is_selected)
+        return false;
+    tl_part part = tl_filter_part(filter, source);
+    if (filter->has_parts && !is_undivided(start, end, part.from, part.to - 1))
+        return false;
+    if (filter->has_times && least <= most) {
+        least = tl_source_moment(source, least);
+        most = tl_source_moment(source, most);
+        if (!self->has_time || least > most ||
+            !is_undivided(TL_MIN(least, self->time), TL_MAX(most, self->time), filter->from,
+                          filter->to))
+            return false;
+        self->time = tl_source_moment(source, latest);
+    }
+    self->origin.is_selected = is_selected;
+    return true;
+}
+
+/* Segments are written out, since they would not last. Returns false without memory. */
+static bool hold(tl_source_decoder *self, const tl_element *elements, size_t count)
+{
+    enum { STEP = 1024 };
+    self->held.count = self->handed_out = 0;
+    if (!tl_vector_reserve(&self->held, count + 1))
+        return false;
+    memcpy(self->held.items, elements, count * sizeof *elements);
+    self->held.count = count;
+    if (!count || elements[count - 1].kind != TL_ELEMENT_SEGMENTS)
+        return true;
+    self->held.count--;
+    for (size_t added = 1; added; self->held.count += added) {
+        if (!tl_vector_reserve(&self->held, STEP))
+            return false;
+        added = tl_segments_read(elements[count - 1].segments.list,
+                                 self->held.items + self->held.count, STEP);
+    }
+    return true;
 }
 
 static ptrdiff_t hand_out_held(tl_source_decoder *self, tl_element *elements, size_t capacity)
@@ -230,14 +330,14 @@ ptrdiff_t tl_source_decoder_read(tl_source_decoder *self, tl_input *input, tl_el
     if (!self->divides)
         return count;
 
-    size_t alike = count_alike(self, elements, (size_t)count);
-    size_t rest = (size_t)count - alike;
-    self->held.count = self->handed_out = 0;
-    if (!tl_vector_reserve(&self->held, rest + 1))
+    bool has_segments = self->last.kind == TL_ELEMENT_SEGMENTS;
+    size_t single = (size_t)count - has_segments;
+    size_t alike = single ? count_alike(self, elements, single) : 0;
+    if (has_segments && alike == single && pass_segments(self, &self->last, !single))
+        return count;
+    if (!hold(self, elements + alike, (size_t)count - alike))
         return TL_ERROR_MEMORY;
-    memcpy(self->held.items, elements + alike, rest * sizeof *elements);
-    self->held.count = rest;
-    return (ptrdiff_t)alike;
+    return alike ? (ptrdiff_t)alike : hand_out_held(self, elements, capacity);
 }
 
 size_t tl_source_decoder_fingerprint(const tl_source_decoder *self, uint8_t *bytes, size_t capacity)

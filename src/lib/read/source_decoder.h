@@ -27,7 +27,7 @@ typedef struct tl_source_decoder {
     void (*alter_scope)(void *user, size_t passage, tl_scope *scope);
     void *user;
 
-    /* With a filter of time or of binaries, a batch is divided where that changes its answer. */
+    /* With a window or a filter of binaries, a batch is divided where that changes its answer. */
     bool divides;
     bool keeps_thread;
     bool has_time;
