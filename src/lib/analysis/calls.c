@@ -4,12 +4,11 @@
 #include "paths.h"
 
 /* A thread that moves between cores is shown with its process, and not under one of them. */
-static tl_track_group group_of(const tl_call_marker *self, const tl_core_state *core)
+tl_track_group tl_thread_track_group(tl_pool *pool, const tl_core_state *core, tl_track_group own)
 {
     const tl_thread_total *thread = core->stack->thread;
-    tl_pool *pool = self->timeline->pool;
     if (!core->stack->is_shared && !(thread->capture->tasks && thread->group.process))
-        return tl_lane_group(self->lane);
+        return own;
     uint64_t last_source = core->index - core->source->index + thread->capture->sources.count - 1;
     uint64_t order = last_source << TL_LANE_ORDER_SHIFT | UINT64_C(1) << (TL_LANE_ORDER_SHIFT - 1);
     if (!thread->group.process)
@@ -23,17 +22,23 @@ static tl_track_group group_of(const tl_call_marker *self, const tl_core_state *
                             order | thread->group.process};
 }
 
+const char *tl_thread_track_name(tl_pool *pool, const tl_stack *stack)
+{
+    const tl_group *thread = &stack->thread->group;
+    const char *name = *thread->name ? thread->name : thread->id ? "thread" : "code";
+    bool has_id = thread->id && thread->id != TL_NO_THREAD;
+    return has_id ? tl_pool_format(pool, "%s %u", name, thread->id) : name;
+}
+
 static tl_track *track_of(const tl_call_marker *self, const tl_core_state *core)
 {
     tl_stack *stack = core->stack;
-    const tl_group *thread = &stack->thread->group;
-    if (stack->track)
-        return stack->track;
-    const char *name = *thread->name ? thread->name : thread->id ? "thread" : "code";
-    if (thread->id && thread->id != TL_NO_THREAD)
-        name = tl_pool_format(self->timeline->pool, "%s %u", name, thread->id);
-    return stack->track =
-               tl_timeline_add_track(self->timeline, group_of(self, core), self->lane, name);
+    tl_pool *pool = self->timeline->pool;
+    if (!stack->track)
+        stack->track = tl_timeline_add_track(
+            self->timeline, tl_thread_track_group(pool, core, tl_lane_group(self->lane)),
+            self->lane, tl_thread_track_name(pool, stack));
+    return stack->track;
 }
 
 /* A core that is in no recording and runs one thread needs no track to say so. */
@@ -45,6 +50,7 @@ static void mark_turn(tl_call_marker *self, const tl_core_state *core, tl_mark m
             tl_timeline_add_track(self->timeline, tl_lane_group(self->lane), self->lane, "running");
         if (!self->core_track)
             return;
+        self->core_track->subject = TL_MARKS_TURNS;
         self->core_track->is_hidden = !core->stack->is_linux;
     }
     self->core_track->is_hidden &= !self->last_stack || self->last_stack == core->stack;

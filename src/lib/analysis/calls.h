@@ -12,6 +12,11 @@ typedef struct tl_call_marker {
     const tl_stack *last_stack;
 } tl_call_marker;
 
+/* These say where the track of a core's thread belongs, given the core's own group, and what it is
+ * called. */
+tl_track_group tl_thread_track_group(tl_pool *pool, const tl_core_state *core, tl_track_group own);
+const char *tl_thread_track_name(tl_pool *pool, const tl_stack *stack);
+
 void tl_call_marker_add(tl_call_marker *marker, tl_core_state *core, const tl_flow_event *event);
 
 #endif

@@ -43,12 +43,20 @@ typedef struct tl_mark_block {
     size_t count;
 } tl_mark_block;
 
+/* What a track's slices are, where the marks alone do not show it. */
+typedef enum tl_mark_subject {
+    TL_MARKS_OTHER,
+    TL_MARKS_TURNS,
+    TL_MARKS_GAPS, /* A mark's value is 1 if trace was lost. */
+} tl_mark_subject;
+
 typedef struct tl_track {
     tl_track_group group;
     const char *name;
     tl_lane *lane;    /* Its times are on this one's clock. */
     bool is_in_ticks; /* Otherwise its marks have the times of flow events. */
     bool is_hidden;
+    tl_mark_subject subject;
     uint64_t first_time;
     TL_VECTOR(tl_mark_block) blocks;
     /* These come after the blocks. A text's bytes take the room of the marks that follow it. */

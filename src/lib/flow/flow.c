@@ -14,6 +14,7 @@ typedef struct waiting {
     uint64_t end; /* This is the source's position after it. */
     size_t taken; /* So many of its changes are done. */
     size_t branches_taken;
+    bool is_watched; /* The watcher has been told of its join. */
     struct waiting *next;
 } waiting;
 
@@ -50,6 +51,7 @@ static flow_source *source_for(tl_flow *self, const tl_source *source)
         added->core = (tl_core_state){&added->entry->source, self->sources.count - 1,
                                       &self->catalog,        &self->tree,
                                       self->options.listen,  .user = self->options.user};
+        added->core.watcher = self->watcher;
         found = added->entry == entry ? added : found;
     }
     return found;
@@ -96,7 +98,8 @@ static void add_to_open(tl_flow *self, flow_source *source, const tl_run *run)
 static bool is_done(const tl_flow *self, const flow_source *source, tl_slice_name name)
 {
     size_t first = source->core.index - source->entry->source.index;
-    return !name.number || self->sources.items[first + name.source]->slices_done >= name.number;
+    return !name.number || self->is_finished ||
+           self->sources.items[first + name.source]->slices_done >= name.number;
 }
 
 static void end_slice(flow_source *source)
@@ -159,8 +162,11 @@ static bool take_side(tl_flow *self, flow_source *source, const tl_stretch *stre
         return false;
     bool has_code = tl_source_has_trait(core->source, TL_PROTOCOL_INSTRUCTIONS);
     if (!core->stack && follows_stacks(self) &&
-        (is_range || (kind == TL_ELEMENT_EXCEPTION && has_code)))
+        (is_range || (kind == TL_ELEMENT_EXCEPTION && has_code))) {
         tl_threads_attach(&self->threads, core, slice_of(source));
+        if (core->watcher && core->stack)
+            core->watcher->attach(core->watcher->user, core);
+    }
     source->is_running |= is_range;
     if (core->stack && kind == TL_ELEMENT_EXCEPTION)
         tl_core_exception(core, side);
@@ -188,11 +194,22 @@ static bool graft_next(tl_core_state *core, waiting *next)
     return true;
 }
 
+static void tell_of_join(flow_source *source, waiting *next)
+{
+    tl_core_state *core = &source->core;
+    tl_join join = {core->runner,         source->open,        core->position,    core->searched,
+                    source->slices_begun, source->slices_done, source->is_running};
+    next->is_watched = true;
+    core->watcher->join(core->watcher->user, core, &join, &next->own.stretch);
+}
+
 /* Returns whether it got to the stretch's end. */
 static bool take_changes(tl_flow *self, flow_source *source, waiting *next)
 {
     const tl_stretch *stretch = &next->own.stretch;
     tl_core_state *core = &source->core;
+    if (core->watcher && !next->is_watched)
+        tell_of_join(source, next);
     while (next->taken < stretch->changes.count) {
         const tl_stack_change *at = &stretch->changes.items[next->taken];
         if (graft_next(core, next))
@@ -227,7 +244,7 @@ static bool has_readings_for(const flow_source *source, uint64_t end)
     if (source->has_all || !end)
         return true;
     if (source->received - end <= TL_METER_REACH &&
-        !has_reading_past(&core->time, end, core->listen))
+        !has_reading_past(&core->time, end, core->listen || core->watcher))
         return false;
     /* The time up to the next timestamp is shared out by the cycles up to there. */
     uint64_t stamp = tl_meter_next_position(&core->time, end);
@@ -417,10 +434,32 @@ void tl_flow_finish(tl_flow *self)
     for (size_t i = 0; i < self->sources.count; i++)
         self->sources.items[i]->has_all = true;
     advance_all(self);
+    self->is_finished = true;
     close_dictionaries(self, true);
     tl_grafts_end(&self->tree);
     if (!tl_flow_failed(self))
         tl_threads_end(&self->threads);
+}
+
+void tl_flow_replay(tl_flow *self, tl_core_state *core, const tl_join *from,
+                    const tl_stretch *stretch, bool is_last)
+{
+    flow_source *source = self->sources.items[core->index];
+    tl_meter_release(&core->cycles);
+    tl_meter_release(&core->time);
+    core->cycles = core->time = (tl_meter){0};
+    core->runner = from->runner;
+    core->position = from->position;
+    core->searched = from->searched;
+    core->is_arriving = core->has_ended = false;
+    source->open = from->open;
+    source->is_running = from->is_running;
+    source->slices_begun = from->slices_begun;
+    source->slices_done = from->slices_done;
+    take_changes(self, source, &(waiting){.own.stretch = *stretch, .is_watched = true});
+    if (is_last)
+        close_open(self, source, (tl_code_address){0});
+    tl_core_detach(core);
 }
 
 void tl_flow_release(tl_flow *self)

@@ -5,6 +5,7 @@
 
 #include "flow/summary.h"
 #include "flow/threads.h"
+#include "flow/watcher.h"
 
 /* Takes a side element, which `count - 1` more follow in its stretch. */
 typedef void tl_side_listener(void *user, tl_core_state *core, const tl_side_element *sides,
@@ -20,6 +21,7 @@ typedef struct tl_flow_options {
 
 typedef struct tl_flow {
     tl_flow_options options;
+    const tl_watcher *watcher; /* This may be set before the first visit. */
     tl_visitor visitor;
     tl_dictionary_cache dictionaries;
     TL_VECTOR(tl_dictionary *) counted; /* These hold counts which the catalog lacks. */
@@ -31,6 +33,7 @@ typedef struct tl_flow {
     TL_VECTOR(struct tl_flow_source *) sources;
     tl_table by_source;
     bool has_ticks; /* Some time is on a clock whose rate is not known. */
+    bool is_finished;
 } tl_flow;
 
 /* The flow must be zeroed, and must not move. Returns false without memory. */
@@ -39,6 +42,11 @@ void tl_flow_release(tl_flow *flow);
 
 /* Takes what still waits, and ends all stacks. */
 void tl_flow_finish(tl_flow *flow);
+
+/* Takes a stretch again, once the flow is finished. It starts at a join of the core, whose stack
+ * the caller has restored. There are no cycles and no time. `is_last` ends the source. */
+void tl_flow_replay(tl_flow *flow, tl_core_state *core, const tl_join *from,
+                    const tl_stretch *stretch, bool is_last);
 
 static inline bool tl_flow_failed(const tl_flow *flow)
 {

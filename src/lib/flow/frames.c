@@ -60,6 +60,7 @@ static void pop_to(tl_core_state *core, size_t depth)
     for (size_t i = stack->frames.count; stack->is_shown && i > depth; i--)
         tell_frame(core, TL_FLOW_LEAVE, i, false);
     stack->frames.count = depth;
+    stack->lowest = TL_MIN(stack->lowest, depth);
 }
 
 void tl_frames_pop_to(tl_core_state *core, size_t depth)

@@ -5,20 +5,9 @@
 /* These bound the work of a task switch. */
 enum { MOST_STACKS = 256, MOST_CANDIDATE_FRAMES = 1 << 14 };
 
-typedef struct parked_stack {
-    size_t tasks; /* At most so many have it. */
-    bool is_candidate;
-    tl_frames frames;
-} parked_stack;
-
-typedef TL_VECTOR(parked_stack) parked_stacks;
-
-/* The tasks that stopped at one address. */
-typedef struct tl_parked {
-    size_t tasks;
-    bool lacks_stacks; /* There were too many to keep. */
-    parked_stacks stacks;
-} parked;
+typedef tl_parked_stack parked_stack;
+typedef tl_parked_stacks parked_stacks;
+typedef tl_parked parked;
 
 static void drop_stacks(parked *self)
 {

@@ -7,6 +7,21 @@
 
 #include "flow/stack.h"
 
+typedef struct tl_parked_stack {
+    size_t tasks; /* At most so many have it. */
+    bool is_candidate;
+    tl_frames frames;
+} tl_parked_stack;
+
+typedef TL_VECTOR(tl_parked_stack) tl_parked_stacks;
+
+/* The tasks that stopped at one address. */
+typedef struct tl_parked {
+    size_t tasks;
+    bool lacks_stacks; /* There were too many to keep. */
+    tl_parked_stacks stacks;
+} tl_parked;
+
 void tl_parked_release(tl_stack *stack);
 
 /* Keeps the lowest `depth` frames as those of a task that goes on at an address, and empties the

@@ -1,6 +1,7 @@
 #include "bytes.h"
 #include "flow/frames.h"
 #include "flow/parked.h"
+#include "flow/watcher.h"
 
 enum { FREE_SEARCHES = 1 << 16, SEARCHES_AN_INSTRUCTION = 4, MOST_JUMP_TARGETS = 256 };
 
@@ -318,6 +319,8 @@ void tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected)
 {
     if (!instructions)
         return;
+    if (core->watcher)
+        core->watcher->spend(core->watcher->user, core, instructions, is_selected);
     core->position += instructions;
     core->is_arriving = false;
     tl_cost cost = {instructions, .cycles = tl_meter_advance(&core->cycles, NULL, core->position)};

@@ -72,6 +72,8 @@ typedef struct tl_stack {
     uint64_t unknown_tasks; /* So many times it was not known which task went on. */
     bool has_passed_limit;  /* A frame or a setjmp target was dropped. */
 
+    size_t lowest; /* It has had as few frames as this, since a watcher last set it. */
+
     bool is_shown; /* The listener has been told of its frames. */
     struct tl_core_state *last_core;
     int64_t last_time;
@@ -97,8 +99,9 @@ typedef struct tl_core_state {
     int64_t untimed_shift; /* Without timestamps, this keeps a thread's time from going back. */
     bool is_arriving;      /* Events now come after whatever wait lies at this position. */
     bool has_ended;
-    tl_cost spent;     /* The thread's total does not have this yet. */
-    uint64_t searched; /* So many frames were looked at in vain. */
+    tl_cost spent;                    /* The thread's total does not have this yet. */
+    uint64_t searched;                /* So many frames were looked at in vain. */
+    const struct tl_watcher *watcher; /* This may be NULL. */
 } tl_core_state;
 
 void tl_stack_release(tl_stack *stack);

@@ -210,8 +210,12 @@ bool tl_stretch_add(tl_stretch *stretch, const tl_origin *origin, const tl_eleme
                                        (uintptr_t)tl_source_entry_of(origin->source)->capture));
     if (!self.tag)
         return false;
-    if (count)
+    if (count) {
+        if (!stretch->runners.count)
+            stretch->first_offset = first_offset(elements);
+        stretch->last_offset = first_offset(&elements[count - 1]);
         add_runner(&self, first_offset(elements));
+    }
 
     for (const tl_element *at = elements, *end = elements + count; at < end;) {
         if (at->kind == TL_ELEMENT_RANGE) {
