@@ -11,6 +11,7 @@
 
 #include <traceloom/analysis.h>
 #include <traceloom/base.h>
+#include <traceloom/calls.h>
 #include <traceloom/capture.h>
 #include <traceloom/decoder.h>
 #include <traceloom/element.h>

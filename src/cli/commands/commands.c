@@ -10,6 +10,9 @@ const cli_command *cli_command_at(size_t index)
         &cli_log_command,
         &cli_stats,
         &cli_profile,
+        &cli_calls,
+        &cli_backtrace,
+        &cli_diff,
         &cli_export,
         &cli_listen,
         /* clang-format on */

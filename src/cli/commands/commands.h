@@ -22,6 +22,9 @@ extern const cli_command cli_decode;
 extern const cli_command cli_log_command;
 extern const cli_command cli_stats;
 extern const cli_command cli_profile;
+extern const cli_command cli_calls;
+extern const cli_command cli_backtrace;
+extern const cli_command cli_diff;
 extern const cli_command cli_export;
 extern const cli_command cli_listen;
 

@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "output/call_graph.h"
 #include "output/listing.h"
 #include "output/loop.h"
 #include "output/order.h"
@@ -176,6 +177,10 @@ static bool has_samples(const cli_input *input)
 static void execute(cli_run *run)
 {
     const cli_request *request = run->request;
+    if (request->calls) {
+        cli_list_calls(run);
+        return;
+    }
     bool in_order = request->instructions || request->last || request->order ||
                     cli_is_merged(run) || has_samples(run->inputs);
     if (in_order ? list_in_order(run) : list_in_parallel(run))
@@ -189,9 +194,10 @@ const cli_command cli_decode = {
     "its end address is not part of it. A sample is followed by its callers, innermost first.\n"
     "Several captures are listed in order of time.\n\n"
     "  --instructions       each instruction, with its source line and disassembly\n"
+    "  --calls              a tree of calls with their durations, in place of the elements\n"
     "  --last N             only the final N lines\n"
     "  --order time         merge the sources by their timestamps\n"
-    "  --function NAME      only this function\n",
+    "  --function NAME      only this function; with --calls, also what it calls\n",
     "  traceloom decode dump.bin --elf firmware.elf --instructions --last 50\n"
     "  traceloom decode snapshot/ --id 0x10 --json\n"
     "  traceloom decode perf.data --symfs root/ --thread worker --binary kernel\n",

@@ -53,7 +53,8 @@ tl_analysis *tl_analysis_start(const tl_analysis_options *options, unsigned need
     bool has_timeline = needs & TL_NEEDS_TIMELINE;
     tl_analysis *self = calloc(1, sizeof *self);
     tl_flow_options flow = {detail, has_timeline || options->flow ? take_event : NULL, take_side,
-                            self, !options->format && options->gathers & TL_GATHER_NO_TREE};
+                            self,
+                            .omits_tree = !options->format && options->gathers & TL_GATHER_NO_TREE};
     if (!self || !tl_flow_init(&self->flow, flow)) {
         tl_analysis_free(self);
         return NULL;

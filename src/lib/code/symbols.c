@@ -228,8 +228,8 @@ const tl_symbol *tl_symbol_at(const tl_symbols *symbols, uint64_t address, uint6
     const tl_symbol_vector *functions = &symbols->functions;
     size_t count = count_functions_up_to(symbols, address);
     const tl_symbol *before = count ? &functions->items[count - 1] : NULL;
-    bool inside = before && address < before->end;
-    span[0] = inside ? before->start : before ? before->end : 0;
+    bool inside = count && address < before->end;
+    span[0] = inside ? before->start : count ? before->end : 0;
     span[1] = inside                     ? before->end
               : count < functions->count ? functions->items[count].start
                                          : UINT64_MAX;

@@ -219,13 +219,13 @@ tl_function_entry *tl_catalog_signal_return(tl_catalog *self, const tl_capture *
     return entry ? entry : add_function(self, key, entry_of(self, NULL), NULL, "[signal]");
 }
 
-static uint64_t instruction_size(const tl_run *run, uint64_t address)
+uint64_t tl_instruction_size_at(const tl_placement *placement, unsigned isa, uint64_t address)
 {
     enum { FIRST_WIDE_BYTE = 0xe8 };
     uint64_t size;
-    if (run->isa != TL_ISA_T32)
+    if (isa != TL_ISA_T32)
         return 4;
-    const uint8_t *bytes = tl_placement_bytes(run->start.placement, address, &size);
+    const uint8_t *bytes = tl_placement_bytes(placement, address, &size);
     return size >= 2 && bytes[1] >= FIRST_WIDE_BYTE ? 4 : 2;
 }
 
@@ -245,7 +245,7 @@ static size_t divide(tl_catalog *self, tl_binary_entry *binary, const tl_run *ru
             for (part.instructions = 0; at < span[1] && part.instructions < left;
                  part.instructions++) {
                 part.last = at;
-                at += instruction_size(run, at + shift);
+                at += tl_instruction_size_at(run->start.placement, run->isa, at + shift);
             }
         }
         left -= part.instructions;

@@ -32,6 +32,7 @@ typedef struct tl_function_entry {
     const tl_symbol *symbol; /* This may be NULL. */
     uint64_t family;         /* A function has the same number as its cold part. */
     uint8_t role;            /* a tl_function_role */
+    uint8_t match;           /* This says whether it has the name that is sought, or is 0. */
     uint32_t index;          /* This is set when the catalog is sorted. */
     uint32_t timeline_name;
     uint32_t marks; /* This counts its frames on the way to the tree's marked node. */
@@ -118,6 +119,9 @@ static inline uint64_t tl_code_address_linked(tl_code_address at)
 {
     return at.placement ? tl_placement_linked(at.placement, at.address) : at.address;
 }
+
+/* `placement` may be NULL. */
+uint64_t tl_instruction_size_at(const tl_placement *placement, unsigned isa, uint64_t address);
 
 /* These return NULL without memory. */
 tl_function_entry *tl_catalog_function(tl_catalog *catalog, tl_code_address at);

@@ -52,6 +52,8 @@ static flow_source *source_for(tl_flow *self, const tl_source *source)
                                       &self->catalog,        &self->tree,
                                       self->options.listen,  .user = self->options.user};
         added->core.watcher = self->watcher;
+        added->core.take_move = self->options.take_move;
+        added->core.tells_runs = self->options.tells_runs;
         found = added->entry == entry ? added : found;
     }
     return found;
@@ -411,7 +413,7 @@ static int finish(void *user, void *state, const tl_source *source)
 bool tl_flow_init(tl_flow *self, tl_flow_options options)
 {
     self->options = options;
-    self->dictionaries = (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER};
+    self->dictionaries = (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.tells_runs};
     self->summarizers =
         (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;

@@ -17,6 +17,8 @@ typedef struct tl_flow_options {
     tl_side_listener *take_side;
     void *user;
     bool omits_tree; /* The tree then has only a part of the costs, and the functions the rest. */
+    tl_move_listener *take_move; /* This may be NULL. It needs `listen` as well. */
+    bool tells_runs;             /* Every run is a move. This needs TL_DETAIL_BOTH. */
 } tl_flow_options;
 
 typedef struct tl_flow {

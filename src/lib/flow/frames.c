@@ -1,5 +1,6 @@
 #include "flow/frames.h"
 
+#include "flow/moves.h"
 #include "flow/parked.h"
 #include "flow/threads.h"
 
@@ -46,7 +47,7 @@ static void tell_frame(tl_core_state *core, tl_flow_kind kind, size_t depth, boo
 void tl_core_show(tl_core_state *core, bool is_shown)
 {
     tl_stack *stack = core->stack;
-    if (!core->listen || stack->is_shown == is_shown)
+    if (!core->listen || stack->is_shown == is_shown || core->take_move)
         return;
     stack->is_shown = is_shown;
     for (size_t i = 0, depth = stack->frames.count; i < depth; i++)
@@ -63,8 +64,20 @@ static void pop_to(tl_core_state *core, size_t depth)
     stack->lowest = TL_MIN(stack->lowest, depth);
 }
 
+void tl_frames_tell_pop(tl_core_state *core, size_t depth)
+{
+    size_t count = core->stack->frames.count - depth;
+    if (!count || !tl_core_tells_moves(core))
+        return;
+    tl_core_move(core, &(tl_move){TL_MOVE_POP, .empties = !depth, .count = count});
+    /* Whatever else the transfer does is no second return. */
+    if (core->transfer.kind == TL_TRANSFER_RETURN)
+        core->transfer.kind = TL_TRANSFER_JUMP;
+}
+
 void tl_frames_pop_to(tl_core_state *core, size_t depth)
 {
+    tl_frames_tell_pop(core, depth);
     pop_to(core, depth);
     if (!depth)
         core->stack->choice.among = NULL;
@@ -98,7 +111,7 @@ void tl_frames_push(tl_core_state *core, const tl_frame *frame, bool is_call)
     tl_stack *stack = core->stack;
     if (stack->frames.count == TL_MOST_FRAMES) {
         stack->has_passed_limit = true;
-        pop_to(core, TL_MOST_FRAMES - 1);
+        tl_frames_pop_to(core, TL_MOST_FRAMES - 1);
     }
     const tl_frame *top = tl_frames_top(core);
     uint32_t parent = top ? top->node : stack->root;
@@ -107,6 +120,9 @@ void tl_frames_push(tl_core_state *core, const tl_frame *frame, bool is_call)
     uint32_t node = !frame->function ? 0
                     : is_apart       ? tl_tree_handler(core->tree, parent, frame->function)
                                      : tl_tree_child(core->tree, parent, frame->function);
+    if (tl_core_tells_moves(core) && frame->function)
+        tl_core_move(core, &(tl_move){top ? TL_MOVE_PUSH : TL_MOVE_ROOT, frame->kind,
+                                      .function = frame->function, .resumes_at = frame->resumes_at});
     add(core, frame, node, is_call);
 }
 
@@ -119,6 +135,8 @@ void tl_frames_replace_top(tl_core_state *core, tl_function_entry *function)
         tl_frame frame = {top->resumes_at, function,
                           tl_tree_child(core->tree, tl_tree_base(core->tree, top->node), function),
                           top->kind};
+        if (tl_core_tells_moves(core) && function)
+            tl_core_move(core, &(tl_move){TL_MOVE_REPLACE, .function = function});
         pop_to(core, core->stack->frames.count - 1);
         add(core, &frame, frame.node, false);
     }

@@ -15,6 +15,9 @@ void tl_frames_push(tl_core_state *core, const tl_frame *frame, bool is_call);
 void tl_frames_restore(tl_core_state *core, tl_frame frame);
 void tl_frames_pop_to(tl_core_state *core, size_t depth);
 
+/* Only tells the listener of moves that the frames above a depth are left. */
+void tl_frames_tell_pop(tl_core_state *core, size_t depth);
+
 /* Makes the top frame this function's, as a tail call does. */
 void tl_frames_replace_top(tl_core_state *core, tl_function_entry *function);
 

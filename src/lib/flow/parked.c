@@ -162,7 +162,8 @@ bool tl_parked_resume(tl_core_state *core, uint64_t address)
     stack->choice = (tl_task_choice){.among = known};
     for (size_t i = 0; i < known->stacks.count; i++)
         known->stacks.items[i].is_candidate = known->stacks.items[i].tasks && !known->lacks_stacks;
-    stack->unknown_tasks += !restore(core);
+    /* A listener of moves looks ahead to see which task it is. */
+    stack->unknown_tasks += !restore(core) && !core->take_move;
     return true;
 }
 

@@ -78,7 +78,7 @@ tl_dictionary *tl_dictionary_borrow(tl_dictionary_cache *cache, tl_detail detail
     if (!found || found->is_large) {
         tl_dictionary_return(found);
         if ((cache->latest[detail] = found = malloc(sizeof *found)))
-            *found = (tl_dictionary){detail, PTHREAD_MUTEX_INITIALIZER, .users = 1};
+            *found = (tl_dictionary){detail, cache->lists_all, PTHREAD_MUTEX_INITIALIZER, .users = 1};
     }
     if (found)
         found->users++;
@@ -134,8 +134,9 @@ static uint16_t halfwords(uint64_t bytes)
     return (uint16_t)TL_MIN(bytes / 2, UINT16_MAX);
 }
 
-static void describe(tl_run_slot *slot, const tl_run *run, tl_detail detail)
+static void describe(tl_run_slot *slot, const tl_run *run, const tl_dictionary *dictionary)
 {
+    tl_detail detail = dictionary->detail;
     const tl_placement *placement = run->next.placement;
     uint64_t next = run->next.address;
     uint64_t before = 0;
@@ -154,7 +155,7 @@ static void describe(tl_run_slot *slot, const tl_run *run, tl_detail detail)
     }
     bool stays = after && run->start.placement == placement && !(run->flags & TL_STACK_FLAGS) &&
                  run->start.address >= next - before && run->end <= next + after;
-    slot->counted.may_change_stack = !stays;
+    slot->counted.may_change_stack = !stays || dictionary->lists_all;
     slot->counted.instructions = run->instructions & INT32_MAX;
 }
 
@@ -235,6 +236,6 @@ const tl_run_slot *tl_run_index_intern(tl_run_index *self, const tl_run *run, ui
                                    : NULL;
     if (!found || found->tag)
         return found;
-    describe(&slot, run, self->dictionary->detail);
+    describe(&slot, run, self->dictionary);
     return number(self->dictionary, &slot, run) ? add_slot(&self->known, &slot) : NULL;
 }

@@ -128,6 +128,7 @@ typedef struct tl_shared_slot {
 /* The threads share it. */
 typedef struct tl_dictionary {
     tl_detail detail;
+    bool lists_all; /* With TL_DETAIL_BOTH, every run is listed as a change. */
     pthread_mutex_t lock;
     tl_shared_slot *slots;
     size_t slot_count;
@@ -147,6 +148,7 @@ typedef struct tl_dictionary {
 typedef struct tl_dictionary_cache {
     pthread_mutex_t lock;
     tl_dictionary *latest[TL_DETAIL_BOTH + 1];
+    bool lists_all;
 } tl_dictionary_cache;
 
 /* Any thread may call these two. The first returns NULL without memory. */

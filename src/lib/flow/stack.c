@@ -1,5 +1,6 @@
 #include "bytes.h"
 #include "flow/frames.h"
+#include "flow/moves.h"
 #include "flow/parked.h"
 #include "flow/watcher.h"
 
@@ -50,16 +51,9 @@ static bool ends_unwinding(const tl_frame *frame, const target *to)
     return frame->function->role == TL_ROLE_RESUMES_UNWIND || is_of_family(frame, to);
 }
 
-/* A handler may restart the instruction before, as Linux does a system call, or skip one. */
-static bool is_near(uint64_t address, uint64_t resumes_at)
-{
-    enum { LONGEST_INSTRUCTION = 4 };
-    return address - resumes_at + LONGEST_INSTRUCTION <= (uint64_t)2 * LONGEST_INSTRUCTION;
-}
-
 static bool is_signal_from_there(const tl_frame *frame, const target *to)
 {
-    return frame->kind == TL_FRAME_SIGNAL && is_near(to->address, frame->resumes_at);
+    return frame->kind == TL_FRAME_SIGNAL && tl_address_is_near(to->address, frame->resumes_at);
 }
 
 static size_t depth_of(const tl_core_state *core)
@@ -137,7 +131,7 @@ static void return_to_user(tl_core_state *core, uint64_t left_at, const target *
     const tl_frame *top = tl_frames_top(core);
     bool ends_signal = top && top->kind == TL_FRAME_SIGNAL;
     size_t depth;
-    if (!top || is_near(to->address, left_at)) {
+    if (!top || tl_address_is_near(to->address, left_at)) {
         tl_frames_replace_top(core, to->function);
     } else if ((depth = search(core, depth_of(core), is_signal_from_there, to))) {
         go_on_at_depth(core, depth - 1, to);
@@ -159,6 +153,42 @@ static void return_to_user(tl_core_state *core, uint64_t left_at, const target *
     }
 }
 
+static void note_transfer(tl_core_state *core, tl_transfer_kind kind, const target *to,
+                          bool is_selected)
+{
+    if (core->take_move)
+        core->transfer = (tl_transfer){
+            to->address, (uint8_t)kind, is_selected,
+            !to->function->symbol || tl_function_starts_at(to->function, to->linked),
+            starts_program(to)};
+}
+
+/* Lets the task that stopped at the target go on. The lowest `depth` frames, if there are any, are
+ * parked as those of a task that stops at an address. */
+static void change_task(tl_core_state *core, size_t depth, uint64_t stops_at, const target *to)
+{
+    if (core->take_move)
+        tl_core_move(core,
+                     &(tl_move){TL_MOVE_TASK, .function = to->function, .resumes_at = stops_at});
+    core->is_changing_task = true;
+    if (depth)
+        tl_parked_add(core, depth, stops_at);
+    tl_parked_resume(core, to->address);
+    tl_frames_replace_top(core, to->function);
+    core->is_changing_task = false;
+}
+
+/* The only frame of a task that is not yet known returns. */
+static void return_in_unknown_task(tl_core_state *core, const target *to)
+{
+    tl_frames_tell_pop(core, 0);
+    if (core->take_move)
+        tl_core_move(core, &(tl_move){TL_MOVE_ROOT, .function = to->function});
+    core->is_changing_task = true;
+    tl_parked_return(core, to->function);
+    core->is_changing_task = false;
+}
+
 /* A handler that interrupted another returns to that, wherever tasks have stopped. */
 static bool may_resume_other(const tl_core_state *core, size_t depth, const target *to)
 {
@@ -177,12 +207,11 @@ static void leave_handler(tl_core_state *core, size_t depth, const target *to)
     }
     /* Linux's kernel goes elsewhere to recover from a fault. Firmware does so to switch tasks,
      * and the next task may have stopped at the same address. */
-    bool switches = !is_near(to->address, handler.resumes_at) || may_resume_other(core, depth, to);
-    if (!core->stack->is_linux && depth > 1 && switches) {
-        tl_parked_add(core, depth - 1, handler.resumes_at);
-        tl_parked_resume(core, to->address);
-    }
-    tl_frames_replace_top(core, to->function);
+    bool switches = !tl_address_is_near(to->address, handler.resumes_at) || may_resume_other(core, depth, to);
+    if (!core->stack->is_linux && depth > 1 && switches)
+        change_task(core, depth - 1, handler.resumes_at, to);
+    else
+        tl_frames_replace_top(core, to->function);
 }
 
 /* Execution goes on somewhere that no frame returns to. */
@@ -192,8 +221,8 @@ static void go_elsewhere(tl_core_state *core, const target *to)
     size_t handler = core->stack->is_linux ? 0 : search(core, depth_of(core), is_handler, to);
     if (handler && depth < handler)
         leave_handler(core, handler, to);
-    else if (tl_parked_resume(core, to->address))
-        tl_frames_replace_top(core, to->function);
+    else if (tl_parked_has(core, to->address))
+        change_task(core, 0, 0, to);
     else
         go_on_at_depth(core, depth, to);
 }
@@ -218,7 +247,7 @@ static void take_return(tl_core_state *core, const target *to)
     if (!may_switch && return_to(core, to))
         return;
     if (depth == 1 && core->stack->choice.among) {
-        tl_parked_return(core, to->function);
+        return_in_unknown_task(core, to);
     } else if (depth > 1 && top[-1].kind == TL_FRAME_SIGNAL && !top->resumes_at) {
         /* A handler returns to its signal's frame. In 32-bit code, that is in the C library. */
         go_on_at_depth(core, depth - 1, to);
@@ -272,6 +301,8 @@ static void arrive_after_gap(tl_core_state *core, const target *to)
 {
     const tl_stack *stack = core->stack;
     bool has_called = stack->pause == TL_PAUSE_CALLED;
+    if (core->take_move)
+        tl_core_move(core, &(tl_move){.kind = TL_MOVE_UNREAD});
     if ((has_called && to->address == stack->goes_on_at) || return_to(core, to))
         return;
     /* Code that is missing or has no symbols may call back. A return out of missing code would have
@@ -292,10 +323,15 @@ static void arrive(tl_core_state *core, const target *to, bool is_selected)
 {
     tl_stack *stack = core->stack;
     bool is_expected = to->address == stack->goes_on_at;
+    note_transfer(core, TL_TRANSFER_UNSEEN, to, is_selected);
     /* In the kernel all threads stop at one address, so only user code can confirm a stack. */
     if (stack->may_be_stale && !(is_expected && !core->runner.is_kernel))
         tl_frames_pop_to(core, 0);
     core->is_arriving = true;
+    if (core->take_move)
+        tl_core_move_on(core);
+    if (depth_of(core) && (stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED))
+        core->transfer.kind = TL_TRANSFER_RETURN;
     if (stack->has_execed && !core->runner.is_kernel)
         start_program(core, to);
     else if (!depth_of(core))
@@ -362,6 +398,8 @@ static void leave(tl_core_state *core, const tl_run *run)
 {
     const tl_run_total *total = run->total;
     target to = {run->next.address, total->next, total->next_function, run->isa == TL_ISA_A64};
+    bool returns = total->flags & TL_STACK_FLAGS && !(total->flags & TL_INSTRUCTION_CALL);
+    note_transfer(core, returns ? TL_TRANSFER_RETURN : TL_TRANSFER_JUMP, &to, run->next.is_selected);
     if (total->flags & TL_INSTRUCTION_CALL) {
         take_call(core, run->end, &to, run->next.is_selected && tl_run_total_calls(total));
     } else if (total->flags & TL_INSTRUCTION_EXCEPTION_RETURN) {
@@ -371,6 +409,8 @@ static void leave(tl_core_state *core, const tl_run *run)
     } else if (to.function != total->parts[total->part_count - 1].function && !tl_run_is_cut(run)) {
         take_jump(core, total, &to);
     }
+    if (core->take_move && !tl_run_is_cut(run))
+        core->stack->last_place = run->next;
 }
 
 void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
@@ -385,11 +425,18 @@ void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
                &(target){run->start.address, first->start, first->function, run->isa == TL_ISA_A64},
                is_selected);
     for (size_t i = 0; i < total->part_count; i++) {
-        tl_frames_replace_top(core, total->parts[i].function);
-        tl_core_show(core, is_selected);
-        tl_core_spend(core,
-                      total->parts[i].instructions + (i ? 0 : instructions - run->instructions),
+        const tl_run_part *part = &total->parts[i];
+        uint64_t spent = part->instructions + (i ? 0 : instructions - run->instructions);
+        note_transfer(core, TL_TRANSFER_JUMP,
+                      &(target){run->start.address + (part->start - first->start), part->start,
+                                part->function, false},
                       is_selected);
+        tl_frames_replace_top(core, part->function);
+        tl_core_show(core, is_selected);
+        if (core->take_move)
+            tl_core_move_through(core, run, i, spent);
+        else
+            tl_core_spend(core, spent, is_selected);
     }
     if (!total->next_function || !depth_of(core)) {
         pause_after(core->stack, run);
@@ -398,6 +445,17 @@ void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
     if (!run->next.is_selected)
         tl_core_show(core, false);
     leave(core, run);
+}
+
+static void tell_exception(tl_core_state *core, const tl_side_element *side)
+{
+    uint8_t type = side->element.exception.type;
+    /* A system call returns to the next instruction, which may be of another line or function. */
+    if (type != TL_EXCEPTION_CALL && type != TL_EXCEPTION_SVCALL &&
+        core->stack->pause != TL_PAUSE_INTERRUPTED)
+        core->stack->last_place = side->at;
+    core->transfer.is_selected = side->is_selected;
+    tl_core_move(core, &(tl_move){TL_MOVE_EXCEPTION, .exception = type});
 }
 
 void tl_core_exception(tl_core_state *core, const tl_side_element *side)
@@ -418,8 +476,11 @@ void tl_core_exception(tl_core_state *core, const tl_side_element *side)
     } else if (!address && has_returned && top && is_handler(top, NULL)) {
         /* One that follows a handler's return at once takes over that handler's place. */
         address = top->resumes_at;
+        core->transfer = (tl_transfer){address, TL_TRANSFER_RETURN, .is_selected = side->is_selected};
         tl_frames_pop_to(core, depth_of(core) - 1);
     }
+    if (core->take_move)
+        tell_exception(core, side);
     /* Of exceptions in a row, the first says where the interrupted code goes on. */
     if (stack->pause != TL_PAUSE_INTERRUPTED) {
         stack->goes_on_at = address;
@@ -436,6 +497,9 @@ void tl_core_break(tl_core_state *core, const tl_element *element)
     tl_stack *stack = core->stack;
     bool is_gap = element->kind == TL_ELEMENT_GAP;
     bool lacks_code = is_gap && element->gap.reason == TL_GAP_MISSING_CODE;
+    if (core->take_move && element->kind != TL_ELEMENT_TRACE_ON)
+        tl_core_move(core, &(tl_move){.kind = tl_element_is_loss(element) ? TL_MOVE_LOSS
+                                                                          : TL_MOVE_UNREAD});
     /* After a loss, the next code need not be what the last run or exception led to. */
     if (lacks_code && (!stack->pause || stack->pause == TL_PAUSE_STOPPED))
         stack->pause = TL_PAUSE_UNREAD;

@@ -45,6 +45,21 @@ typedef enum tl_pause {
     TL_PAUSE_INTERRUPTED,  /* It took an exception, which returns to `goes_on_at`. */
 } tl_pause;
 
+/* How execution came to the next instruction. */
+typedef enum tl_transfer_kind {
+    TL_TRANSFER_JUMP, /* This is a call, too. */
+    TL_TRANSFER_RETURN,
+    TL_TRANSFER_UNSEEN,
+} tl_transfer_kind;
+
+typedef struct tl_transfer {
+    uint64_t address;
+    uint8_t kind; /* a tl_transfer_kind */
+    bool is_selected;
+    bool starts_function;
+    bool starts_program;
+} tl_transfer;
+
 /* The parked stacks of which one is the running task's. */
 typedef struct tl_task_choice {
     struct tl_parked *among; /* This is NULL if there is no choice to make. */
@@ -77,10 +92,14 @@ typedef struct tl_stack {
     bool is_shown; /* The listener has been told of its frames. */
     struct tl_core_state *last_core;
     int64_t last_time;
+    tl_code_address last_place; /* This is kept only for moves. */
     void *track; /* The listener may keep something here. */
 } tl_stack;
 
 typedef void tl_flow_listener(void *user, struct tl_core_state *core, const tl_flow_event *event);
+
+struct tl_move;
+typedef void tl_move_listener(void *user, struct tl_core_state *core, const struct tl_move *move);
 
 /* What one source is running, and how far it has come. */
 typedef struct tl_core_state {
@@ -102,6 +121,12 @@ typedef struct tl_core_state {
     tl_cost spent;                    /* The thread's total does not have this yet. */
     uint64_t searched;                /* So many frames were looked at in vain. */
     const struct tl_watcher *watcher; /* This may be NULL. */
+
+    /* Unless this is NULL, it takes moves, and `listen` gets no frames. See moves.h. */
+    tl_move_listener *take_move;
+    bool tells_runs;
+    bool is_changing_task; /* One move stands for all that this does to the frames. */
+    tl_transfer transfer;
 } tl_core_state;
 
 void tl_stack_release(tl_stack *stack);
@@ -118,6 +143,13 @@ void tl_core_show(tl_core_state *core, bool is_shown);
 
 /* Fills in who and when, and gives the event to the listener. */
 void tl_core_tell(tl_core_state *core, tl_flow_event *event);
+
+/* A handler may restart the instruction before, as Linux does a system call, or skip one. */
+static inline bool tl_address_is_near(uint64_t address, uint64_t resumes_at)
+{
+    enum { LONGEST_INSTRUCTION = 4 };
+    return address - resumes_at + LONGEST_INSTRUCTION <= (uint64_t)2 * LONGEST_INSTRUCTION;
+}
 
 static inline bool tl_function_starts_at(const tl_function_entry *function, uint64_t linked)
 {

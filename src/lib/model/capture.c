@@ -40,6 +40,11 @@ tl_capture *tl_capture_start(const char *path, const tl_capture_options *given, 
     capture->path = tl_pool_format(&capture->pool, "%.*s", (int)length, path);
     tl_filter_init(&capture->filter, &capture->pool, &options);
     tl_search_init(&capture->search, &capture->pool, options.symfs, options.build_id_cache);
+    if (tl_source_map_read(&capture->search.source_map, &capture->pool, options.source_maps,
+                           error) != TL_OK) {
+        tl_capture_close(capture);
+        return NULL;
+    }
     tl_core core;
     if (options.core && !tl_core_find(options.core, &core))
         tl_capture_warn(capture, "unknown_core",

@@ -1,0 +1,171 @@
+#include "commands/commands.h"
+#include "output/calls.h"
+#include "paths.h"
+
+#include <inttypes.h>
+
+static const char *const states[] = {[TL_THREAD_FAULTED] = "faulted",
+                                     [TL_THREAD_RUNNING] = "running",
+                                     [TL_THREAD_WAITING] = "waiting",
+                                     [TL_THREAD_EXITED] = "exited"};
+
+static void add_frame_json(tl_json *json, const tl_stack_frame *frame)
+{
+    static const char *const origins[] = {[TL_ORIGIN_TRACE] = "trace",
+                                          [TL_ORIGIN_ASSUMED] = "assumed",
+                                          [TL_ORIGIN_UNKNOWN] = "unknown"};
+    bool is_unknown = frame->origin == TL_ORIGIN_UNKNOWN;
+    tl_json_open(json, NULL, "{");
+    tl_json_string(json, "function", is_unknown ? "[unknown]" : frame->function);
+    if (frame->address) {
+        tl_json_address(json, "address", frame->address);
+    } else {
+        tl_json_key(json, "address");
+        tl_text_add(json->text, "null");
+    }
+    tl_json_string(json, "origin", origins[frame->origin]);
+    if (is_unknown)
+        tl_json_flag(json, "unknown", true);
+    else
+        tl_json_string(json, "binary", frame->binary);
+    if (frame->return_address)
+        tl_json_address(json, "return_address", frame->return_address);
+    if (frame->source_file) {
+        tl_json_string(json, "file", frame->source_file);
+        tl_json_number(json, "line", frame->line);
+    }
+    if (frame->is_inlined)
+        tl_json_flag(json, "inlined", true);
+    if (frame->is_handler)
+        tl_json_string(json, "exception", tl_exception_type_name(frame->exception));
+    tl_json_close(json, "}");
+}
+
+static void print_json(cli_run *run, const tl_backtrace *backtrace)
+{
+    const tl_backtrace_summary *summary = tl_backtrace_summarize(backtrace);
+    const tl_thread_stack *stack;
+    const tl_stack_frame *frame;
+    tl_json json = {.text = &run->out};
+    tl_json_open(&json, NULL, "{");
+    tl_json_number(&json, "time", summary->time.value);
+    tl_json_string(&json, "unit", cli_unit_key(summary->time.unit));
+    tl_json_number(&json, "resolution", summary->resolution);
+    tl_json_flag(&json, "extrapolated", summary->is_extrapolated);
+    if (summary->is_fault)
+        tl_json_string(&json, "exception", tl_exception_type_name(summary->exception));
+    tl_json_open(&json, "threads", "[");
+    for (size_t i = 0; (stack = tl_backtrace_thread(backtrace, i)); i++) {
+        tl_json_open(&json, NULL, "{");
+        cli_add_thread_json(&json, "name", &stack->thread);
+        tl_json_number(&json, "id", stack->thread.id);
+        tl_json_string(&json, "state", states[stack->state]);
+        tl_json_string(&json, "source", stack->source->name);
+        tl_json_number(&json, "time", stack->time.value);
+        tl_json_open(&json, "frames", "[");
+        for (size_t k = 0; (frame = tl_backtrace_frame(backtrace, i, k)); k++)
+            add_frame_json(&json, frame);
+        tl_json_close(&json, "]");
+        tl_json_close(&json, "}");
+    }
+    tl_json_close(&json, "]");
+    cli_run_end_json(run, &json);
+}
+
+static void print_frame(tl_text *out, const tl_stack_frame *frame, size_t number, int digits)
+{
+    tl_text_format(out, "  #%-3zu ", number);
+    if (frame->origin == TL_ORIGIN_UNKNOWN) {
+        tl_text_add(out, "[unknown: the trace does not show the callers]\n");
+        return;
+    }
+    if (frame->address)
+        tl_text_format(out, "0x%0*" PRIx64 " ", digits, frame->address);
+    else
+        tl_text_format(out, "%-*s ", digits + 2, "?");
+    tl_text_add_shown(out, frame->function);
+    tl_text_add(out, frame->is_inlined ? " [inlined]" : "");
+    tl_text_add(out, frame->source_file ? " at " : " in ");
+    tl_text_add_shown(out, frame->source_file ? frame->source_file : tl_base_name(frame->binary));
+    if (frame->source_file)
+        tl_text_format(out, ":%u", frame->line);
+    tl_text_add(out, frame->origin == TL_ORIGIN_ASSUMED ? " [assumed]\n" : "\n");
+    if (frame->is_handler)
+        tl_text_format(out, "       <%s>\n",
+                       frame->exception == TL_EXCEPTION_CALL ? "system call"
+                       : frame->exception ? tl_exception_type_name(frame->exception)
+                                          : "signal or other exception");
+}
+
+static void print_stack(tl_text *out, const tl_backtrace *backtrace, size_t index)
+{
+    const tl_thread_stack *stack = tl_backtrace_thread(backtrace, index);
+    const tl_stack_frame *frame;
+    int digits = 8;
+    tl_text_add(out, "\n");
+    cli_add_thread(out, &stack->thread);
+    tl_text_format(out, ", %s%s on ", states[stack->state],
+                   stack->state > TL_THREAD_RUNNING ? "; last ran" : "");
+    tl_text_add_shown(out, stack->source->name);
+    if (stack->state > TL_THREAD_RUNNING)
+        tl_text_format(out, " at %s", tl_time_format(stack->time).text);
+    tl_text_add(out, "\n");
+    for (size_t i = 0; (frame = tl_backtrace_frame(backtrace, index, i)); i++)
+        digits = frame->address > UINT32_MAX ? 16 : digits;
+    for (size_t i = 0; (frame = tl_backtrace_frame(backtrace, index, i)); i++)
+        print_frame(out, frame, i, digits);
+}
+
+static void print_text(cli_run *run, const tl_backtrace *backtrace)
+{
+    const tl_backtrace_summary *summary = tl_backtrace_summarize(backtrace);
+    tl_text *out = &run->out;
+    if (summary->is_fault)
+        tl_text_format(out, "%s at ", tl_exception_type_name(summary->exception));
+    else
+        tl_text_add(out, run->request->at ? "At " : "No fault; at the end of the trace, ");
+    tl_text_format(out, "%s\n", tl_time_format(summary->time).text);
+    const char *estimated = summary->is_fault ? "That time" : "The place where a thread runs";
+    if (summary->is_extrapolated)
+        tl_text_format(out, "%s is a guess, since it is not between two timestamps.\n", estimated);
+    else if (summary->resolution)
+        tl_text_format(out, "%s is an estimate, between timestamps that are %s apart.\n", estimated,
+                       tl_duration_format((tl_time){summary->resolution, summary->time.unit}).text);
+    for (size_t i = 0; tl_backtrace_thread(backtrace, i); i++)
+        print_stack(out, backtrace, i);
+}
+
+static void execute(cli_run *run)
+{
+    const cli_request *request = run->request;
+    tl_capture **captures = cli_captures_of(run);
+    tl_error error;
+    tl_time at;
+    if (!captures)
+        return;
+    if (request->at && tl_time_parse(captures, run->input_count, request->at, &at, &error) != TL_OK) {
+        cli_hide_progress();
+        cli_say_with_hint("--at: ", error.text, tl_error_remedy(&error));
+        run->misused = error.status == TL_ERROR_ARGUMENT;
+        run->failed = true;
+    } else {
+        tl_backtrace *backtrace =
+            tl_backtrace_new(captures, run->input_count, request->at ? &at : NULL, &error);
+        if (cli_end_reading(run, backtrace ? NULL : &error) && backtrace)
+            (request->json ? print_json : print_text)(run, backtrace);
+        tl_backtrace_free(backtrace);
+    }
+    free((void *)captures);
+}
+
+const cli_command cli_backtrace = {
+    "backtrace",
+    "each thread's call stack at the last fault, or at any moment",
+    "Without --at, the moment is that of the last fault, or else the end. The thread that faulted or\n"
+    "ran comes first, and its innermost frame first. A frame from before a gap is marked as assumed.\n\n"
+    "  --at T               the moment, such as 1.5ms, end-20us or a number that calls printed\n",
+    "  traceloom backtrace dump.bin --elf firmware.elf\n"
+    "  traceloom backtrace perf.data --symfs root/ --at +12.5ms --process nginx\n",
+    .execute = execute,
+    .filters = CLI_ALL_FILTERS,
+};

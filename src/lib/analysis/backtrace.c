@@ -1,0 +1,348 @@
+/* Every thread's stack at one moment. Which fault is the last shows only at the end, so the stacks
+ * at a fault take a second reading. */
+#include "analysis/stack_frames.h"
+#include "error.h"
+#include "flow/call_reading.h"
+
+typedef struct found_stack {
+    tl_thread_stack shown;
+    size_t first_frame;
+    size_t order; /* This is the index of the core that first ran it. */
+} found_stack;
+
+typedef struct fault {
+    tl_moment at; /* Its source is NULL if there is none. */
+    uint8_t exception;
+    size_t order;
+    size_t depth; /* The task had so many calls. */
+    const tl_task *task;
+} fault;
+
+/* The faults of one thread that may be its last. Those that a handler can mend may nest. */
+typedef struct thread_faults {
+    fault certain;
+    TL_VECTOR(fault) open;
+} thread_faults;
+
+struct tl_backtrace {
+    tl_call_reading reading;
+    bool has_moment;
+    fault fault;
+    tl_backtrace_summary summary;
+    TL_VECTOR(found_stack) stacks;
+    tl_stack_frames frames;
+};
+
+static bool is_fault(unsigned type)
+{
+    switch (type) {
+    case TL_EXCEPTION_SYSTEM_ERROR:
+    case TL_EXCEPTION_ALIGNMENT:
+    case TL_EXCEPTION_INSTRUCTION_FAULT:
+    case TL_EXCEPTION_DATA_FAULT:
+    case TL_EXCEPTION_UNDEFINED_INSTRUCTION:
+    case TL_EXCEPTION_HARD_FAULT:
+    case TL_EXCEPTION_MEM_MANAGE:
+    case TL_EXCEPTION_BUS_FAULT:
+    case TL_EXCEPTION_USAGE_FAULT:
+    case TL_EXCEPTION_SECURE_FAULT:
+    case TL_EXCEPTION_LOCKUP:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void add_stack(tl_backtrace *self, const tl_read_thread *thread, const tl_task *task,
+                      tl_code_address place, tl_thread_state state)
+{
+    const tl_followed_thread *followed = &thread->followed;
+    tl_time time = {task == followed->task ? followed->now.time : task->stop_time,
+                    tl_moment_unit(&followed->now)};
+    size_t first = self->frames.count;
+    if (!task->calls.count)
+        return;
+    tl_stack_frames_add(&self->frames, followed, task, place);
+    tl_vector_add(&self->stacks,
+                  (found_stack){{tl_followed_thread_name(followed, task), state, followed->now.source,
+                                 state <= TL_THREAD_RUNNING && self->has_moment ? self->summary.time : time,
+                                 self->frames.count - first},
+                                first,
+                                thread->first_core});
+}
+
+static void add_stacks(tl_backtrace *self, const tl_read_thread *thread, tl_code_address place,
+                       tl_thread_state state)
+{
+    const tl_followed_thread *followed = &thread->followed;
+    if (!thread->is_selected && !place.is_selected)
+        return;
+    add_stack(self, thread, followed->task, place, state);
+    for (size_t i = 0; i < followed->parked.count; i++)
+        add_stack(self, thread, followed->parked.items[i], (tl_code_address){0}, TL_THREAD_WAITING);
+}
+
+/* Moves a mark from a run's start to the instruction that ran so far into its time. */
+static void advance_mark(tl_move *mark, uint64_t passed, uint64_t length)
+{
+    uint64_t skipped = (uint64_t)((double)passed / (double)length * (double)mark->count + 1e-6);
+    for (skipped = TL_MIN(skipped, mark->count - 1); skipped; skipped--)
+        mark->from.address +=
+            tl_instruction_size_at(mark->from.placement, mark->isa, mark->from.address);
+}
+
+/* A mark's count becomes the thread's state. */
+static bool find_mark(void *user, const tl_move *move, tl_move *mark)
+{
+    const tl_backtrace *self = user;
+    const tl_moment *faulted = &self->fault.at;
+    tl_time moment = self->summary.time;
+    uint64_t time = move->at.time;
+    uint64_t since = move->since;
+    if (faulted->source == move->at.source && move->at.position == faulted->position &&
+        move->kind == TL_MOVE_EXCEPTION && is_fault(move->exception)) {
+        mark->count = TL_THREAD_FAULTED;
+        return true;
+    }
+    bool is_counted = faulted->source ? faulted->source == move->at.source
+                                      : moment.unit == TL_TIME_INSTRUCTIONS;
+    if (is_counted) {
+        moment.value = faulted->source ? faulted->position : moment.value;
+        time = move->at.position;
+        since = time - move->count;
+    } else if (moment.unit == TL_TIME_INSTRUCTIONS || !move->at.has_time) {
+        return false;
+    }
+    if (time <= moment.value)
+        return false;
+    bool is_running = move->kind == TL_MOVE_RUN && since <= moment.value;
+    if (is_running)
+        advance_mark(mark, moment.value - since, time - since);
+    mark->count = is_running ? TL_THREAD_RUNNING : TL_THREAD_WAITING;
+    return true;
+}
+
+static void take_mark(void *user, tl_read_thread *thread, const tl_move *move)
+{
+    tl_backtrace *self = user;
+    tl_backtrace_summary *summary = &self->summary;
+    if (move->kind != TL_MOVE_MOMENT)
+        return;
+    add_stacks(self, thread, move->from, (tl_thread_state)move->count);
+    if (move->count == TL_THREAD_WAITING || summary->time.unit == TL_TIME_INSTRUCTIONS)
+        return;
+    summary->resolution =
+        TL_MAX(summary->resolution, TL_MAX(move->at.time_resolution, thread->followed.now.time_resolution));
+    summary->is_extrapolated |= move->at.is_extrapolated;
+}
+
+/* The records' time is the trace's only if the clock's rate is known, so without that a thread has
+ * exited if it ever does and runs no more. */
+static void take_end(void *user, tl_read_thread *thread)
+{
+    tl_backtrace *self = user;
+    const tl_moment *last = &thread->followed.now;
+    const tl_core_state *core = thread->followed.stack->last_core;
+    tl_time moment = self->summary.time;
+    if (thread->is_marked || !last->source)
+        return;
+    uint64_t until = thread->recorded ? thread->recorded->until : UINT64_MAX;
+    bool has_exited = until != UINT64_MAX && (!self->has_moment || moment.unit != TL_TIME_NANOSECONDS ||
+                                              until + (uint64_t)last->source->clock->shift <= moment.value);
+    bool is_last = core && core->position == last->position &&
+                   (!self->has_moment || moment.value == last->time);
+    add_stacks(self, thread, thread->last_place,
+               is_last      ? TL_THREAD_RUNNING
+               : has_exited ? TL_THREAD_EXITED
+                            : TL_THREAD_WAITING);
+}
+
+static void note_fault(void *user, tl_read_thread *thread, const tl_move *move)
+{
+    tl_pool *pool = &((tl_backtrace *)user)->reading.flow.catalog.pool;
+    const tl_task *task = thread->followed.task;
+    fault met = {move->at, move->exception, thread->first_core, task->calls.count, task};
+    if (!is_fault(move->exception) || !move->transfer.is_selected ||
+        (!thread->note && !(thread->note = tl_pool_new(pool, sizeof(thread_faults)))))
+        return;
+    thread_faults *faults = thread->note;
+    if (move->at.source->options->core.profile == TL_PROFILE_M)
+        faults->certain = met;
+    else
+        tl_pool_add(pool, &faults->open, met);
+}
+
+/* Drops the faults that the task has gone on from. */
+static void drop_mended(void *user, tl_read_thread *thread, const tl_move *move)
+{
+    thread_faults *faults = thread->note;
+    const tl_task *task = thread->followed.task;
+    for (const fault *last; faults && (last = tl_vector_last(&faults->open)); faults->open.count--) {
+        bool is_handled = last->task == task && task->calls.count > last->depth &&
+                          task->calls.items[last->depth].began.position == last->at.position &&
+                          task->calls.items[last->depth].entry == TL_ENTRY_INTERRUPT;
+        bool is_untraced = last->task == task && move->at.source == last->at.source &&
+                           move->at.position == last->at.position;
+        if (is_handled || is_untraced)
+            break;
+    }
+    if (move->kind == TL_MOVE_EXCEPTION)
+        note_fault(user, thread, move);
+}
+
+static bool is_later(const fault *one, const fault *other)
+{
+    if (!one->at.source || !other->at.source)
+        return one->at.source;
+    if (one->at.source == other->at.source)
+        return one->at.position > other->at.position;
+    bool are_timed = one->at.has_time && other->at.has_time;
+    return are_timed && one->at.time != other->at.time ? one->at.time > other->at.time
+                                                       : one->order > other->order;
+}
+
+static void take_last_fault(void *user, tl_read_thread *thread)
+{
+    tl_backtrace *self = user;
+    const thread_faults *faults = thread->note;
+    drop_mended(user, thread, &(tl_move){TL_MOVE_MOMENT, .at = thread->followed.now});
+    const fault *last = !faults ? NULL : faults->open.count ? tl_vector_last(&faults->open) : &faults->certain;
+    if (last && is_later(last, &self->fault))
+        self->fault = *last;
+    take_end(user, thread);
+}
+
+static int by_state(const void *one, const void *other)
+{
+    const found_stack *first = one;
+    const found_stack *second = other;
+    const tl_thread_stack *a = &first->shown;
+    const tl_thread_stack *b = &second->shown;
+    int order = TL_COMPARE(a->state, b->state);
+    /* An idle task has the ID 0. */
+    order = order ? order : TL_COMPARE(!a->thread.id, !b->thread.id);
+    order = order ? order : TL_COMPARE(b->time.value, a->time.value);
+    order = order ? order : TL_COMPARE(a->source->index, b->source->index);
+    order = order ? order : TL_COMPARE(first->order, second->order);
+    order = order ? order : TL_COMPARE(a->thread.id, b->thread.id);
+    return order ? order : TL_COMPARE(a->thread.task, b->thread.task);
+}
+
+static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t count, tl_error *error)
+{
+    int status = tl_call_reading_run(&self->reading, captures, count,
+                                     (tl_call_reading_options){.consumer.user = self,
+                                                               .take_mark = drop_mended,
+                                                               .take_end = take_last_fault},
+                                     error);
+    if (status != TL_OK || !self->fault.at.source)
+        return status;
+    self->has_moment = true;
+    self->summary = (tl_backtrace_summary){{self->fault.at.time, tl_moment_unit(&self->fault.at)},
+                                           true, .exception = self->fault.exception};
+    self->stacks.count = self->frames.count = 0;
+    tl_call_reading_release(&self->reading);
+    memset(&self->reading, 0, sizeof self->reading);
+    return TL_OK;
+}
+
+static int check_moment(const tl_backtrace *self, tl_error *error)
+{
+    tl_time moment = self->summary.time;
+    uint64_t first = UINT64_MAX;
+    uint64_t last = 0;
+    for (size_t i = 0; i < self->reading.threads.count; i++) {
+        const tl_read_thread *thread = self->reading.threads.items[i];
+        const tl_moment *ends[] = {&thread->first, &thread->followed.now};
+        bool is_counted = moment.unit == TL_TIME_INSTRUCTIONS;
+        if (!is_counted && !ends[1]->has_time)
+            continue;
+        first = TL_MIN(first, is_counted ? ends[0]->position : ends[0]->time);
+        last = TL_MAX(last, is_counted ? ends[1]->position : ends[1]->time);
+    }
+    if (first > last)
+        return self->reading.threads.count
+                   ? tl_fail(error, TL_ERROR_FORMAT, "the instruction trace has no timestamps")
+                   : TL_OK;
+    if (moment.value >= first && moment.value <= last)
+        return TL_OK;
+    return tl_fail(error, TL_ERROR_FORMAT, "%s is outside the instruction trace, which is from %s to %s",
+                   tl_time_format(moment).text, tl_time_format((tl_time){first, moment.unit}).text,
+                   tl_time_format((tl_time){last, moment.unit}).text);
+}
+
+static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t count, tl_error *error)
+{
+    int status = self->has_moment ? TL_OK : read_to_end(self, captures, count, error);
+    if (status == TL_OK && self->has_moment)
+        status = tl_call_reading_run(
+            &self->reading, captures, count,
+            (tl_call_reading_options){{.user = self}, find_mark, take_mark, take_end, true}, error);
+    if (status == TL_OK && self->has_moment && !self->summary.is_fault)
+        status = check_moment(self, error);
+    if (status != TL_OK)
+        return status;
+    if (self->stacks.failed || self->frames.failed)
+        return tl_fail_memory(error);
+    if (!self->stacks.count && !self->reading.threads.count)
+        return tl_fail(error, TL_ERROR_FORMAT, "there is no instruction trace, which stacks come from");
+    if (!self->stacks.count)
+        return tl_suggest(error, "check_filters",
+                          tl_fail(error, TL_ERROR_FORMAT, "no thread that the filters select has run by then"));
+    tl_vector_sort(&self->stacks, by_state);
+    for (size_t i = 0; !self->has_moment && i < self->stacks.count; i++) {
+        tl_time time = self->stacks.items[i].shown.time;
+        if (!i || (time.unit == self->summary.time.unit && time.value > self->summary.time.value))
+            self->summary.time = time;
+    }
+    return TL_OK;
+}
+
+tl_backtrace *tl_backtrace_new(tl_capture *const *captures, size_t count, const tl_time *at,
+                               tl_error *error)
+{
+    if (at && at->unit == TL_TIME_CYCLES) {
+        tl_fail(error, TL_ERROR_ARGUMENT, "the moment of a backtrace is a time or a count of instructions, and not of cycles");
+        return NULL;
+    }
+    tl_backtrace *self = calloc(1, sizeof *self);
+    if (!self) {
+        tl_fail_memory(error);
+        return NULL;
+    }
+    self->has_moment = at;
+    if (at)
+        self->summary.time = *at;
+    if (find_stacks(self, captures, count, error) == TL_OK)
+        return self;
+    tl_backtrace_free(self);
+    return NULL;
+}
+
+void tl_backtrace_free(tl_backtrace *self)
+{
+    if (!self)
+        return;
+    tl_vector_release(&self->stacks);
+    tl_vector_release(&self->frames);
+    tl_call_reading_release(&self->reading);
+    free(self);
+}
+
+const tl_backtrace_summary *tl_backtrace_summarize(const tl_backtrace *self)
+{
+    return &self->summary;
+}
+
+const tl_thread_stack *tl_backtrace_thread(const tl_backtrace *self, size_t index)
+{
+    return index < self->stacks.count ? &self->stacks.items[index].shown : NULL;
+}
+
+const tl_stack_frame *tl_backtrace_frame(const tl_backtrace *self, size_t thread, size_t index)
+{
+    const tl_thread_stack *stack = tl_backtrace_thread(self, thread);
+    return stack && index < stack->frame_count
+               ? &self->frames.items[self->stacks.items[thread].first_frame + index]
+               : NULL;
+}

@@ -1,0 +1,50 @@
+/* One reading of captures for their open calls. It runs a flow, and holds each thread's moves back
+ * for as long as a change of task needs to look ahead. */
+#ifndef TRACELOOM_FLOW_CALL_READING_H
+#define TRACELOOM_FLOW_CALL_READING_H
+
+#include "flow/flow.h"
+#include "flow/open_calls.h"
+
+typedef struct tl_read_thread {
+    tl_followed_thread followed;
+    const tl_thread *recorded; /* This may be NULL. */
+    size_t first_core;         /* This is the index of the first that ran it. */
+    TL_VECTOR(tl_move) held;
+    size_t taken;
+    tl_moment first;
+    tl_moment detached; /* It last stopped running then. */
+    tl_code_address last_place;
+    bool is_selected; /* The filters select some of it. */
+    bool is_marked;
+    void *note; /* This is the consumer's. */
+} tl_read_thread;
+
+typedef struct tl_call_reading_options {
+    tl_call_consumer consumer;
+    /* Optional: sees each move as it comes. By returning true it puts `mark`, which starts as a copy
+     * of the move, before it. It is not asked again for that thread. */
+    bool (*find_mark)(void *user, const tl_move *move, tl_move *mark);
+    /* Optional: takes a mark or an exception, when the thread's calls are as they were then. */
+    void (*take_mark)(void *user, tl_read_thread *thread, const tl_move *move);
+    /* Optional: follows a thread's last move, while its calls are still open. */
+    void (*take_end)(void *user, tl_read_thread *thread);
+    bool tells_runs;
+} tl_call_reading_options;
+
+/* It starts zeroed, and must not move. */
+typedef struct tl_call_reading {
+    tl_call_reading_options options;
+    tl_flow flow;
+    TL_VECTOR(tl_read_thread *) threads;
+    TL_VECTOR(struct tl_source_loss) losses; /* These go by the core's index. */
+    int stop; /* A consumer sets this to end the reading with that result. */
+} tl_call_reading;
+
+/* Returns 0, a negative tl_status or `stop`. Release the reading either way; functions and names
+ * last until then. */
+int tl_call_reading_run(tl_call_reading *reading, tl_capture *const *captures, size_t count,
+                        tl_call_reading_options options, tl_error *error);
+void tl_call_reading_release(tl_call_reading *reading);
+
+#endif

@@ -1,0 +1,69 @@
+#include "flow/moves.h"
+
+static uint64_t time_of(const tl_core_state *core, bool is_after)
+{
+    return tl_meter_has_value(&core->time, core->position)
+               ? tl_meter_value(&core->time, core->position, is_after) +
+                     (uint64_t)core->source->clock->shift
+               : core->position;
+}
+
+static void add_time(tl_moment *at, const tl_core_state *core)
+{
+    const tl_meter_place *place = &core->time.place;
+    bool is_stamped = place->block && place->after.position == core->position;
+    bool is_between = place->block && place->has_before;
+    /* Nothing is shared out across a gap. */
+    bool is_shared = is_between && (place->after.shared != place->before.shared ||
+                                    place->after.value == place->before.value);
+    at->has_time = true;
+    at->stamp = (is_stamped || !place->has_before ? place->after : place->before).value +
+                (uint64_t)core->source->clock->shift;
+    at->is_extrapolated = !is_stamped && !is_shared;
+    at->time_resolution = is_shared && !is_stamped ? place->after.value - place->before.value : 0;
+}
+
+static void add_cycles(tl_moment *at, const tl_core_state *core)
+{
+    const tl_meter_place *place = &core->cycles.place;
+    bool is_counted = place->block && place->after.position == core->position;
+    at->cycles = core->cycles.given;
+    at->has_cycles = is_counted || place->has_before;
+    if (place->has_before && !is_counted)
+        at->cycle_resolution =
+            (uint32_t)TL_MIN(place->after.shared - place->before.shared, UINT32_MAX);
+}
+
+void tl_core_move(tl_core_state *core, tl_move *move)
+{
+    move->transfer = core->transfer;
+    if (move->kind != TL_MOVE_RUN)
+        move->from = core->stack->last_place;
+    move->at = (tl_moment){core->source, core->position, .time = time_of(core, core->is_arriving),
+                           .stamp = core->position};
+    if (tl_meter_has_value(&core->time, core->position))
+        add_time(&move->at, core);
+    add_cycles(&move->at, core);
+    core->take_move(core->user, core, move);
+}
+
+void tl_core_move_on(tl_core_state *core)
+{
+    tl_core_move(core, &(tl_move){TL_MOVE_ARRIVE, .since = time_of(core, false)});
+}
+
+void tl_core_move_through(tl_core_state *core, const tl_run *run, size_t part,
+                          uint64_t instructions)
+{
+    const tl_run_part *parts = run->total->parts;
+    uint64_t shift = run->start.address - parts->start;
+    uint64_t since = core->tells_runs ? time_of(core, core->is_arriving) : 0;
+    tl_code_address place = run->start;
+    tl_core_spend(core, instructions, place.is_selected);
+    place.address = parts[part].start + shift;
+    if (core->tells_runs)
+        tl_core_move(core, &(tl_move){TL_MOVE_RUN, .isa = run->isa, .count = instructions,
+                                      .since = since, .from = place});
+    place.address = parts[part].last + shift;
+    core->stack->last_place = place;
+}
