@@ -81,8 +81,9 @@ typedef struct tl_calls_options {
 } tl_calls_options;
 
 /* Gives out the calls that begin or end in what the filters select. With a function, it gives only
- * that one's calls and those within them. Each thread's come in order, but how sources take turns
- * is unspecified. Returns 0, a negative tl_status, or what the callback stopped it with. */
+ * that one's calls and those within them. Each thread's come in order, and the sources take
+ * turns in an order that depends only on the captures. Returns 0, a negative tl_status, or what the
+ * callback stopped it with. */
 int tl_calls_follow(tl_capture *const *captures, size_t count, const tl_calls_options *options,
                     tl_error *error);
 
@@ -182,7 +183,7 @@ typedef struct tl_stack_frame {
     const char *binary;
     /* This is of the instruction that runs, calls or was interrupted, as it ran; or 0. */
     uint64_t address;
-    uint64_t return_address; /* of a call, or 0 */
+    uint64_t return_address;  /* of a call, or 0 */
     const tl_code_file *file; /* This and the next may be NULL. */
     const char *source_file;
     unsigned line;

@@ -63,12 +63,13 @@ static void add_stack(tl_backtrace *self, const tl_read_thread *thread, const tl
     if (!task->calls.count)
         return;
     tl_stack_frames_add(&self->frames, followed, task, place);
-    tl_vector_add(&self->stacks,
-                  (found_stack){{tl_followed_thread_name(followed, task), state, followed->now.source,
-                                 state <= TL_THREAD_RUNNING && self->has_moment ? self->summary.time : time,
-                                 self->frames.count - first},
-                                first,
-                                thread->first_core});
+    tl_vector_add(
+        &self->stacks,
+        (found_stack){{tl_followed_thread_name(followed, task), state, followed->now.source,
+                       state <= TL_THREAD_RUNNING && self->has_moment ? self->summary.time : time,
+                       self->frames.count - first},
+                      first,
+                      thread->first_core});
 }
 
 static void add_stacks(tl_backtrace *self, const tl_read_thread *thread, tl_code_address place,
@@ -104,8 +105,8 @@ static bool find_mark(void *user, const tl_move *move, tl_move *mark)
         mark->count = TL_THREAD_FAULTED;
         return true;
     }
-    bool is_counted = faulted->source ? faulted->source == move->at.source
-                                      : moment.unit == TL_TIME_INSTRUCTIONS;
+    bool is_counted =
+        faulted->source ? faulted->source == move->at.source : moment.unit == TL_TIME_INSTRUCTIONS;
     if (is_counted) {
         moment.value = faulted->source ? faulted->position : moment.value;
         time = move->at.position;
@@ -131,30 +132,56 @@ static void take_mark(void *user, tl_read_thread *thread, const tl_move *move)
     add_stacks(self, thread, move->from, (tl_thread_state)move->count);
     if (move->count == TL_THREAD_WAITING || summary->time.unit == TL_TIME_INSTRUCTIONS)
         return;
-    summary->resolution =
-        TL_MAX(summary->resolution, TL_MAX(move->at.time_resolution, thread->followed.now.time_resolution));
+    summary->resolution = TL_MAX(summary->resolution, TL_MAX(move->at.time_resolution,
+                                                             thread->followed.now.time_resolution));
     summary->is_extrapolated |= move->at.is_extrapolated;
 }
 
-/* The records' time is the trace's only if the clock's rate is known, so without that a thread has
- * exited if it ever does and runs no more. */
+/* A record's time says where it lies in the trace only if that is in nanoseconds too. */
+static bool has_exited(const tl_backtrace *self, const tl_read_thread *thread)
+{
+    uint64_t until = thread->recorded ? thread->recorded->until : UINT64_MAX;
+    uint64_t shift = (uint64_t)thread->followed.now.source->clock->shift;
+    tl_time moment = self->summary.time;
+    return until != UINT64_MAX && (!self->has_moment || (moment.unit == TL_TIME_NANOSECONDS &&
+                                                         until + shift <= moment.value));
+}
+
+/* Takes a thread that runs no more after the moment. */
 static void take_end(void *user, tl_read_thread *thread)
 {
     tl_backtrace *self = user;
     const tl_moment *last = &thread->followed.now;
     const tl_core_state *core = thread->followed.stack->last_core;
-    tl_time moment = self->summary.time;
     if (thread->is_marked || !last->source)
         return;
-    uint64_t until = thread->recorded ? thread->recorded->until : UINT64_MAX;
-    bool has_exited = until != UINT64_MAX && (!self->has_moment || moment.unit != TL_TIME_NANOSECONDS ||
-                                              until + (uint64_t)last->source->clock->shift <= moment.value);
-    bool is_last = core && core->position == last->position &&
-                   (!self->has_moment || moment.value == last->time);
-    add_stacks(self, thread, thread->last_place,
-               is_last      ? TL_THREAD_RUNNING
-               : has_exited ? TL_THREAD_EXITED
-                            : TL_THREAD_WAITING);
+    if (core && core->position == last->position &&
+        (!self->has_moment || self->summary.time.value == last->time))
+        add_stacks(self, thread, thread->last_place, TL_THREAD_RUNNING);
+    else if (!has_exited(self, thread))
+        add_stacks(self, thread, thread->last_place, TL_THREAD_WAITING);
+    else if (!self->has_moment)
+        add_stacks(self, thread, thread->last_place, TL_THREAD_EXITED);
+}
+
+/* A thread may have run in trace that any core has lost since it last did. */
+static void mark_stale_stacks(tl_backtrace *self)
+{
+    tl_time moment = self->summary.time;
+    uint64_t latest = 0;
+    for (size_t i = 0; moment.unit != TL_TIME_INSTRUCTIONS && i < self->reading.loss_ends.count;
+         i++)
+        if (self->reading.loss_ends.items[i] <= moment.value)
+            latest = TL_MAX(latest, self->reading.loss_ends.items[i]);
+    for (size_t i = 0; i < self->stacks.count; i++) {
+        const found_stack *stack = &self->stacks.items[i];
+        if (stack->shown.state != TL_THREAD_WAITING || stack->shown.time.value >= latest)
+            continue;
+        tl_stack_frame *frames = self->frames.items + stack->first_frame;
+        for (size_t k = 0; k < stack->shown.frame_count; k++)
+            if (frames[k].origin == TL_ORIGIN_TRACE)
+                frames[k].origin = TL_ORIGIN_ASSUMED;
+    }
 }
 
 static void note_fault(void *user, tl_read_thread *thread, const tl_move *move)
@@ -177,7 +204,8 @@ static void drop_mended(void *user, tl_read_thread *thread, const tl_move *move)
 {
     thread_faults *faults = thread->note;
     const tl_task *task = thread->followed.task;
-    for (const fault *last; faults && (last = tl_vector_last(&faults->open)); faults->open.count--) {
+    for (const fault *last; faults && (last = tl_vector_last(&faults->open));
+         faults->open.count--) {
         bool is_handled = last->task == task && task->calls.count > last->depth &&
                           task->calls.items[last->depth].began.position == last->at.position &&
                           task->calls.items[last->depth].entry == TL_ENTRY_INTERRUPT;
@@ -206,7 +234,9 @@ static void take_last_fault(void *user, tl_read_thread *thread)
     tl_backtrace *self = user;
     const thread_faults *faults = thread->note;
     drop_mended(user, thread, &(tl_move){TL_MOVE_MOMENT, .at = thread->followed.now});
-    const fault *last = !faults ? NULL : faults->open.count ? tl_vector_last(&faults->open) : &faults->certain;
+    const fault *last = !faults              ? NULL
+                        : faults->open.count ? tl_vector_last(&faults->open)
+                                             : &faults->certain;
     if (last && is_later(last, &self->fault))
         self->fault = *last;
     take_end(user, thread);
@@ -228,7 +258,8 @@ static int by_state(const void *one, const void *other)
     return order ? order : TL_COMPARE(a->thread.task, b->thread.task);
 }
 
-static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t count, tl_error *error)
+static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t count,
+                       tl_error *error)
 {
     int status = tl_call_reading_run(&self->reading, captures, count,
                                      (tl_call_reading_options){.consumer.user = self,
@@ -239,7 +270,8 @@ static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t c
         return status;
     self->has_moment = true;
     self->summary = (tl_backtrace_summary){{self->fault.at.time, tl_moment_unit(&self->fault.at)},
-                                           true, .exception = self->fault.exception};
+                                           true,
+                                           .exception = self->fault.exception};
     self->stacks.count = self->frames.count = 0;
     tl_call_reading_release(&self->reading);
     memset(&self->reading, 0, sizeof self->reading);
@@ -266,18 +298,22 @@ static int check_moment(const tl_backtrace *self, tl_error *error)
                    : TL_OK;
     if (moment.value >= first && moment.value <= last)
         return TL_OK;
-    return tl_fail(error, TL_ERROR_FORMAT, "%s is outside the instruction trace, which is from %s to %s",
+    return tl_fail(error, TL_ERROR_FORMAT,
+                   "%s is outside the instruction trace, which is from %s to %s",
                    tl_time_format(moment).text, tl_time_format((tl_time){first, moment.unit}).text,
                    tl_time_format((tl_time){last, moment.unit}).text);
 }
 
-static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t count, tl_error *error)
+static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t count,
+                       tl_error *error)
 {
     int status = self->has_moment ? TL_OK : read_to_end(self, captures, count, error);
     if (status == TL_OK && self->has_moment)
         status = tl_call_reading_run(
             &self->reading, captures, count,
-            (tl_call_reading_options){{.user = self}, find_mark, take_mark, take_end, true}, error);
+            (tl_call_reading_options){
+                {.user = self}, find_mark, take_mark, take_end, .tells_runs = true},
+            error);
     if (status == TL_OK && self->has_moment && !self->summary.is_fault)
         status = check_moment(self, error);
     if (status != TL_OK)
@@ -285,16 +321,19 @@ static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t c
     if (self->stacks.failed || self->frames.failed)
         return tl_fail_memory(error);
     if (!self->stacks.count && !self->reading.threads.count)
-        return tl_fail(error, TL_ERROR_FORMAT, "there is no instruction trace, which stacks come from");
+        return tl_fail(error, TL_ERROR_FORMAT,
+                       "there is no instruction trace, which stacks come from");
     if (!self->stacks.count)
-        return tl_suggest(error, "check_filters",
-                          tl_fail(error, TL_ERROR_FORMAT, "no thread that the filters select has run by then"));
+        return tl_suggest(
+            error, "check_filters",
+            tl_fail(error, TL_ERROR_FORMAT, "no thread that the filters select has run by then"));
     tl_vector_sort(&self->stacks, by_state);
     for (size_t i = 0; !self->has_moment && i < self->stacks.count; i++) {
         tl_time time = self->stacks.items[i].shown.time;
         if (!i || (time.unit == self->summary.time.unit && time.value > self->summary.time.value))
             self->summary.time = time;
     }
+    mark_stale_stacks(self);
     return TL_OK;
 }
 
@@ -302,7 +341,9 @@ tl_backtrace *tl_backtrace_new(tl_capture *const *captures, size_t count, const 
                                tl_error *error)
 {
     if (at && at->unit == TL_TIME_CYCLES) {
-        tl_fail(error, TL_ERROR_ARGUMENT, "the moment of a backtrace is a time or a count of instructions, and not of cycles");
+        tl_fail(
+            error, TL_ERROR_ARGUMENT,
+            "the moment of a backtrace is a time or a count of instructions, and not of cycles");
         return NULL;
     }
     tl_backtrace *self = calloc(1, sizeof *self);

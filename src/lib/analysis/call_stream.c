@@ -41,14 +41,16 @@ int tl_calls_follow(tl_capture *const *captures, size_t count, const tl_calls_op
                     tl_error *error)
 {
     stream self = {0};
-    int status = tl_options_copy(&self.options, sizeof self.options, given, "tl_calls_options", error);
+    int status =
+        tl_options_copy(&self.options, sizeof self.options, given, "tl_calls_options", error);
     if (status != TL_OK)
         return status;
     if (!self.options.take)
         return tl_fail(error, TL_ERROR_ARGUMENT, "following calls needs a callback");
     self.name.text = self.options.function;
-    status = tl_call_reading_run(&self.reading, captures, count,
-                                 (tl_call_reading_options){.consumer = {enter, leave, &self}}, error);
+    status = tl_call_reading_run(
+        &self.reading, captures, count,
+        (tl_call_reading_options){.consumer = {enter, leave, &self}, .keeps_order = true}, error);
     if (status == TL_OK && self.name.text && !self.has_met)
         status = tl_function_name_explain(&self.name, &self.reading.flow.catalog, error);
     tl_function_name_release(&self.name);

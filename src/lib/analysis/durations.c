@@ -9,7 +9,7 @@
 typedef struct watched {
     size_t depth;
     struct watched *outer; /* For one that is not in use, this is the next such. */
-    uint32_t handlers; /* It lies within so many. */
+    uint32_t handlers;     /* It lies within so many. */
     tl_call_shares shares;
 } watched;
 
@@ -38,7 +38,8 @@ static void enter(void *user, tl_followed_thread *thread, tl_open_call *open)
     tl_calls *self = user;
     if (!tl_function_name_matches(&self->name, open->function))
         return;
-    watched *added = self->unused ? self->unused : tl_pool_add_new(pool_of(self), &self->all_watched);
+    watched *added =
+        self->unused ? self->unused : tl_pool_add_new(pool_of(self), &self->all_watched);
     self->has_met = true;
     if (!added)
         return;
@@ -130,9 +131,9 @@ static void leave(void *user, tl_followed_thread *thread, tl_open_call *open, tl
         own->outer = self->unused;
         self->unused = own;
     }
-    tl_cause_kind kind = is_interrupt                           ? TL_CAUSE_INTERRUPT
+    tl_cause_kind kind = is_interrupt                          ? TL_CAUSE_INTERRUPT
                          : open->entry == TL_ENTRY_SYSTEM_CALL ? TL_CAUSE_SYSTEM_CALL
-                                                                : TL_CAUSE_CALLEE;
+                                                               : TL_CAUSE_CALLEE;
     if (around && (is_interrupt || (is_callee && own == around)))
         add_share(self, around,
                   (tl_call_share){&open->function->function, (uint8_t)kind, open->exception, 1,
@@ -161,12 +162,18 @@ static int finish(tl_calls *self, tl_error *error)
         if (summary->elapsed[unit].count > summary->count / 2)
             summary->unit = (tl_time_unit)unit;
     }
+    /* Cycles are counted more often than ticks, and say as much if they have no holes. */
+    if (summary->unit == TL_TIME_TICKS &&
+        summary->elapsed[TL_TIME_CYCLES].count == summary->count && !summary->moved &&
+        !summary->partial && summary->cycle_resolution <= summary->time_resolution)
+        summary->unit = TL_TIME_CYCLES;
     for (size_t i = 0; i < catalog->functions.count; i++) {
         tl_function_entry *entry = catalog->functions.items[i];
         if (!entry->function.calls)
             continue;
         tl_vector_add(&self->functions, entry);
-        summary->is_also_inlined |= tl_function_name_host(&self->name, entry->binary->binary) != NULL;
+        summary->is_also_inlined |=
+            tl_function_name_host(&self->name, entry->binary->binary) != NULL;
     }
     tl_distribution_bin(&self->elapsed[summary->unit], &self->bins);
     bool is_whole =

@@ -77,6 +77,8 @@ static bool has_lost_since(tl_call_reading *self, const tl_core_state *core,
     bool was_open = loss->is_open;
     if (was_open)
         *loss = (source_loss){false, true, move->at.time};
+    if (was_open && move->at.has_time)
+        tl_pool_add(&self->flow.catalog.pool, &self->loss_ends, move->at.time);
     const tl_moment *since = &thread->detached;
     bool are_related = since->source == move->at.source || (since->has_time && move->at.has_time);
     return move->kind == TL_MOVE_ATTACH && since->source && loss->has_ended && are_related &&
@@ -167,6 +169,18 @@ static void finish(tl_call_reading *self)
     tl_catalog_sort(&self->flow.catalog);
 }
 
+/* Workers divide the stretches elsewhere than one thread does, and the flow may then take them in
+ * another order. */
+static int visit(const tl_call_reading *self, tl_capture *capture, const tl_visitor *visitor)
+{
+    unsigned threads = capture->options.threads;
+    if (self->options.keeps_order && capture->sources.count > 1)
+        capture->options.threads = 1;
+    int status = tl_capture_visit(capture, visitor);
+    capture->options.threads = threads;
+    return status;
+}
+
 int tl_call_reading_run(tl_call_reading *self, tl_capture *const *captures, size_t count,
                         tl_call_reading_options options, tl_error *error)
 {
@@ -179,7 +193,7 @@ int tl_call_reading_run(tl_call_reading *self, tl_capture *const *captures, size
     tl_visitor visitor = self->flow.visitor;
     visitor.merge = merge;
     for (size_t i = 0; i < count && !self->stop; i++) {
-        int status = tl_capture_visit(captures[i], &visitor);
+        int status = visit(self, captures[i], &visitor);
         if (status == TL_ERROR_MEMORY)
             return tl_fail_memory(error);
         if (status < 0 && error)

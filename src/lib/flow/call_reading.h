@@ -22,14 +22,15 @@ typedef struct tl_read_thread {
 
 typedef struct tl_call_reading_options {
     tl_call_consumer consumer;
-    /* Optional: sees each move as it comes. By returning true it puts `mark`, which starts as a copy
-     * of the move, before it. It is not asked again for that thread. */
+    /* Optional: sees each move as it comes. By returning true it puts `mark`, which starts as a
+     * copy of the move, before it. It is not asked again for that thread. */
     bool (*find_mark)(void *user, const tl_move *move, tl_move *mark);
     /* Optional: takes a mark or an exception, when the thread's calls are as they were then. */
     void (*take_mark)(void *user, tl_read_thread *thread, const tl_move *move);
     /* Optional: follows a thread's last move, while its calls are still open. */
     void (*take_end)(void *user, tl_read_thread *thread);
     bool tells_runs;
+    bool keeps_order; /* How the sources take turns must not depend on the number of threads. */
 } tl_call_reading_options;
 
 /* It starts zeroed, and must not move. */
@@ -38,6 +39,7 @@ typedef struct tl_call_reading {
     tl_flow flow;
     TL_VECTOR(tl_read_thread *) threads;
     TL_VECTOR(struct tl_source_loss) losses; /* These go by the core's index. */
+    TL_VECTOR(uint64_t) loss_ends;           /* Trace with timestamps went on at these times. */
     int stop; /* A consumer sets this to end the reading with that result. */
 } tl_call_reading;
 

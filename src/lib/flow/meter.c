@@ -143,6 +143,15 @@ uint64_t tl_meter_next_position(const tl_meter *meter, uint64_t position)
     return place.block ? place.after.position : UINT64_MAX;
 }
 
+uint64_t tl_meter_given_after(const tl_meter *meter, uint64_t position)
+{
+    tl_meter_place place = meter->place;
+    if (!place.block || place.after.position != position)
+        return meter->given;
+    seek(&place, position + 1);
+    return place.before.shared;
+}
+
 static uint64_t seek_shared(tl_meter_place *place, uint64_t position)
 {
     seek(place, position);

@@ -62,6 +62,9 @@ static inline bool tl_meter_has_value(const tl_meter *meter, uint64_t position)
  * be a reading. */
 uint64_t tl_meter_value(const tl_meter *meter, uint64_t position, bool is_after);
 
+/* Returns all that is shared out up to the last of the readings at the latest position. */
+uint64_t tl_meter_given_after(const tl_meter *meter, uint64_t position);
+
 /* These are the parts of tl_meter_advance() that it needs once for each reading. */
 void tl_meter_pass(tl_meter *meter, uint64_t position);
 void tl_meter_weigh(tl_meter *time, const tl_meter *cycles);

@@ -27,7 +27,7 @@ static void add_cycles(tl_moment *at, const tl_core_state *core)
 {
     const tl_meter_place *place = &core->cycles.place;
     bool is_counted = place->block && place->after.position == core->position;
-    at->cycles = core->cycles.given;
+    at->cycles = TL_MAX(core->cycles.given, core->entry_cycles);
     at->has_cycles = is_counted || place->has_before;
     if (place->has_before && !is_counted)
         at->cycle_resolution =
@@ -49,6 +49,10 @@ void tl_core_move(tl_core_state *core, tl_move *move)
 
 void tl_core_move_on(tl_core_state *core)
 {
+    /* The cycles of an exception's entry are counted with the instructions that it cut short. Where
+     * it cut none short, they go to the interrupted call all the same. */
+    if (core->stack->pause == TL_PAUSE_INTERRUPTED && !core->is_chained)
+        core->entry_cycles = tl_meter_given_after(&core->cycles, core->position);
     tl_core_move(core, &(tl_move){TL_MOVE_ARRIVE, .since = time_of(core, false)});
 }
 

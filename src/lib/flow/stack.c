@@ -157,10 +157,10 @@ static void note_transfer(tl_core_state *core, tl_transfer_kind kind, const targ
                           bool is_selected)
 {
     if (core->take_move)
-        core->transfer = (tl_transfer){
-            to->address, (uint8_t)kind, is_selected,
-            !to->function->symbol || tl_function_starts_at(to->function, to->linked),
-            starts_program(to)};
+        core->transfer =
+            (tl_transfer){to->address, (uint8_t)kind, is_selected,
+                          !to->function->symbol || tl_function_starts_at(to->function, to->linked),
+                          starts_program(to)};
 }
 
 /* Lets the task that stopped at the target go on. The lowest `depth` frames, if there are any, are
@@ -207,7 +207,8 @@ static void leave_handler(tl_core_state *core, size_t depth, const target *to)
     }
     /* Linux's kernel goes elsewhere to recover from a fault. Firmware does so to switch tasks,
      * and the next task may have stopped at the same address. */
-    bool switches = !tl_address_is_near(to->address, handler.resumes_at) || may_resume_other(core, depth, to);
+    bool switches =
+        !tl_address_is_near(to->address, handler.resumes_at) || may_resume_other(core, depth, to);
     if (!core->stack->is_linux && depth > 1 && switches)
         change_task(core, depth - 1, handler.resumes_at, to);
     else
@@ -330,7 +331,8 @@ static void arrive(tl_core_state *core, const target *to, bool is_selected)
     core->is_arriving = true;
     if (core->take_move)
         tl_core_move_on(core);
-    if (depth_of(core) && (stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED))
+    if (depth_of(core) &&
+        (stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED))
         core->transfer.kind = TL_TRANSFER_RETURN;
     if (stack->has_execed && !core->runner.is_kernel)
         start_program(core, to);
@@ -399,7 +401,8 @@ static void leave(tl_core_state *core, const tl_run *run)
     const tl_run_total *total = run->total;
     target to = {run->next.address, total->next, total->next_function, run->isa == TL_ISA_A64};
     bool returns = total->flags & TL_STACK_FLAGS && !(total->flags & TL_INSTRUCTION_CALL);
-    note_transfer(core, returns ? TL_TRANSFER_RETURN : TL_TRANSFER_JUMP, &to, run->next.is_selected);
+    note_transfer(core, returns ? TL_TRANSFER_RETURN : TL_TRANSFER_JUMP, &to,
+                  run->next.is_selected);
     if (total->flags & TL_INSTRUCTION_CALL) {
         take_call(core, run->end, &to, run->next.is_selected && tl_run_total_calls(total));
     } else if (total->flags & TL_INSTRUCTION_EXCEPTION_RETURN) {
@@ -454,6 +457,7 @@ static void tell_exception(tl_core_state *core, const tl_side_element *side)
     if (type != TL_EXCEPTION_CALL && type != TL_EXCEPTION_SVCALL &&
         core->stack->pause != TL_PAUSE_INTERRUPTED)
         core->stack->last_place = side->at;
+    core->is_chained = !side->at.address;
     core->transfer.is_selected = side->is_selected;
     tl_core_move(core, &(tl_move){TL_MOVE_EXCEPTION, .exception = type});
 }
@@ -476,7 +480,8 @@ void tl_core_exception(tl_core_state *core, const tl_side_element *side)
     } else if (!address && has_returned && top && is_handler(top, NULL)) {
         /* One that follows a handler's return at once takes over that handler's place. */
         address = top->resumes_at;
-        core->transfer = (tl_transfer){address, TL_TRANSFER_RETURN, .is_selected = side->is_selected};
+        core->transfer =
+            (tl_transfer){address, TL_TRANSFER_RETURN, .is_selected = side->is_selected};
         tl_frames_pop_to(core, depth_of(core) - 1);
     }
     if (core->take_move)
@@ -498,8 +503,8 @@ void tl_core_break(tl_core_state *core, const tl_element *element)
     bool is_gap = element->kind == TL_ELEMENT_GAP;
     bool lacks_code = is_gap && element->gap.reason == TL_GAP_MISSING_CODE;
     if (core->take_move && element->kind != TL_ELEMENT_TRACE_ON)
-        tl_core_move(core, &(tl_move){.kind = tl_element_is_loss(element) ? TL_MOVE_LOSS
-                                                                          : TL_MOVE_UNREAD});
+        tl_core_move(
+            core, &(tl_move){.kind = tl_element_is_loss(element) ? TL_MOVE_LOSS : TL_MOVE_UNREAD});
     /* After a loss, the next code need not be what the last run or exception led to. */
     if (lacks_code && (!stack->pause || stack->pause == TL_PAUSE_STOPPED))
         stack->pause = TL_PAUSE_UNREAD;

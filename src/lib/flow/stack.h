@@ -93,7 +93,7 @@ typedef struct tl_stack {
     struct tl_core_state *last_core;
     int64_t last_time;
     tl_code_address last_place; /* This is kept only for moves. */
-    void *track; /* The listener may keep something here. */
+    void *track;                /* The listener may keep something here. */
 } tl_stack;
 
 typedef void tl_flow_listener(void *user, struct tl_core_state *core, const tl_flow_event *event);
@@ -126,6 +126,8 @@ typedef struct tl_core_state {
     tl_move_listener *take_move;
     bool tells_runs;
     bool is_changing_task; /* One move stands for all that this does to the frames. */
+    bool is_chained;       /* The latest exception took the place of a handler's return. */
+    uint64_t entry_cycles; /* The source had counted so many when it last entered a handler. */
     tl_transfer transfer;
 } tl_core_state;
 
