@@ -39,6 +39,7 @@ static const struct {
     {"open_trace_file", "give its trace file to use --source"},
     {"place_code",
      "give the code that ran with --elf, --bin or --symfs, and check where it is placed"},
+    {"read_from_start", "--plain follows the stacks from the start, which takes longer"},
     {"record_jitdump",
      "have the runtime write a jitdump, as node --perf-prof does, and record again"},
     {"record_kcore", "a kernel patches its own code, which perf record --kcore captures"},

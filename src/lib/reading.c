@@ -16,6 +16,7 @@
 
 static int prepare(tl_capture *capture, unsigned visit_flags)
 {
+    capture->follows_stacks = visit_flags & TL_VISIT_THREAD_ORDER;
     int status = tl_seams_find(capture);
     status = status ? status : tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
     status = status ? status : tl_outline_prepare(capture, visit_flags & TL_VISIT_THREAD_ORDER);

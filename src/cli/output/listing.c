@@ -153,15 +153,20 @@ static void add_instructions(cli_listing *self, const tl_element *element)
     }
 }
 
-static void add_time(cli_line line, const tl_source *source, uint64_t ticks)
+static void add_real_time(cli_line line, const tl_source *source, uint64_t ticks)
 {
     const tl_clock *clock = source->clock;
     int64_t time = (int64_t)((uint64_t)tl_source_time(source, ticks) + (uint64_t)clock->shift);
-    cli_line_number(line, "ticks", ticks);
     if (clock->hertz && time >= 0)
         cli_line_number(line, "time", (uint64_t)time);
     else if (clock->hertz)
         tl_text_format(line.text, line.json ? ",\"time\":%lld" : " time=%lld", (long long)time);
+}
+
+static void add_time(cli_line line, const tl_source *source, uint64_t ticks)
+{
+    cli_line_number(line, "ticks", ticks);
+    add_real_time(line, source, ticks);
 }
 
 /* It ends the line, unless the text is a piece of a long message that goes on. */
@@ -235,6 +240,10 @@ void cli_listing_add(cli_listing *self, cli_time time, const tl_element *element
     const uint64_t *address = address_of(element);
     if (address && !is_current(self, *address))
         move_to(self, *address);
+    uint64_t ticks;
+    if (element->kind != TL_ELEMENT_RANGE && source->clock->hertz &&
+        element->kind != TL_ELEMENT_LOCAL_TIME && tl_element_time(element, &ticks))
+        add_real_time(self->line, source, ticks);
     if (address)
         tl_text_add_bytes(self->line.text, self->ending.bytes, self->ending.size);
     else

@@ -244,6 +244,11 @@ static void publish_totals(tl_source_entry *source, const tl_tally *tally)
 static void review_window(tl_capture *capture, bool has_time)
 {
     const tl_filter *filter = &capture->filter;
+    if (capture->lacks_history && capture->follows_stacks)
+        tl_review_warn(capture, (tl_warning){"unknown_callers", .remedy = "read_from_start"},
+                       "%s: decoding began just before the window, so the callers of what was "
+                       "running then are unknown, and their inclusive costs are too low",
+                       capture->path);
     if (!filter->has_times || (has_time && tl_filter_counts(filter)))
         return;
     if (!has_time && filter->unit != TL_TIME_CYCLES)

@@ -171,6 +171,7 @@ struct tl_capture {
     bool has_time_marks;
     bool has_outline;
     bool outline_is_partial; /* It covers only the sources' reaches. */
+    bool follows_stacks;
     bool lacks_history;      /* The present reading passes over trace before its window of time. */
     uint64_t history_start;  /* It then has all sources' trace from this time on. */
     tl_time_spans spans;

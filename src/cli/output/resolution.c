@@ -1,0 +1,28 @@
+#include "output/resolution.h"
+
+void cli_add_resolution(tl_text *out, const char *prefix, const tl_capture *capture)
+{
+    tl_resolution resolution = tl_capture_resolution(capture);
+    if (!resolution.is_known)
+        return;
+    tl_text_format(out, "%sresolution %s on average", prefix,
+                   tl_duration_format(resolution.readings).text);
+    if (resolution.readings.value < resolution.timestamps.value)
+        tl_text_format(out, " by cycle counts, and %s by timestamps",
+                       tl_duration_format(resolution.timestamps).text);
+    else
+        tl_text_add(out, " by timestamps");
+    tl_text_add(out, "; times in between are estimates\n");
+}
+
+void cli_add_resolution_json(tl_json *json, const tl_capture *capture)
+{
+    tl_resolution resolution = tl_capture_resolution(capture);
+    if (!resolution.is_known)
+        return;
+    tl_json_open(json, "resolution", "{");
+    tl_json_number(json, "timestamps", resolution.timestamps.value);
+    tl_json_number(json, "readings", resolution.readings.value);
+    tl_json_string(json, "unit", resolution.readings.unit == TL_TIME_TICKS ? "ticks" : "ns");
+    tl_json_close(json, "}");
+}
