@@ -2,7 +2,15 @@
 
 #include "paths.h"
 
-enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN, KEY_SLEEP };
+enum {
+    KEY_LOADED = 1,
+    KEY_BINARY,
+    KEY_FUNCTION,
+    KEY_ROOT,
+    KEY_SIGNAL_RETURN,
+    KEY_UNKNOWN_CALLERS,
+    KEY_SLEEP
+};
 enum { MOST_PARTS = 4096 };
 
 void tl_catalog_release(tl_catalog *self)
@@ -187,6 +195,13 @@ tl_function_entry *tl_catalog_process_root(tl_catalog *self, const char *name)
     if (!entry && (entry = add_function(self, key, entry_of(self, NULL), NULL, name)))
         entry->role = TL_ROLE_PROCESS;
     return entry;
+}
+
+tl_function_entry *tl_catalog_unknown_callers(tl_catalog *self)
+{
+    tl_key key = TL_KEY(KEY_UNKNOWN_CALLERS);
+    tl_function_entry *entry = tl_table_get(&self->entries, key);
+    return entry ? entry : add_function(self, key, entry_of(self, NULL), NULL, "[unknown callers]");
 }
 
 tl_function_entry *tl_catalog_sleep(tl_catalog *self)

@@ -131,6 +131,7 @@ tl_function_entry *tl_catalog_linked_function(tl_catalog *catalog, tl_binary_ent
                                               uint64_t address, uint64_t span[2]);
 tl_function_entry *tl_catalog_process_root(tl_catalog *catalog, const char *name);
 tl_function_entry *tl_catalog_sleep(tl_catalog *catalog);
+tl_function_entry *tl_catalog_unknown_callers(tl_catalog *catalog);
 tl_run_total *tl_catalog_run(tl_catalog *catalog, const tl_run *run);
 
 /* Returns the function that a recording's signal handlers return to, or one that stands for it. */

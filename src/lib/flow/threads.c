@@ -65,6 +65,15 @@ uint32_t tl_core_root(const tl_core_state *core)
     return root ? tl_tree_child(core->tree, 0, root) : 0;
 }
 
+/* Where the trace before a window is not read, a stack's outer frames are missing. */
+static uint32_t first_root(const tl_core_state *core)
+{
+    uint32_t root = tl_core_root(core);
+    tl_function_entry *unknown =
+        capture_of(core)->lacks_history ? tl_catalog_unknown_callers(core->catalog) : NULL;
+    return unknown ? tl_tree_child(core->tree, root, unknown) : root;
+}
+
 void tl_core_follow_program(tl_core_state *core)
 {
     tl_stack *stack = core->stack;
@@ -75,7 +84,7 @@ void tl_core_follow_program(tl_core_state *core)
         stack->has_execed = true;
         stack->next_root = tl_core_root(core);
     } else {
-        uint32_t node = stack->root = tl_core_root(core);
+        uint32_t node = stack->root = first_root(core);
         for (size_t i = 0; i < stack->frames.count; i++)
             node = stack->frames.items[i].node =
                 tl_tree_child(core->tree, node, stack->frames.items[i].function);
@@ -91,7 +100,7 @@ void tl_threads_attach(tl_threads *self, tl_core_state *core, const tl_slice *sl
     tl_key key = TL_KEY(KEY_STACK, (uintptr_t)total, is_shared ? 0 : (uintptr_t)core);
     tl_stack *stack = tl_table_get(&self->index, key);
     if (!stack && total && (stack = tl_pool_add_new(pool, &self->stacks))) {
-        *stack = (tl_stack){total, .root = tl_core_root(core), .is_linux = capture_of(core)->tasks,
+        *stack = (tl_stack){total, .root = first_root(core), .is_linux = capture_of(core)->tasks,
                             .is_shared = is_shared, .pause = TL_PAUSE_LOST};
         pool->failed |= !tl_table_put(&self->index, key, stack);
     }

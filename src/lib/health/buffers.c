@@ -1,5 +1,7 @@
 #include "health/buffers.h"
 
+#include "read/chunk.h"
+
 #include <inttypes.h>
 
 enum { FRAME = 16, MOST_SLIPS_LISTED = 8 };
@@ -58,8 +60,12 @@ static void warn_of_slips(tl_capture *capture, const tl_buffer_entry *buffer)
     const char *path = buffer->buffer.path;
     size_t listed = 0;
     uint64_t unlisted_bytes = 0;
+    uint64_t start = tl_buffer_reach(buffer).from;
     for (size_t i = 0; i < buffer->slips.count; i++) {
         tl_slip slip = buffer->slips.items[i];
+        /* A reading that seeks has to find its first frame, and loses nothing by that. */
+        if (start && slip.from < start + FRAME && !i && capture->review->is_finished)
+            continue;
         if (is_cut_frame(slip))
             tl_review_warn(
                 capture, (tl_warning){.code = "starts_mid_frame"},

@@ -282,7 +282,12 @@ int tl_draft_gather(tl_draft *draft)
     tl_visitor visitor = {sizeof visitor, &all,  sizeof(stretch), 0,
                           visit,          merge, release,         .flags = 0};
     int status = tl_scheduler_run(capture, &visitor, TL_DECODE_OUTLINE);
-    for (size_t i = 0; i < all.count; i++)
+    for (size_t i = 0; i < all.count; i++) {
+        /* Where a window cuts the reading short, what follows the last timestamp is not wanted. */
+        if (capture->outline_is_partial &&
+            tl_source_reach(&draft->sources[i].entry->source).to != UINT64_MAX)
+            dividers[i].has_code_since_ticks = false;
         mark_break(&dividers[i]);
+    }
     return status;
 }
