@@ -73,7 +73,7 @@ typedef struct tl_resolution {
 tl_resolution tl_source_resolution(const tl_source *source);
 tl_resolution tl_capture_resolution(const tl_capture *capture);
 
-/* The elements of one source whose offsets are at least `from` and less than `to`. */
+/* The bytes of a buffer whose offsets are at least `from` and less than `to`. */
 typedef struct tl_part {
     uint64_t from;
     uint64_t to;
@@ -93,22 +93,19 @@ typedef struct tl_time_window {
     uint64_t to;
     tl_time_unit unit; /* Nanoseconds and ticks both stand for each source's own times. */
     unsigned flags;    /* TL_WINDOW_ bits */
-    /* If this is not NULL, it takes the place of the times. It has a part for each source, by its
-     * index; a source that has none, or an empty one, is not decoded. */
-    const tl_part *parts;
-    size_t part_count;
 } tl_time_window;
 
 /* Limits the readings of elements from now on, in place of the options' `from` and `to`. NULL
  * lifts the limit. tl_capture_read() starts again. Returns a tl_status.
  *
  * Instruction trace is then decoded only from a sync point shortly before the window to shortly
- * after it. That needs parts, or timestamps that rise wherever they are sampled; otherwise, and
- * with TL_DECODE_PLAIN, all of it is decoded. */
+ * after it. That needs a capture of over 8 MiB, and timestamps that rise wherever they are
+ * sampled. Otherwise, and with TL_DECODE_PLAIN, all of it is decoded. */
 int tl_capture_set_window(tl_capture *capture, const tl_time_window *window);
 
-/* Returns the part of its buffer in which the latest reading has decoded a source. It is from 0 to
- * UINT64_MAX if nothing was passed over. The first element follows a sync point near its start. */
+/* Returns the part of its buffer in which the present or latest reading decodes a source, which is
+ * from 0 to UINT64_MAX if nothing is passed over. Decoding starts at a sync point no later than the
+ * first one in that part. */
 tl_part tl_source_reach(const tl_source *source);
 
 /* As tl_capture_read(), but the sources are merged in order of time, in bounded memory. Each

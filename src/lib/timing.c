@@ -107,11 +107,10 @@ static int measure_spans(tl_capture *capture)
                           visit,
                           merge,
                           .flags = TL_VISIT_UNSELECTED | TL_VISIT_SEGMENTS};
-    tl_filter *filter = &capture->filter;
-    tl_filter kept = *filter;
-    filter->has_times = filter->has_parts = false;
+    bool has_times = capture->filter.has_times;
+    capture->filter.has_times = false;
     int status = tl_capture_visit(capture, &visitor);
-    *filter = kept;
+    capture->filter.has_times = has_times;
     for (size_t i = 0; i < all.count && status == TL_OK; i++) {
         const tl_source *source = &capture->sources.items[i]->source;
         const measure *own = &all.items[i];
@@ -331,13 +330,7 @@ int tl_capture_set_window(tl_capture *capture, const tl_time_window *window)
         return tl_fail(&capture->error, TL_ERROR_UNSUPPORTED,
                        "the window has a unit or a flag that version %s does not have", TL_VERSION);
     tl_filter *filter = &capture->filter;
-    size_t part_count = own.parts ? own.part_count : 0;
-    if (!tl_vector_extend(&filter->parts, part_count))
-        return tl_fail_memory(&capture->error);
-    for (filter->parts.count = 0; filter->parts.count < part_count; filter->parts.count++)
-        filter->parts.items[filter->parts.count] = own.parts[filter->parts.count];
-    filter->has_parts = own.parts;
-    filter->has_times = window && !own.parts;
+    filter->has_times = window;
     filter->from = own.from;
     filter->to = own.to;
     filter->unit = own.unit;

@@ -1,16 +1,19 @@
 """Writes the captures that the C tests of this folder read. Usage: inputs.py FOLDER"""
 
+import random
 import shutil
 import sys
 from pathlib import Path
 
 from captures import armnn_stream, random_snapshot, totals, uia_log
 from support import DEMO
-from tracegen import elf, uia
+from tracegen import elf, snapshot, uia
+from tracegen.a64 import RandomProgram
 from tracegen.armnn import Process
 from tracegen.code import Code
 from tracegen.linux import System
 from tracegen.perfdata import Counting
+from tracegen.repeat import Repeater
 from tracegen.unit import Settings
 
 # support.h has the counts that follow from this code.
@@ -34,6 +37,17 @@ def snapshots(folder):
     (folder / "mixed/totals").write_text("".join(
         "{instructions} {ranges} {path_digest}\n".format(**totals(steps))
         for steps in runs.values()))
+
+
+def long_snapshot(folder):
+    """Frames of the null ID make it large enough to be sought in, and leave it quick to decode."""
+    program = RandomProgram(random.Random(1), 0x400000, 100)
+    repeater = Repeater(list(program.run(random.Random(2), 2000)), Settings(dense_time=True))
+    idle = (b"\1" + bytes(15)) * 4096
+    snapshot.write(folder / "long", b"".join(repeater.copy(number) + idle for number in range(140)),
+                   [snapshot.Source(repeater.settings.registers())],
+                   [snapshot.Dump("code.bin", 0, program.base, len(program.code))])
+    (folder / "long/code.bin").write_bytes(program.code)
 
 
 def recordings(folder):
@@ -82,5 +96,5 @@ def logs(folder):
 
 
 if __name__ == "__main__":
-    for write in (snapshots, recordings, logs):
+    for write in (snapshots, long_snapshot, recordings, logs):
         write(Path(sys.argv[1]))

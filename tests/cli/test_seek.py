@@ -134,6 +134,20 @@ class Snapshots(Seeking):
                     self.assert_as_plain([folder], START + number * PERIOD + 5000,
                                          START + number * PERIOD + 90000)
 
+    def test_time_that_goes_back_by_less_than_the_samples_are_apart(self):
+        own = repeater(1)
+        copies = 3 * LARGE // len(own.bytes)
+        for seed in range(SEEDS):
+            chance = random.Random(seed)
+            turn, back = chance.randrange(30, copies - 30), chance.randrange(4, 20)
+            numbers = [*range(turn), *range(turn - back, copies)]
+            folder = self.write(b"".join(map(own.copy, numbers)), 1)
+            low = START + (turn - chance.randrange(back) - 1) * PERIOD
+            once = json_object("stats", folder, "--from", START, "--to", START + PERIOD - 1)
+            twice = json_object("stats", folder, "--from", low, "--to", low + PERIOD - 1)
+            self.assertEqual(twice["sources"][0]["instructions"],
+                             2 * once["sources"][0]["instructions"], seed)
+
     def test_a_buffer_that_has_wrapped(self):
         own = repeater(1)
         copies = LARGE // len(own.bytes) + 1

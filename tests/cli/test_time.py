@@ -163,7 +163,7 @@ class Order(TestCase):
         for words in (["--threads", 1], ["--threads", 3], ["--plain"]):
             self.assertTrue(json_lines("decode", folder, "--order", "time", *words)
                             == [each for _, each in expected])
-        self.assertEqual(json_lines("decode", folder, "--order", "time", "--from", 900, "--to", 999),
+        self.assertEqual(json_lines("decode", folder, "--order=time", "--from", 900, "--to", 999),
                          [each for time, each in expected if 900 <= time <= 999])
         self.assertEqual(json_lines("decode", folder, "--order", "time", "--last", 40),
                          [each for _, each in expected[-40:]])

@@ -116,4 +116,5 @@ SEEDS = {
     "hex": lambda: (b":020000040800F2\n:0400100001020304E2\n:00000001FF\n",
                     b"S0030000FC\r\nS3090800001001020304D4\r\n"),
     "compressed": compressed,
+    "time": lambda: (b"end-1.5ms", b"+4,352,848,496 ticks", b"0x10", b"18446744073.709551615s"),
 }

@@ -7,6 +7,7 @@
 #include "code/symbol_lists.h"
 #include "code/symbols.h"
 #include "fuzz.h"
+#include "model/time_text.h"
 #include "support/compression.h"
 
 #include <fcntl.h>
@@ -158,6 +159,18 @@ static void expand(tl_pool *pool, const uint8_t *data, size_t size)
     tl_file_close(&to);
 }
 
+/* What is read is written in a form that reads the same. */
+static void parse_time(tl_pool *pool, const uint8_t *data, size_t size)
+{
+    tl_typed_time typed;
+    tl_typed_time again;
+    if (tl_typed_time_read(tl_pool_format(pool, "%.*s", (int)size, size ? (const char *)data : ""),
+                           &typed, NULL) != TL_OK)
+        return;
+    require(tl_typed_time_read(tl_time_format(typed.amount).text, &again, NULL) == TL_OK);
+    require(again.amount.value == typed.amount.value && again.amount.unit == typed.amount.unit);
+}
+
 bool fuzz_parser(const char *name, const uint8_t *data, size_t size)
 {
     static const struct {
@@ -167,6 +180,7 @@ bool fuzz_parser(const char *name, const uint8_t *data, size_t size)
         {"jitdump", parse_jitdump},    {"symbols", parse_symbol_lists},  {"archive", parse_archive},
         {"module", parse_module},      {"unwind", parse_unwind_entries}, {"stubs", parse_stubs},
         {"lines", parse_line_program}, {"hex", parse_hex_text},          {"compressed", expand},
+        {"time", parse_time},
     };
     for (size_t i = 0; i < TL_COUNT(parsers); i++) {
         if (strcmp(name, parsers[i].name) != 0)

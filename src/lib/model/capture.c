@@ -437,7 +437,6 @@ void tl_capture_release(tl_capture *capture)
     }
     for (size_t i = 0; i < capture->binaries.count; i++)
         tl_binary_release(capture->binaries.items[i]);
-    tl_vector_release(&capture->filter.parts);
     tl_tasks_release(capture->tasks);
     tl_search_release(&capture->search);
     tl_table_release(&capture->binary_paths);

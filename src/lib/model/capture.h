@@ -76,6 +76,7 @@ typedef struct tl_time_mark {
     uint64_t start;
     uint64_t offset;
     uint64_t time;
+    uint64_t unsearched_to; /* A probe may find another mark between `offset` and here. */
 } tl_time_mark;
 
 /* What probes have found out about a source's time. */
@@ -172,8 +173,8 @@ struct tl_capture {
     bool has_outline;
     bool outline_is_partial; /* It covers only the sources' reaches. */
     bool follows_stacks;
-    bool lacks_history;      /* The present reading passes over trace before its window of time. */
-    uint64_t history_start;  /* It then has all sources' trace from this time on. */
+    bool lacks_history;     /* The present reading passes over trace before its window of time. */
+    uint64_t history_start; /* It then has all sources' trace from this time on. */
     tl_time_spans spans;
     tl_pulled pulled;
     uint64_t visit_count; /* Each visit has caches of its own. */

@@ -18,19 +18,12 @@ typedef struct tl_filter {
     tl_time_unit unit;
     unsigned window_flags;
     bool gives_all_unselected; /* The times are the options', which promise that. */
-    bool has_parts;
-    TL_VECTOR(tl_part) parts;
 } tl_filter;
 
 /* Whether its times are counts, which only a decoder that starts at the start can know. */
 static inline bool tl_filter_counts(const tl_filter *filter)
 {
     return filter->has_times && filter->unit >= TL_TIME_CYCLES;
-}
-
-static inline tl_part tl_filter_part(const tl_filter *filter, const tl_source *source)
-{
-    return source->index < filter->parts.count ? filter->parts.items[source->index] : (tl_part){0};
 }
 
 /* Keeps a copy of what the options say. */

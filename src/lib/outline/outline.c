@@ -108,7 +108,7 @@ static bool can_be_partial(const tl_capture *capture)
              (source->thread_field == TL_THREAD_IN_VMID && capture->tasks->traces_kernel)))
             return false;
     }
-    return !capture->filter.has_parts;
+    return true;
 }
 
 /* Before all sources are read, a thread may have run where it is not seen. Its stack therefore

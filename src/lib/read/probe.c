@@ -33,8 +33,7 @@ static void look_at(tl_probe_result *result, tl_probe_goal goal, const tl_elemen
 {
     uint64_t ticks = 0;
     for (const tl_element *at = elements; at < elements + count && is_open(result, goal); at++) {
-        if (goal == TL_PROBE_CONTEXT ? at->kind != TL_ELEMENT_CONTEXT
-                                     : !tl_element_time(at, &ticks))
+        if (!tl_element_time(at, &ticks))
             continue;
         result->is_found = true;
         result->mark.offset = at->offset;
@@ -86,7 +85,8 @@ int tl_probe(tl_prober *self, tl_part part, tl_probe_goal goal)
     for (size_t i = 0; i < self->results.count; i++) {
         tl_probe_result *result = &self->results.items[i];
         result->is_found = result->has_bytes = false;
-        result->mark.start = part.from - TL_MIN(part.from, step);
+        result->mark =
+            (tl_time_mark){part.from - TL_MIN(part.from, step), .unsearched_to = UINT64_MAX};
         if (result->decoder && result->is_wanted)
             tl_source_decoder_reset(result->decoder);
     }

@@ -8,7 +8,6 @@
 typedef enum tl_probe_goal {
     TL_PROBE_FIRST_TIME,
     TL_PROBE_LAST_TIME,
-    TL_PROBE_CONTEXT, /* the first context, from which on a decoder's elements are whole */
 } tl_probe_goal;
 
 /* What is asked about one source, and the answer. */

@@ -8,11 +8,11 @@ enum { LEAST_CAPTURE = 8 << 20 };
 /* Call stacks are followed from the start if no more than this precedes the window. */
 enum { MOST_HISTORY = 32 << 20 };
 enum { SAMPLES = 128, SAMPLE_BYTES_PER_SOURCE = 32 << 10 };
-/* Bisection ends this near. It is also the margin, which holds the timestamps and cycle counts that
- * are shared out over the window's first and last instructions. */
-enum { NEAR = 32 << 10 };
-
-static const tl_part whole = {0, UINT64_MAX};
+/* Marks get this near to each other at the window's ends, in so many gaps on either side. */
+enum { NEAR = 32 << 10, NEIGHBOURS = 2 };
+/* It also holds the timestamps and cycle counts that are shared out over the window's first and
+ * last instructions. */
+enum { MARGIN = 2 * NEAR };
 
 /* Other protocols carry state past their sync points. */
 static bool can_seek(const tl_source_entry *source)
@@ -46,10 +46,15 @@ static void keep_marks(const tl_prober *prober)
             tl_vector_add(&times_at(prober, i)->marks, prober->results.items[i].mark);
 }
 
+static uint64_t sample_size(const tl_prober *prober)
+{
+    return prober->results.count * SAMPLE_BYTES_PER_SOURCE;
+}
+
 static int take_samples(tl_prober *prober)
 {
     uint64_t length = prober->buffer->buffer.length;
-    uint64_t size = prober->results.count * SAMPLE_BYTES_PER_SOURCE;
+    uint64_t size = sample_size(prober);
     uint64_t stride = TL_MAX(length / SAMPLES, 2 * size);
     int status = TL_OK;
     for (uint64_t i = 1; (i + 1) * stride <= length && status == TL_OK; i++) {
@@ -135,119 +140,104 @@ int tl_seek_sample(tl_capture *capture)
     return status;
 }
 
-/* A search in one source's trace. */
-typedef struct search {
-    tl_prober *prober;
-    const tl_source_entry *source;
-    const tl_probe_result *result;
-    bool goes_back; /* A probe has shown that its time does not rise after all. */
-    int status;
-} search;
-
-static bool probe(search *self, tl_part part, tl_probe_goal goal)
+/* Adds a mark between one and the next, if a probe finds one. Returns a tl_status. */
+static int divide(tl_prober *prober, size_t place, size_t index)
 {
-    self->status = self->status ? self->status : tl_probe(self->prober, part, goal);
-    return !self->status && self->result->is_found;
+    tl_time_index *times = times_at(prober, place);
+    tl_time_mark *mark = &times->marks.items[index];
+    uint64_t end = TL_MIN(mark->unsearched_to, mark[1].offset);
+    uint64_t middle = mark->unsearched_to = mark->offset + (end - mark->offset) / 2;
+    uint64_t size = TL_MAX(sample_size(prober), (end - middle) / 4);
+    int status =
+        tl_probe(prober, (tl_part){middle, TL_MIN(middle + size, end)}, TL_PROBE_FIRST_TIME);
+    const tl_probe_result *result = &prober->results.items[place];
+    if (status || !result->is_found || result->mark.offset <= mark->offset ||
+        result->mark.offset >= mark[1].offset)
+        return status;
+    if (!tl_vector_add(&times->marks, result->mark))
+        return tl_fail_memory(&prober->capture->error);
+    mark = &times->marks.items[index + 1];
+    memmove(mark + 1, mark, (times->marks.count - index - 2) * sizeof *mark);
+    *mark = result->mark;
+    return TL_OK;
 }
 
-/* Moves two marks together, the one staying below a time and the other at or above it. */
-static void bisect(search *self, tl_time_mark *below, tl_time_mark *above, uint64_t time)
+static bool may_hold(const tl_time_mark *pair, const tl_filter *filter)
 {
-    uint64_t end = above->offset;
-    while (below->offset + NEAR < end && !self->goes_back && !self->status) {
-        uint64_t middle = below->offset + (end - below->offset) / 2;
-        const tl_time_mark *found = &self->result->mark;
-        if (!probe(self, (tl_part){middle, end}, TL_PROBE_FIRST_TIME) ||
-            found->offset > above->offset) {
-            end = middle;
-        } else if (found->time < below->time || found->time > above->time ||
-                   found->offset <= below->offset) {
-            self->goes_back = true;
-        } else if (found->time < time) {
-            *below = *found;
-        } else {
-            *above = *found;
-            end = middle;
+    bool has_start = pair[0].time <= filter->to;
+    bool has_end = pair[1].time >= filter->from;
+    return pair[0].time <= pair[1].time ? has_start && has_end : has_start || has_end;
+}
+
+/* The gaps between marks that may hold the window. Each goes by the index of the mark before it. */
+typedef struct gaps {
+    size_t first;
+    size_t last;
+} gaps;
+
+/* If there are none, it gives the one at the nearer end. */
+static gaps find_gaps(const tl_time_index *times, const tl_filter *filter)
+{
+    const tl_time_mark *marks = times->marks.items;
+    gaps found = {0, times->marks.count - 2};
+    while (found.first <= found.last && !may_hold(&marks[found.first], filter))
+        found.first++;
+    if (found.first > found.last)
+        return filter->from > marks->time ? (gaps){found.last, found.last} : (gaps){0, 0};
+    while (!may_hold(&marks[found.last], filter))
+        found.last--;
+    return found;
+}
+
+/* Halves the gaps around the window's ends until they are short. If time goes back by too little
+ * for the marks to show, what it repeats lies in a gap close by. So those are halved as well, until
+ * the step shows or is within the margin. Returns a tl_status. */
+static int refine(tl_prober *prober, size_t place)
+{
+    tl_time_index *times = times_at(prober, place);
+    int status = TL_OK;
+    for (bool has_divided = true; has_divided && times->marks.count > 1 && status == TL_OK;) {
+        gaps around = find_gaps(times, &prober->capture->filter);
+        has_divided = false;
+        for (size_t i = TL_MIN(around.last + NEIGHBOURS + 1, times->marks.count - 1);
+             i-- > 0 && i + NEIGHBOURS >= around.first && status == TL_OK;) {
+            const tl_time_mark *mark = &times->marks.items[i];
+            if ((i > around.first + NEIGHBOURS && i + NEIGHBOURS < around.last) ||
+                TL_MIN(mark->unsearched_to, mark[1].offset) <= mark->offset + NEAR)
+                continue;
+            status = divide(prober, place, i);
+            has_divided = true;
         }
+        if (!rises(times->marks.items, times->marks.count, prober->buffer->seam))
+            tl_vector_release(&times->marks);
     }
+    return status;
 }
 
-/* A port's frames are held back for up to a block, so they may come in a later chunk. */
-static uint64_t past(const tl_source_entry *source, uint64_t offset)
+static void set_reach(tl_source_entry *source)
 {
+    tl_capture *capture = source->capture;
+    const tl_time_index *times = &source->times;
+    source->is_limited = times->marks.count > 1 || (times->is_silent && capture->has_time_marks);
+    source->reach = (tl_part){0, 0};
+    if (times->marks.count < 2)
+        return;
+    gaps around = find_gaps(times, &capture->filter);
+    const tl_time_mark *below = &times->marks.items[around.first];
+    const tl_time_mark *above = &times->marks.items[around.last + 1];
     unsigned framing = source->buffer->buffer.framing;
     bool is_port = framing == TL_FRAMING_TPIU || framing == TL_FRAMING_DSTREAM;
-    uint64_t margin = NEAR + (is_port ? 2 * tl_grid_of(source->buffer).block : 0);
-    return offset + TL_MIN(margin, UINT64_MAX - offset);
-}
-
-static bool may_hold(const tl_time_mark *pair, uint64_t from, uint64_t to)
-{
-    return pair[0].time <= pair[1].time ? pair[0].time <= to && pair[1].time >= from
-                                        : pair[0].time <= to || pair[1].time >= from;
-}
-
-/* Also gives a time from which on all of the source's trace is read, unless it starts at 0. */
-static tl_part find_times(search *self, uint64_t from, uint64_t to, uint64_t *start_time)
-{
-    const tl_time_mark *marks = self->source->times.marks.items;
-    size_t count = self->source->times.marks.count;
-    if (count < 2)
-        return whole;
-    size_t first = 0;
-    size_t last = count - 2;
-    while (first <= last && !may_hold(&marks[first], from, to))
-        first++;
-    /* A little is read all the same, so that the result can say why it is empty. */
-    if (first > last)
-        return (tl_part){0, past(self->source, marks->offset)};
-    while (!may_hold(&marks[last], from, to))
-        last--;
-
-    tl_part part = whole;
-    tl_time_mark below = marks[first];
-    tl_time_mark above = marks[first + 1];
-    if (below.time < from && below.time <= above.time)
-        bisect(self, &below, &above, from);
-    if (first || below.time < from)
-        part.from = below.start - TL_MIN(below.start, NEAR);
-    *start_time = TL_MIN(below.time, from);
-
-    below = marks[last];
-    above = marks[last + 1];
-    if (above.time > to && below.time <= above.time)
-        bisect(self, &below, &above, to + 1);
-    if (last + 2 < count || above.time > to)
-        part.to = past(self->source, above.offset);
-    return self->goes_back ? whole : part;
-}
-
-static tl_part find_offsets(search *self, tl_part wanted)
-{
-    tl_part part = {0, past(self->source, wanted.to)};
-    uint64_t end = TL_MIN(wanted.from, self->source->buffer->buffer.length);
-    for (uint64_t size = NEAR; size < end && !self->status; size *= 4) {
-        if (probe(self, (tl_part){end - size, end}, TL_PROBE_CONTEXT) &&
-            self->result->mark.offset < wanted.from) {
-            part.from = self->result->mark.start;
-            break;
-        }
-    }
-    return part;
-}
-
-static tl_part find_reach(search *self, uint64_t *start_time)
-{
-    const tl_source_entry *source = self->source;
-    const tl_capture *capture = source->capture;
-    const tl_filter *filter = &capture->filter;
-    tl_part wanted = tl_filter_part(filter, &source->source);
-    if (filter->has_parts ? wanted.from >= wanted.to : source->times.is_silent && is_large(capture))
-        return (tl_part){0, 0};
-    if (!can_seek(source))
-        return whole;
-    return filter->has_parts ? find_offsets(self, wanted)
-                             : find_times(self, filter->from, filter->to, start_time);
+    uint64_t block = framing == TL_FRAMING_NONE ? 0 : tl_grid_of(source->buffer).block;
+    /* It takes a block to find the frames, and only those after it are judged as in a whole
+     * reading. A port's frames are held back, so they may come in a later chunk. */
+    source->reach.from = below->start - TL_MIN(below->start, MARGIN + block);
+    source->reach.to = above->offset + MARGIN + (is_port ? 2 * block : 0);
+    if (source->reach.to >= source->buffer->buffer.length ||
+        (above == tl_vector_last(&times->marks) && above->time <= capture->filter.to))
+        source->reach.to = UINT64_MAX;
+    if (source->reach.from)
+        capture->history_start =
+            TL_MAX(capture->history_start, TL_MIN(below->time, capture->filter.from));
 }
 
 static int plan_buffer(tl_capture *capture, tl_buffer_entry *buffer)
@@ -255,16 +245,10 @@ static int plan_buffer(tl_capture *capture, tl_buffer_entry *buffer)
     tl_prober prober;
     int status = tl_prober_init(&prober, capture, buffer);
     for (size_t i = 0; i < prober.results.count && status == TL_OK; i++) {
-        tl_source_entry *source = buffer->sources.items[i];
-        search own = {&prober, source, .result = &prober.results.items[i]};
-        uint64_t start_time = 0;
         prober.results.items[i].is_wanted = true;
-        source->reach = find_reach(&own, &start_time);
+        status = refine(&prober, i);
         prober.results.items[i].is_wanted = false;
-        source->is_limited = source->reach.from || source->reach.to != UINT64_MAX;
-        if (source->reach.from)
-            capture->history_start = TL_MAX(capture->history_start, start_time);
-        status = own.status;
+        set_reach(buffer->sources.items[i]);
     }
     tl_prober_release(&prober);
     return status;
@@ -282,8 +266,11 @@ static void settle_history(tl_capture *capture, bool wants_history)
     }
     bool goes_to_start = wants_history && before <= MOST_HISTORY &&
                          !(capture->filter.window_flags & TL_WINDOW_NO_HISTORY);
-    for (size_t i = 0; goes_to_start && i < capture->sources.count; i++)
-        capture->sources.items[i]->reach.from = 0;
+    for (size_t i = 0; i < capture->sources.count; i++) {
+        tl_source_entry *source = capture->sources.items[i];
+        source->reach.from = goes_to_start ? 0 : source->reach.from;
+        source->is_limited &= source->reach.from || source->reach.to != UINT64_MAX;
+    }
     capture->lacks_history = before && !goes_to_start;
 }
 
@@ -294,17 +281,15 @@ int tl_seek_plan(tl_capture *capture, bool wants_history)
     capture->history_start = 0;
     for (size_t i = 0; i < capture->sources.count; i++)
         capture->sources.items[i]->is_limited = false;
-    bool is_timed = filter->has_times && !tl_filter_counts(filter);
-    if ((!is_timed && !filter->has_parts) || tl_capture_is_followed(capture))
+    if (!filter->has_times || tl_filter_counts(filter) || tl_capture_is_followed(capture))
         return TL_OK;
-    int status = is_timed ? tl_probe_first_times(capture) : tl_capture_keep_streams(capture);
+    int status = tl_probe_first_times(capture);
     if (status || is_plain(capture) || filter->window_flags & TL_WINDOW_READS_ALL ||
         (wants_history && filter->gives_all_unselected))
         return status;
-    status = is_timed ? tl_seek_sample(capture) : TL_OK;
+    status = tl_seek_sample(capture);
     for (size_t i = 0; i < capture->buffers.count && status == TL_OK; i++)
         status = plan_buffer(capture, capture->buffers.items[i]);
-    if (is_timed)
-        settle_history(capture, wants_history);
+    settle_history(capture, wants_history);
     return status;
 }

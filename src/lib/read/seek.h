@@ -1,7 +1,7 @@
 /* Seeking: finding the part of each source's trace that a window needs.
  *
- * Probes sample each source's time all over its buffer. If the samples rise, bisection between them
- * finds the window's ends. If not, nothing says where a time may lie, and all of it is read. */
+ * Probes sample each source's time all over its buffer. If the samples rise, more probes between
+ * them find the window's ends. If not, nothing says where a time may lie, and all of it is read. */
 #ifndef TRACELOOM_READ_SEEK_H
 #define TRACELOOM_READ_SEEK_H
 

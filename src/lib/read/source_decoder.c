@@ -64,8 +64,8 @@ tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned
         return NULL;
     const tl_filter *filter = &source->capture->filter;
     self->source = source;
-    self->divides = !(flags & ~(unsigned)TL_DECODE_SEGMENTS) &&
-                    (filter->has_times || filter->has_parts || filter->binaries.count);
+    self->divides =
+        !(flags & ~(unsigned)TL_DECODE_SEGMENTS) && (filter->has_times || filter->binaries.count);
     if (self->divides && filter->has_times) {
         self->has_time = tl_filter_counts(filter) || source->times.has_first;
         self->time = tl_filter_counts(filter) ? 0 : source->times.first.time;
@@ -168,13 +168,9 @@ static const uint64_t *address_of(const tl_element *element)
     }
 }
 
-static bool is_in_window(const tl_source_decoder *self, uint64_t offset)
+static bool is_in_window(const tl_source_decoder *self)
 {
     const tl_filter *filter = &self->source->capture->filter;
-    if (filter->has_parts) {
-        tl_part part = tl_filter_part(filter, &self->source->source);
-        return offset >= part.from && offset < part.to;
-    }
     if (!filter->has_times)
         return true;
     /* A pipe that is followed cannot be read ahead for its first time. */
@@ -194,7 +190,7 @@ static bool passes_filters(tl_source_decoder *self, const tl_element *element)
         self->time = tl_source_moment(source, ticks);
         self->has_time = true;
     }
-    if (!self->keeps_thread || !is_in_window(self, element->offset))
+    if (!self->keeps_thread || !is_in_window(self))
         return false;
     if (!filter->binaries.count)
         return true;
@@ -245,8 +241,6 @@ static bool pass_segments(tl_source_decoder *self, const tl_element *link, bool 
     const tl_source *source = &self->source->source;
     const tl_filter *filter = &self->source->capture->filter;
     const tl_segments *segments = link->segments.list;
-    uint64_t start = segments->first.offset;
-    uint64_t end = link->offset;
     uint64_t least = UINT64_MAX;
     uint64_t most = 0;
     uint64_t latest = 0;
@@ -257,17 +251,10 @@ static bool pass_segments(tl_source_decoder *self, const tl_element *link, bool 
         least = TL_MIN(least, is_stamp ? latest : UINT64_MAX);
         most = TL_MAX(most, latest);
     }
-    if (segments->time_count) {
-        start = TL_MIN(start, segments->times->offset);
-        end = TL_MAX(end, segments->times[segments->time_count - 1].offset);
-    }
-    bool is_selected = self->keeps_thread && is_in_window(self, start);
+    bool is_selected = self->keeps_thread && is_in_window(self);
     if (!is_first && is_selected != self->origin.is_selected)
         return false;
-    tl_part part = tl_filter_part(filter, source);
-    if (filter->has_parts && !is_undivided(start, end, part.from, part.to - 1))
-        return false;
-    if (filter->has_times && least <= most) {
+    if (least <= most) {
         least = tl_source_moment(source, least);
         most = tl_source_moment(source, most);
         if (!self->has_time || least > most ||
