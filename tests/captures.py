@@ -5,8 +5,10 @@ import random
 import shutil
 
 from support import DEMO, json_lines, json_object, path_digest, traceloom
-from tracegen import frames, qemu, snapshot
+from tracegen import elf, frames, qemu, snapshot
 from tracegen.a64 import RandomProgram
+from tracegen.code import Code
+from tracegen.etm4 import encode
 from tracegen.unit import Settings, Unit
 
 FORMATS = "folded callgrind lcov llvm autofdo bolt fxt chrome html".split()
@@ -54,6 +56,15 @@ def traced(folder, source, *flags, settings=Settings()):
                    [snapshot.Source(settings.registers())],
                    [snapshot.Dump(source.name, *qemu.code_segment(source))])
     return folder
+
+
+def by_hand(folder, functions, text, **settings):
+    """A snapshot of trace that is written as text. Each function has 0x100 bytes from 0x1000 on."""
+    code = Code({name: f"{body}; nop {64 - Code({'': body}).size // 4}"
+                 for name, body in functions.items()})
+    (folder / "code").write_bytes(elf.program(code, 0x1000))
+    return snapshot.write(folder, encode(text), [snapshot.Source(Settings(**settings).registers())],
+                          [snapshot.Dump("code", elf.TEXT_OFFSET, 0x1000, code.size)], False)
 
 
 def folded(*words):

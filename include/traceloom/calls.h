@@ -14,7 +14,7 @@ TL_BEGIN_DECLS
 /* Whatever has a call stack of its own. */
 typedef struct tl_call_thread {
     /* A firmware task has the name of its outermost function that is known so far. A thread with
-     * no name has that of its source. */
+     * no name is called "thread", or if it has no ID either, after its source. */
     const char *name;
     uint32_t id; /* as in tl_origin */
     uint32_t process;
@@ -110,7 +110,8 @@ typedef struct tl_calls_summary {
     uint64_t time_resolution; /* These are the largest of any call. */
     uint64_t cycle_resolution;
 
-    /* Of those that count, so many are each of these. Extrapolated times are in no spread. */
+    /* Of those that count, so many are each of these. An extrapolated time is in the spreads only
+     * if timestamps measure a part of it. */
     uint64_t tail_calls;
     uint64_t recursive;
     uint64_t extrapolated;

@@ -3,7 +3,7 @@
 import json
 import re
 
-from captures import folded, functions, traced
+from captures import by_hand, folded, functions, traced
 from support import TestCase, json_object, main, needs_cross, run, traceloom
 from tracegen import elf, snapshot
 from tracegen.code import Code
@@ -57,13 +57,7 @@ class Programs(TestCase):
 
 class ByHand(TestCase):
     def capture(self, text, **settings):
-        folder = self.scratch()
-        code = Code({name: f"{text}; nop {63 - text.count(';')}"
-                     for name, text in FUNCTIONS.items()})
-        (folder / "code").write_bytes(elf.program(code, 0x1000))
-        return snapshot.write(folder, encode(text),
-                              [snapshot.Source(Settings(**settings).registers())],
-                              [snapshot.Dump("code", elf.TEXT_OFFSET, 0x1000, code.size)], False)
+        return by_hand(self.scratch(), FUNCTIONS, text, **settings)
 
     def check(self, text, expected):
         capture = self.capture(text)

@@ -38,7 +38,7 @@ static const remark remarks[] = {
     {"guessed", offsetof(tl_calls_summary, guessed),
      "in tasks that had stopped with the same stack, which are taken to go on in turn"},
     {"extrapolated", offsetof(tl_calls_summary, extrapolated),
-     "not between two timestamps, and so not in the figures for time"},
+     "beyond the first or last timestamp; a time that is only a guess is in no figure"},
 };
 
 static uint64_t count_of(const tl_calls_summary *summary, const remark *of)
@@ -203,8 +203,10 @@ static void print_spreads(tl_text *out, const tl_calls_summary *summary)
                      "threads.\n");
     tl_time_unit unit = summary->own[TL_TIME_TICKS].count ? TL_TIME_TICKS : TL_TIME_NANOSECONDS;
     if (summary->own[TL_TIME_CYCLES].count && summary->cycle_resolution)
-        tl_text_format(out, "Cycles are estimates where a call starts or ends between two counts, of up to %s.\n",
-                       tl_duration_format((tl_time){summary->cycle_resolution, TL_TIME_CYCLES}).text);
+        tl_text_format(
+            out,
+            "Cycles are estimates where a call starts or ends between two counts, of up to %s.\n",
+            tl_duration_format((tl_time){summary->cycle_resolution, TL_TIME_CYCLES}).text);
     if (summary->own[unit].count && summary->time_resolution)
         tl_text_format(out, "Times are estimates, between timestamps that are up to %s apart.\n",
                        tl_duration_format((tl_time){summary->time_resolution, unit}).text);
@@ -241,7 +243,8 @@ static void print_slowest(cli_run *run, const tl_calls *calls, tl_time_unit unit
                      : unit == TL_TIME_CYCLES     ? call->elapsed.cycles
                                                   : call->elapsed.time,
                      unit);
-        tl_text_format(out, " %*" PRIu64 "  --from %" PRIu64 " --to %" PRIu64 "  --at %" PRIu64 "  ",
+        tl_text_format(out,
+                       " %*" PRIu64 "  --from %" PRIu64 " --to %" PRIu64 "  --at %" PRIu64 "  ",
                        CELL, call->own.instructions, call->from, call->to, middle_of(call));
         cli_add_thread(out, &call->thread);
         if (run->input_count > 1) {
@@ -258,7 +261,8 @@ static void print_cause(tl_text *out, const tl_cause *cause, tl_time_unit unit)
     bool is_more = cause->cost >= cause->usual_cost;
     tl_text change = {0};
     tl_text_add(&change, is_more ? "+" : "-");
-    cli_add_cost(&change, 0, is_more ? cause->cost - cause->usual_cost : cause->usual_cost - cause->cost, unit);
+    cli_add_cost(&change, 0,
+                 is_more ? cause->cost - cause->usual_cost : cause->usual_cost - cause->cost, unit);
     tl_text_format(out, "%*s ", CELL, tl_text_string(&change));
     out->failed |= change.failed;
     tl_text_release(&change);
@@ -266,8 +270,9 @@ static void print_cause(tl_text *out, const tl_cause *cause, tl_time_unit unit)
     tl_text_add(out, " ");
     cli_add_cost(out, CELL, cause->usual_cost, unit);
     if (!cause->function) {
-        tl_text_add(out, cause->kind == TL_CAUSE_SELF ? "  its own code\n"
-                                                      : "  other threads, or code that is not traced\n");
+        tl_text_add(out, cause->kind == TL_CAUSE_SELF
+                             ? "  its own code\n"
+                             : "  other threads, or code that is not traced\n");
         return;
     }
     tl_text_add(out, "  ");
@@ -288,13 +293,14 @@ static void print_causes(tl_text *out, const tl_calls *calls, tl_time_unit unit)
 {
     const tl_cause *cause;
     size_t shown = 0;
-    tl_text_format(out, "\nThe slowest call against those near the median:\n%*s %*s %*s  where\n", CELL,
-                   "difference", CELL, "slowest", CELL, "usual");
+    tl_text_format(out, "\nThe slowest call against those near the median:\n%*s %*s %*s  where\n",
+                   CELL, "difference", CELL, "slowest", CELL, "usual");
     for (size_t i = 0; (cause = tl_calls_cause(calls, 0, i)); i++)
         if (cause->cost != cause->usual_cost && shown++ < SHOWN_CAUSES)
             print_cause(out, cause, unit);
     if (shown > SHOWN_CAUSES)
-        tl_text_format(out, "%*s and %zu more, which --json lists\n", CELL, "", shown - SHOWN_CAUSES);
+        tl_text_format(out, "%*s and %zu more, which --json lists\n", CELL, "",
+                       shown - SHOWN_CAUSES);
 }
 
 static void print_text(cli_run *run, const tl_calls *calls)
@@ -334,7 +340,8 @@ static void execute(cli_run *run)
 const cli_command cli_calls = {
     "calls",
     "what each call of a function cost, and why the slowest were slow",
-    "It counts the calls that begin in what the filters select, and that return. Give a slow call's\n"
+    "It counts the calls that begin in what the filters select, and that return. Give a slow "
+    "call's\n"
     "--from and --to to another command to see only that, or its --at to backtrace.\n\n"
     "  --function NAME      the function, or its address; a C++ name needs no parameters\n",
     "  traceloom calls perf.data --symfs root/ --function parse_request\n"

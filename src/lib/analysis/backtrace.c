@@ -116,7 +116,8 @@ static bool find_mark(void *user, const tl_move *move, tl_move *mark)
     }
     if (time <= moment.value)
         return false;
-    bool is_running = move->kind == TL_MOVE_RUN && since <= moment.value;
+    bool is_running =
+        move->kind == TL_MOVE_RUN && since <= moment.value && faulted->source != move->at.source;
     if (is_running)
         advance_mark(mark, moment.value - since, time - since);
     mark->count = is_running ? TL_THREAD_RUNNING : TL_THREAD_WAITING;

@@ -69,9 +69,8 @@ static void add_share(tl_calls *self, watched *to, tl_call_share more)
 }
 
 static void add_cost(tl_calls *self, const tl_call *call, size_t order, const watched *own,
-                     tl_time_unit unit)
+                     tl_time_unit unit, bool is_guess)
 {
-    bool is_guess = call->is_extrapolated && unit == call->unit;
     pool_of(self)->failed |=
         !tl_slowest_add(&self->slowest[unit], call, order, &own->shares) ||
         !(is_guess || (tl_distribution_add(&self->own[unit], tl_cost_in(call->own, unit)) &&
@@ -101,11 +100,12 @@ static void count_call(tl_calls *self, const tl_followed_thread *thread, tl_open
     summary->guessed += call.is_guessed;
     summary->time_resolution = TL_MAX(summary->time_resolution, call.time_resolution);
     summary->cycle_resolution = TL_MAX(summary->cycle_resolution, call.cycle_resolution);
-    add_cost(self, &call, order, own, TL_TIME_INSTRUCTIONS);
+    add_cost(self, &call, order, own, TL_TIME_INSTRUCTIONS, false);
     if (call.has_cycles)
-        add_cost(self, &call, order, own, TL_TIME_CYCLES);
+        add_cost(self, &call, order, own, TL_TIME_CYCLES, false);
     if (call.unit != TL_TIME_INSTRUCTIONS)
-        add_cost(self, &call, order, own, call.unit);
+        add_cost(self, &call, order, own, call.unit,
+                 call.is_extrapolated && open->began.stamp == thread->now.stamp);
 }
 
 /* A call that the function makes of itself is no callee, but hands on its shares. An interrupt

@@ -7,6 +7,7 @@
 /* Where a source last lost trace, any thread may have run unseen. */
 typedef struct tl_source_loss {
     bool is_open;
+    bool was_off; /* Tracing has been turned on while the core had no thread. */
     bool has_ended;
     uint64_t end_time;
 } source_loss;
@@ -76,13 +77,24 @@ static bool has_lost_since(tl_call_reading *self, const tl_core_state *core,
         return false;
     bool was_open = loss->is_open;
     if (was_open)
-        *loss = (source_loss){false, true, move->at.time};
+        *loss = (source_loss){.has_ended = true, .end_time = move->at.time};
     if (was_open && move->at.has_time)
         tl_pool_add(&self->flow.catalog.pool, &self->loss_ends, move->at.time);
     const tl_moment *since = &thread->detached;
     bool are_related = since->source == move->at.source || (since->has_time && move->at.has_time);
     return move->kind == TL_MOVE_ATTACH && since->source && loss->has_ended && are_related &&
            (was_open || loss->end_time > since->time);
+}
+
+/* Returns, once, whether the core's trace has been turned on with nothing lost. */
+static bool was_off(tl_call_reading *self, const tl_core_state *core)
+{
+    if (core->index >= self->losses.count)
+        return false;
+    source_loss *loss = &self->losses.items[core->index];
+    bool found = loss->was_off && !loss->is_open;
+    loss->was_off = false;
+    return found;
 }
 
 static void take_move(void *user, tl_core_state *core, const tl_move *move)
@@ -105,6 +117,8 @@ static void take_move(void *user, tl_core_state *core, const tl_move *move)
         return;
     thread->last_place = move->from;
     add(self, thread, move);
+    if (move->kind == TL_MOVE_ATTACH && was_off(self, core))
+        add(self, thread, &(tl_move){TL_MOVE_TRACE_ON, .from = move->from, .at = move->at});
     if (has_lost_since(self, core, thread, move))
         add(self, thread, &(tl_move){TL_MOVE_LOSS, .at = move->at});
     if (move->kind == TL_MOVE_DETACH)
@@ -123,12 +137,15 @@ static void take_side(void *user, tl_core_state *core, const tl_side_element *si
 {
     tl_call_reading *self = user;
     (void)count;
-    if (!tl_element_is_loss(&sides->element))
+    bool is_loss = tl_element_is_loss(&sides->element);
+    if (!is_loss && (sides->element.kind != TL_ELEMENT_TRACE_ON || core->stack))
         return;
-    if (tl_vector_extend(&self->losses, core->index + 1))
+    if (!tl_vector_extend(&self->losses, core->index + 1))
+        fail(self);
+    else if (is_loss)
         self->losses.items[core->index].is_open = true;
     else
-        fail(self);
+        self->losses.items[core->index].was_off = true;
 }
 
 static int merge(void *user, void *state, const tl_source *source)

@@ -375,6 +375,12 @@ static int merge(void *user, void *state, const tl_source *from)
     return tl_flow_failed(self) ? TL_ERROR_MEMORY : 0;
 }
 
+/* Moves need only the runs that change a stack, which segments give more quickly. */
+static bool needs_elements(const tl_flow_options *options)
+{
+    return options->listen && (!options->take_move || options->tells_runs);
+}
+
 static int visit(void *user, void *state, const tl_origin *origin, const tl_element *elements,
                  size_t count)
 {
@@ -382,7 +388,7 @@ static int visit(void *user, void *state, const tl_origin *origin, const tl_elem
     tl_stretch *stretch = &((reduced *)state)->stretch;
     /* Counting every run is the plain twin of passing over those that stay in their function. */
     bool is_plain = origin->source->options->flags & TL_DECODE_PLAIN;
-    stretch->lists_times = self->options.listen;
+    stretch->lists_times = needs_elements(&self->options);
     if (!stretch->dictionary)
         stretch->dictionary = tl_dictionary_borrow(
             &self->dictionaries,
@@ -413,7 +419,8 @@ static int finish(void *user, void *state, const tl_source *source)
 bool tl_flow_init(tl_flow *self, tl_flow_options options)
 {
     self->options = options;
-    self->dictionaries = (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.tells_runs};
+    self->dictionaries =
+        (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.tells_runs};
     self->summarizers =
         (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -426,7 +433,7 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
                      merge,
                      release,
                      TL_VISIT_UNSELECTED | (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : 0) |
-                         (options.listen ? 0 : TL_VISIT_SEGMENTS),
+                         (needs_elements(&options) ? 0 : TL_VISIT_SEGMENTS),
                      finish};
     return tl_tree_init(&self->tree);
 }

@@ -13,14 +13,13 @@ static void add_time(tl_moment *at, const tl_core_state *core)
     const tl_meter_place *place = &core->time.place;
     bool is_stamped = place->block && place->after.position == core->position;
     bool is_between = place->block && place->has_before;
-    /* Nothing is shared out across a gap. */
-    bool is_shared = is_between && (place->after.shared != place->before.shared ||
-                                    place->after.value == place->before.value);
     at->has_time = true;
     at->stamp = (is_stamped || !place->has_before ? place->after : place->before).value +
                 (uint64_t)core->source->clock->shift;
-    at->is_extrapolated = !is_stamped && !is_shared;
-    at->time_resolution = is_shared && !is_stamped ? place->after.value - place->before.value : 0;
+    at->is_extrapolated = !is_stamped && !is_between;
+    at->time_resolution = is_between && !is_stamped && place->after.value > place->before.value
+                              ? place->after.value - place->before.value
+                              : 0;
 }
 
 static void add_cycles(tl_moment *at, const tl_core_state *core)
@@ -47,13 +46,14 @@ void tl_core_move(tl_core_state *core, tl_move *move)
     core->take_move(core->user, core, move);
 }
 
-void tl_core_move_on(tl_core_state *core)
+void tl_core_move_on(tl_core_state *core, tl_function_entry *function)
 {
     /* The cycles of an exception's entry are counted with the instructions that it cut short. Where
      * it cut none short, they go to the interrupted call all the same. */
     if (core->stack->pause == TL_PAUSE_INTERRUPTED && !core->is_chained)
         core->entry_cycles = tl_meter_given_after(&core->cycles, core->position);
-    tl_core_move(core, &(tl_move){TL_MOVE_ARRIVE, .since = time_of(core, false)});
+    tl_core_move(core,
+                 &(tl_move){TL_MOVE_ARRIVE, .function = function, .since = time_of(core, false)});
 }
 
 void tl_core_move_through(tl_core_state *core, const tl_run *run, size_t part,

@@ -13,6 +13,8 @@ typedef enum tl_move_kind {
     TL_MOVE_REPLACE,
     TL_MOVE_TASK,      /* The task stops at `resumes_at`, or is dropped for 0. Another goes on. */
     TL_MOVE_EXCEPTION, /* Its handler is pushed later, if that is traced. */
+    TL_MOVE_RETURN,    /* A return has run, and where it leads shows only when code runs again. */
+    TL_MOVE_TRACE_ON,
     TL_MOVE_LOSS,
     TL_MOVE_UNREAD, /* Code ran that is missing or was not traced. */
     TL_MOVE_ARRIVE, /* Code runs again, after a wait that lasted from `since`. */
@@ -41,7 +43,7 @@ typedef struct tl_move {
     uint8_t frame_kind; /* a tl_frame_kind */
     uint8_t exception;  /* a tl_exception_type */
     uint8_t isa;
-    bool empties;       /* A pop leaves no frame. */
+    bool empties; /* A pop leaves no frame. */
     tl_transfer transfer;
     tl_function_entry *function;
     uint64_t resumes_at;
@@ -59,11 +61,13 @@ void tl_core_move_through(tl_core_state *core, const tl_run *run, size_t part,
                           uint64_t instructions);
 
 /* Tells the listener that code runs again. */
-void tl_core_move_on(tl_core_state *core);
+void tl_core_move_on(tl_core_state *core, tl_function_entry *function);
 
 /* Where only the code is missing, the trace still shows each return out of it. */
 static inline bool tl_element_is_loss(const tl_element *element)
 {
+    if (element->kind == TL_ELEMENT_TRACE_ON)
+        return element->trace_on.reason == TL_TRACE_ON_OVERFLOW;
     return element->kind == TL_ELEMENT_GAP && element->gap.reason != TL_GAP_MISSING_CODE &&
            element->gap.reason != TL_GAP_UNKNOWN_RETURN;
 }

@@ -25,8 +25,10 @@ typedef enum outcome {
 
 typedef struct search {
     tl_followed_thread *thread;
+    const tl_move *first;
     const tl_move *next;
     const tl_move *end;
+    bool may_switch; /* A handler has run that has changed tasks before. Most never do. */
 } search;
 
 static bool spend(const search *self, size_t steps)
@@ -80,6 +82,24 @@ static bool keep_returning(const search *self, trial *state, uint64_t address)
     return false;
 }
 
+static void mark_guessed(const search *self, const trial *state)
+{
+    for (size_t i = 0; i < state->count; i++)
+        self->thread->parked.items[state->candidates[i].index]->guesses++;
+}
+
+/* A frame from before a guess may lie under the wrong calls, and so may settle a choice wrongly. */
+static bool has_guessed_top(const search *self, const trial *state)
+{
+    size_t guessed = 0;
+    for (size_t i = 0; self->may_switch && i < state->count; i++) {
+        candidate each = state->candidates[i];
+        const tl_task *task = task_of(self, each);
+        guessed += each.depth && task->calls.items[each.depth - 1].doubts.guesses != task->guesses;
+    }
+    return guessed > 1;
+}
+
 static outcome take_pop(const search *self, trial *state, const tl_move *move)
 {
     bool is_return = move->count == 1 && move->transfer.kind == TL_TRANSFER_RETURN;
@@ -93,8 +113,11 @@ static outcome take_pop(const search *self, trial *state, const tl_move *move)
     }
     if (!is_return || !spend(self, state->count))
         return SETTLED;
+    trial before = *state;
     if (!keep_returning(self, state, move->transfer.address))
         return REFUTED;
+    if (state->count < before.count && has_guessed_top(self, &before))
+        mark_guessed(self, &before);
     return are_alike(self, state) ? SETTLED : UNSETTLED;
 }
 
@@ -118,6 +141,28 @@ static outcome follow(search *self, trial *state)
     return UNSETTLED;
 }
 
+/* Returns whether another task has stopped where this one now does, in a frame that returns to the
+ * same place. */
+static bool has_double(const search *self, const trial *state, uint64_t address)
+{
+    const tl_task_list *parked = &self->thread->parked;
+    for (size_t i = 0; i < parked->count; i++) {
+        const tl_open_call *top = tl_vector_last(&parked->items[i]->calls);
+        if (!top || parked->items[i]->stopped_at != address)
+            continue;
+        if (state->frame_count && state->frames[state->frame_count - 1] == top->resumes_at)
+            return true;
+        for (size_t k = 0; !state->frame_count && k < state->count; k++) {
+            candidate each = state->candidates[k];
+            if (!spend(self, 1) ||
+                (each.index != i && each.depth &&
+                 task_of(self, each)->calls.items[each.depth - 1].resumes_at == top->resumes_at))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* The task has stopped again before it was known. It is taken to go on at the first later change of
  * task which leads to that address, and whose returns fit. */
 static outcome follow_again(search *self, trial *state)
@@ -125,16 +170,21 @@ static outcome follow_again(search *self, trial *state)
     uint64_t address = self->next->resumes_at;
     if (state->frame_count > MOST_NEW_FRAMES)
         return UNSETTLED;
+    const tl_move *stop = self->next;
+    bool is_unsure = has_double(self, state, address);
     state->old_frames = state->frame_count;
-    for (const tl_move *at = self->next; at < self->end && spend(self, 1); at++) {
+    for (const tl_move *at = self->first; at < self->end && spend(self, 1); at++) {
         if (at->kind == TL_MOVE_LOSS)
             break;
-        if (at->kind != TL_MOVE_TASK || at->transfer.address != address)
+        is_unsure |= at != stop && at->kind == TL_MOVE_TASK && at->resumes_at == address;
+        if (at < stop || at->kind != TL_MOVE_TASK || at->transfer.address != address)
             continue;
         trial tried = *state;
         self->next = at + 1;
         outcome found = follow(self, &tried);
         if (found != REFUTED) {
+            if (is_unsure && self->may_switch)
+                mark_guessed(self, state);
             *state = tried;
             return found;
         }
@@ -161,7 +211,8 @@ static bool list_candidates(const tl_followed_thread *thread, uint64_t address, 
 
 size_t tl_next_task(tl_followed_thread *thread, const tl_move *moves, size_t count)
 {
-    search self = {thread, moves + 1, moves + TL_MIN(count, TL_LOOK_AHEAD)};
+    search self = {thread, moves + 1, moves + 1, moves + TL_MIN(count, TL_LOOK_AHEAD),
+                   thread->handled_types & thread->switch_types};
     size_t last = thread->parked.count - 1;
     trial state = {0};
     bool is_cut = list_candidates(thread, moves->transfer.address, &state);
@@ -170,11 +221,9 @@ size_t tl_next_task(tl_followed_thread *thread, const tl_move *moves, size_t cou
     outcome found = are_alike(&self, &state) ? SETTLED : follow(&self, &state);
     while (found == STOPPED)
         found = follow_again(&self, &state);
-    /* Most handlers never change the task. */
-    if (state.candidates[state.count - 1].index == last &&
-        !(thread->handled_types & thread->switch_types))
+    if (state.candidates[state.count - 1].index == last && !self.may_switch)
         return last;
-    for (size_t i = 0; (state.count > 1 || is_cut) && i < state.count; i++)
-        thread->parked.items[state.candidates[i].index]->guesses++;
+    if (state.count > 1 || is_cut)
+        mark_guessed(&self, &state);
     return state.candidates[0].index;
 }

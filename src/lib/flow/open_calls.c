@@ -27,7 +27,7 @@ tl_call_thread tl_followed_thread_name(const tl_followed_thread *self, const tl_
     const tl_group *group = &self->stack->thread->group;
     const tl_source *source = self->now.source;
     bool is_firmware = self->task_count > 1 || source->options->core.profile == TL_PROFILE_M;
-    const char *name = *group->name ? group->name : source->name;
+    const char *name = *group->name ? group->name : group->id ? "thread" : source->name;
     if (!*group->name && is_firmware && task->calls.count)
         name = task->calls.items->function->function.name;
     return (tl_call_thread){name, group->id, group->process, task->number};
@@ -98,7 +98,7 @@ static void leave_to(const taking *self, size_t depth, tl_call_exit exit)
     tl_task *task = thread->task;
     for (; task->calls.count > depth; task->calls.count--) {
         tl_open_call *open = &task->calls.items[task->calls.count - 1];
-        if (self->consumer->leave)
+        if (self->consumer->leave && !open->has_ended)
             self->consumer->leave(self->consumer->user, thread, open, exit,
                                   self->move && self->move->from.is_selected);
         if (open->entry == TL_ENTRY_INTERRUPT)
@@ -129,6 +129,49 @@ static bool returns_from_top(const taking *self)
     const tl_open_call *top = top_frame(self->thread->task);
     const tl_transfer *transfer = &self->move->transfer;
     return top && transfer->kind == TL_TRANSFER_RETURN && top->resumes_at == transfer->address;
+}
+
+/* Where the trace stops at a return, the call has ended although nothing shows its caller. */
+static void end_returning(const taking *self)
+{
+    tl_followed_thread *thread = self->thread;
+    tl_task *task = thread->task;
+    size_t count = task->calls.count;
+    if (!thread->is_returning)
+        return;
+    thread->is_returning = false;
+    leave_frame(self, TL_EXIT_RETURNED);
+    for (tl_open_call *ended = task->calls.items + task->calls.count; task->calls.count < count;
+         ended++) {
+        ended->has_ended = true;
+        ended->entry = TL_ENTRY_UNSEEN;
+        ended->note = task->calls.count++ ? ended[-1].note : NULL;
+    }
+}
+
+/* Trace that is turned on for a function shows each call from its first instruction. */
+static tl_call_entry entry_from_nowhere(const taking *self)
+{
+    const tl_move *move = self->move;
+    bool is_start = move->function->symbol && move->transfer.starts_function;
+    return is_start && self->thread->was_off && !self->thread->was_lost ? TL_ENTRY_CALL
+                                                                        : TL_ENTRY_UNSEEN;
+}
+
+/* The flow keeps a frame in which the trace goes on, even if that has returned. */
+static bool arrive(const taking *self)
+{
+    const tl_move *move = self->move;
+    const tl_task *task = self->thread->task;
+    const tl_open_call *top = tl_vector_last(&task->calls);
+    if (!top || !top->has_ended || top->resumes_at == move->transfer.address ||
+        top->function->family != move->function->family)
+        return true;
+    tl_open_call added = {.resumes_at = top->resumes_at,
+                          .entry = (uint8_t)entry_from_nowhere(self),
+                          .lacks_callers = true};
+    leave_frame(self, TL_EXIT_UNSEEN);
+    return enter(self, added);
 }
 
 static bool push(const taking *self)
@@ -181,9 +224,11 @@ static bool go_on(const taking *self, bool starts_task)
     const tl_move *move = self->move;
     tl_task *task = self->thread->task;
     size_t count = task->calls.count;
-    bool is_first = move->transfer.starts_program || (starts_task && move->transfer.starts_function);
+    bool is_first =
+        move->transfer.starts_program || (starts_task && move->transfer.starts_function);
     if (!count)
-        return enter(self, (tl_open_call){.entry = is_first ? TL_ENTRY_CALL : TL_ENTRY_UNSEEN,
+        return enter(self, (tl_open_call){.entry = (uint8_t)(is_first ? TL_ENTRY_CALL
+                                                                      : entry_from_nowhere(self)),
                                           .lacks_callers = !is_first});
     size_t base = tl_task_frame_base(task, count);
     for (size_t depth = count; depth >= base; depth--) {
@@ -298,6 +343,10 @@ bool tl_followed_thread_move(tl_followed_thread *thread, const tl_call_consumer 
                              const tl_move *moves, size_t count)
 {
     const taking self = {thread, consumer, moves};
+    if (moves->kind == TL_MOVE_LOSS || moves->kind == TL_MOVE_TRACE_ON)
+        end_returning(&self);
+    if (moves->at.position != thread->now.position && moves->kind != TL_MOVE_ATTACH)
+        thread->was_off = thread->was_lost = false;
     advance(thread, moves);
     thread->budget += STEPS_A_MOVE;
     switch (moves->kind) {
@@ -309,7 +358,17 @@ bool tl_followed_thread_move(tl_followed_thread *thread, const tl_call_consumer 
         return replace(&self);
     case TL_MOVE_TASK:
         return change_task(&self, count);
+    case TL_MOVE_ARRIVE:
+        thread->is_returning = false;
+        return arrive(&self);
+    case TL_MOVE_RETURN:
+        thread->is_returning = true;
+        break;
+    case TL_MOVE_TRACE_ON:
+        thread->was_off = true;
+        break;
     case TL_MOVE_POP:
+        thread->is_returning = false;
         pop(&self);
         break;
     case TL_MOVE_EXCEPTION:
@@ -320,6 +379,7 @@ bool tl_followed_thread_move(tl_followed_thread *thread, const tl_call_consumer 
         break;
     case TL_MOVE_LOSS:
         thread->losses++;
+        thread->was_lost = true;
         break;
     case TL_MOVE_UNREAD:
         thread->task->unread++;
@@ -333,6 +393,7 @@ bool tl_followed_thread_move(tl_followed_thread *thread, const tl_call_consumer 
 void tl_followed_thread_end(tl_followed_thread *thread, const tl_call_consumer *consumer)
 {
     const taking self = {thread, consumer, NULL};
+    end_returning(&self);
     leave_to(&self, 0, TL_EXIT_UNSEEN);
     while (thread->parked.count)
         drop_parked(&self);

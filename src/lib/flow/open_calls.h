@@ -23,19 +23,20 @@ typedef struct tl_open_call {
     tl_cost own; /* These three are the task's figures when it began. */
     tl_cost elapsed;
     tl_doubts doubts;
-    uint8_t entry;     /* a tl_call_entry */
-    uint8_t exception; /* a tl_exception_type */
-    bool shares_frame; /* A jump led here from the call below. */
+    uint8_t entry;      /* a tl_call_entry */
+    uint8_t exception;  /* a tl_exception_type */
+    bool shares_frame;  /* A jump led here from the call below. */
     bool lacks_callers; /* Frames that are not known lie just below it. */
     bool is_selected;
-    void *note; /* This is the consumer's. It starts as that of the call below. */
+    bool has_ended; /* The consumer has been told so, though the flow still has its frame. */
+    void *note;     /* This is the consumer's. It starts as that of the call below. */
 } tl_open_call;
 
 typedef struct tl_task {
     TL_VECTOR(tl_open_call) calls;
     uint32_t number;
     uint32_t handlers; /* So many of the calls are handlers. */
-    tl_cost own; /* When an interrupt ends, this goes back to what it was before. */
+    tl_cost own;       /* When an interrupt ends, this goes back to what it was before. */
     uint32_t unread;
     uint32_t guesses;
     uint64_t stopped_at;
@@ -54,6 +55,9 @@ typedef struct tl_followed_thread {
     tl_cost elapsed;
     uint32_t losses;
     uint32_t moves;
+    bool is_returning; /* The last instruction was a return, whose frame is still there. */
+    bool was_off;      /* Tracing was off before the code that now arrives, and nothing was lost. */
+    bool was_lost;
     uint8_t exception;      /* This is the type of the latest. */
     uint64_t handled_types; /* These have a bit for each type since a task last ran, */
     uint64_t switch_types;  /* and for each that has been seen to change tasks. */
@@ -90,9 +94,9 @@ tl_call tl_open_call_describe(const tl_followed_thread *thread, const tl_open_ca
 
 static inline tl_time_unit tl_moment_unit(const tl_moment *at)
 {
-    return !at->has_time               ? TL_TIME_INSTRUCTIONS
+    return !at->has_time              ? TL_TIME_INSTRUCTIONS
            : at->source->clock->hertz ? TL_TIME_NANOSECONDS
-                                       : TL_TIME_TICKS;
+                                      : TL_TIME_TICKS;
 }
 
 static inline tl_cost tl_cost_since(tl_cost now, tl_cost then)

@@ -319,6 +319,11 @@ static void arrive_after_gap(tl_core_state *core, const target *to)
         go_elsewhere(core, to);
 }
 
+static bool has_returned(const tl_stack *stack)
+{
+    return stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED;
+}
+
 /* Code runs again after a pause. */
 static void arrive(tl_core_state *core, const target *to, bool is_selected)
 {
@@ -330,9 +335,8 @@ static void arrive(tl_core_state *core, const target *to, bool is_selected)
         tl_frames_pop_to(core, 0);
     core->is_arriving = true;
     if (core->take_move)
-        tl_core_move_on(core);
-    if (depth_of(core) &&
-        (stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED))
+        tl_core_move_on(core, to->function);
+    if (depth_of(core) && has_returned(stack))
         core->transfer.kind = TL_TRANSFER_RETURN;
     if (stack->has_execed && !core->runner.is_kernel)
         start_program(core, to);
@@ -443,6 +447,8 @@ void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
     }
     if (!total->next_function || !depth_of(core)) {
         pause_after(core->stack, run);
+        if (core->take_move && has_returned(core->stack))
+            tl_core_move(core, &(tl_move){.kind = TL_MOVE_RETURN});
         return;
     }
     if (!run->next.is_selected)
@@ -467,7 +473,6 @@ void tl_core_exception(tl_core_state *core, const tl_side_element *side)
     tl_stack *stack = core->stack;
     const tl_frame *top = tl_frames_top(core);
     uint64_t address = side->at.address;
-    bool has_returned = stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED;
     tl_function_entry *function =
         address && side->at.placement && stack->pause && stack->pause != TL_PAUSE_INTERRUPTED
             ? tl_catalog_function(core->catalog, side->at)
@@ -477,7 +482,7 @@ void tl_core_exception(tl_core_state *core, const tl_side_element *side)
                &(target){address, tl_placement_linked(side->at.placement, address), function,
                          address > UINT32_MAX},
                side->at.is_selected);
-    } else if (!address && has_returned && top && is_handler(top, NULL)) {
+    } else if (!address && has_returned(stack) && top && is_handler(top, NULL)) {
         /* One that follows a handler's return at once takes over that handler's place. */
         address = top->resumes_at;
         core->transfer =
@@ -502,9 +507,11 @@ void tl_core_break(tl_core_state *core, const tl_element *element)
     tl_stack *stack = core->stack;
     bool is_gap = element->kind == TL_ELEMENT_GAP;
     bool lacks_code = is_gap && element->gap.reason == TL_GAP_MISSING_CODE;
-    if (core->take_move && element->kind != TL_ELEMENT_TRACE_ON)
-        tl_core_move(
-            core, &(tl_move){.kind = tl_element_is_loss(element) ? TL_MOVE_LOSS : TL_MOVE_UNREAD});
+    if (core->take_move)
+        tl_core_move(core,
+                     &(tl_move){.kind = tl_element_is_loss(element)            ? TL_MOVE_LOSS
+                                        : element->kind == TL_ELEMENT_TRACE_ON ? TL_MOVE_TRACE_ON
+                                                                               : TL_MOVE_UNREAD});
     /* After a loss, the next code need not be what the last run or exception led to. */
     if (lacks_code && (!stack->pause || stack->pause == TL_PAUSE_STOPPED))
         stack->pause = TL_PAUSE_UNREAD;
