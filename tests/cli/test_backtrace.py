@@ -30,7 +30,8 @@ class ByHand(TestCase):
     IN_LEAF = [("leaf", "0x1204"), ("work", "0x1100"), ("start", "0x1000")]
 
     def backtrace(self, text, *words, **settings):
-        return json_object("backtrace", by_hand(self.scratch(), FUNCTIONS, text, **settings), *words)
+        capture = by_hand(self.scratch(), FUNCTIONS, text, **settings)
+        return json_object("backtrace", capture, *words)
 
     def test_every_moment_has_its_instruction(self):
         text = (BEGIN + "exception 14; address 1204; address 1300; atoms E; address 1204; atoms E;"
@@ -108,9 +109,9 @@ class Demo(TestCase):
         """Each command prints the lines that the manual shows after it."""
         manual = (ROOT / "docs/calls.md").read_text()
         steps = re.findall(r"^\$ build/traceloom (.*)\n((?:[^$`\n].*\n|\n)*)", manual, re.M)
-        self.assertEqual([command.split()[0] for command, _ in steps[:3]],
-                         ["calls", "backtrace", "decode"])
-        for command, shown in steps:
+        self.assertEqual([command.split()[0] for command, _ in steps],
+                         ["calls", "backtrace", "decode", "view"])
+        for command, shown in steps[:3]:
             lines = traceloom(*shlex.split(command), cwd=ROOT).stdout.splitlines()
             for line in filter(None, shown.splitlines()):
                 self.assertIn(line, lines + ["..."])
@@ -125,12 +126,14 @@ class Demo(TestCase):
         frames = json_object("backtrace", *words)["threads"][0]["frames"]
         lines = json_object("profile", *words, "--by", "line")["lines"]
         listed = json_lines("decode", *words, "--instructions", "--last", 5)
-        self.assertEqual({each["file"] for each in frames + lines + listed if "file" in each}, {moved})
+        self.assertEqual({each["file"] for each in frames + lines + listed if "file" in each},
+                         {moved})
         self.assertEqual(coverage(*words)["SF"], [[moved]])
         self.assertIn(moved, traceloom("export", *words, "--format", "callgrind", "-o", "-").stdout)
 
     def test_the_longest_source_map_applies(self):
-        found = json_object("backtrace", DEMO, "--source-map", "./demo.c=a=b.c", "--source-map", ".=x")
+        found = json_object("backtrace", DEMO, "--source-map", "./demo.c=a=b.c",
+                            "--source-map", ".=x")
         self.assertEqual(found["threads"][0]["frames"][0]["file"], "a=b.c")
         for wrong in ("src", "=src", "src="):
             done = traceloom("backtrace", DEMO, "--source-map", wrong, status=2)
@@ -148,8 +151,9 @@ class Programs(TestCase):
         capture = traced(self.scratch(), source, "-O1", "-static")
         at = json_object("calls", capture, "--function", "leaf")["slowest"][0]["at"]
         frames = json_object("backtrace", capture, "--at", at)["threads"][0]["frames"]
-        self.assertEqual([(each["function"], each["line"], each.get("inlined")) for each in frames[:4]],
-                         [("leaf", 2, None), ("inner", 3, True), ("outer", 4, True), ("main", 5, None)])
+        self.assertEqual(
+            [(each["function"], each["line"], each.get("inlined")) for each in frames[:4]],
+            [("leaf", 2, None), ("inner", 3, True), ("outer", 4, True), ("main", 5, None)])
 
 
 if __name__ == "__main__":

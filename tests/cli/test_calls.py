@@ -65,8 +65,8 @@ class ByHand(TestCase):
             "cycles 4; atoms E; address 1004; cycles 3; time 172; atoms E; cycles 1; time 173",
             cycles=True, timestamps=True)
         found = calls(capture, "--rate", 1000000, function="work")
-        self.assertEqual([found[key]["total"] for key in ("cycles", "elapsed_cycles", "elapsed_ns")],
-                         [21, 71, 71000])
+        keys = ("cycles", "elapsed_cycles", "elapsed_ns")
+        self.assertEqual([found[key]["total"] for key in keys], [21, 71, 71000])
         self.assertEqual((found["resolution"], found["cycle_resolution"]), (0, 0))
         self.assertNotIn("estimate", traceloom("calls", capture, "--function", "work").stdout)
         self.assertIn("Times are estimates",
@@ -76,11 +76,13 @@ class ByHand(TestCase):
         capture = self.capture(BEGIN + "time 100;" + work(0) + work(1) + "time 240;" + work(2),
                                timestamps=True)
         found = calls(capture, function="work")
-        self.assertEqual((found["count"], found["extrapolated"], found["ticks"]["count"]), (3, 1, 2))
+        self.assertEqual((found["count"], found["extrapolated"], found["ticks"]["count"]),
+                         (3, 1, 2))
         self.assertEqual(spread(found, "ticks"), [60, 60, 60, 60, 120])
 
     def test_a_tail_call_returns_with_its_caller(self):
-        capture = self.capture("sync; on; address 1400 a64;" + "atoms EEE; address 1404; atoms E;" * 2)
+        capture = self.capture("sync; on; address 1400 a64;"
+                               + "atoms EEE; address 1404; atoms E;" * 2)
         self.assertEqual(spread(calls(capture, function="tail"), "instructions"), [5, 5, 5, 5, 10])
         found = calls(capture, function="leaf")
         self.assertEqual((found["count"], found["tail_calls"], found["instructions"]["total"]),
@@ -99,7 +101,8 @@ class ByHand(TestCase):
     def test_trace_that_is_on_for_one_function(self):
         turn = "on; address 1100 a64; atoms E; on; address 1104 a64; atoms E; address 1004;"
         found = calls(self.capture("sync;" + turn * 3), function="work")
-        self.assertEqual((found["count"], found["partial"], found["instructions"]["total"]), (3, 3, 9))
+        self.assertEqual((found["count"], found["partial"], found["instructions"]["total"]),
+                         (3, 3, 9))
 
     def test_the_tree(self):
         capture = self.capture(BEGIN + work(0, INTERRUPT) + "atoms EE")

@@ -50,13 +50,18 @@ class Diff(TestCase):
                 ([self.build(length=1), "--fail-above", 0], 0, "pass"),
                 ([new, "--fail-above", 24, "--function", "work"], 4, "fail"),
                 ([new, "--fail-above", 0, "--function", "rest"], 0, "pass")):
-            self.assertEqual(json_object("diff", self.old, *words, status=status)["verdict"], verdict)
+            found = json_object("diff", self.old, *words, status=status)
+            self.assertEqual(found["verdict"], verdict)
 
     def test_lost_trace_never_passes(self):
         lossy = self.build(length=1, ending="overflow; sync; on; address 1000 a64; atoms E")
         for pair in ([self.old, lossy], [lossy, self.old]):
             found = json_object("diff", *pair, "--fail-above", 1000, status=3)
             self.assertEqual(found["verdict"], "unknown")
+
+    def test_missing_code_never_passes(self):
+        partial = self.build(ending="on; address 9000 a64; atoms E; address 1000; atoms E")
+        traceloom("diff", self.old, partial, "--fail-above", 1000, status=3)
 
     def test_nothing_to_compare_never_passes(self):
         empty = by_hand(self.scratch(), OLD, "sync")

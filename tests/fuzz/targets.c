@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FILES = 4, MOST_COMMANDS = 8, MOST_WORDS = 24 };
+enum { MOST_FILES = 4, MOST_COMMANDS = 10, MOST_WORDS = 24 };
 
 #define EXPORT "traceloom export -o /dev/null --format "
 #define CAPTURE " input --elf demo.elf"
@@ -21,7 +21,8 @@ enum { MOST_FILES = 4, MOST_COMMANDS = 8, MOST_WORDS = 24 };
         "traceloom stats --json" capture, "traceloom decode" capture,                        \
             "traceloom packets --json" capture, "traceloom log" capture,                     \
             "traceloom profile" capture, "traceloom decode --instructions --last 9" capture, \
-            EXPORT "html" capture, EXPORT "fxt" capture                                      \
+            EXPORT "html" capture, EXPORT "fxt" capture, "traceloom backtrace" capture,      \
+            "traceloom calls --function sort" capture                                        \
     }
 
 static const struct target {
@@ -41,6 +42,7 @@ static const struct target {
      {"demo.elf"},
      {"traceloom decode --instructions"
       " .",
+      "traceloom backtrace --source-map .=sources .", "traceloom calls --function sotr .",
       EXPORT "lcov"
              " .",
       EXPORT "callgrind"

@@ -1,5 +1,6 @@
 /* Exports a capture again and again, with the first allocation failing, then the second, and so on.
- * Each run has to give an error or the file of a run in which none fails.
+ * Each run has to give an error or the file of a run in which none fails. The format "calls" stands
+ * for the slowest call of a function and the stack within it.
  *
  * Usage: fail_allocations CAPTURE FORMAT OUTPUT ELF SYMFS [META] */
 #include "table.h"
@@ -25,6 +26,24 @@ WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 WRAP(strndup, (const char *text, size_t size), (text, size))
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */
 
+static uint64_t hash_slowest_call(tl_capture *capture)
+{
+    tl_calls *calls = tl_calls_measure(
+        &capture, 1, &(tl_calls_options){sizeof(tl_calls_options), .function = "next_random"},
+        NULL);
+    const tl_call *call = calls ? tl_calls_slowest(calls, 0) : NULL;
+    tl_backtrace *backtrace =
+        call ? tl_backtrace_new(&capture, 1, &(tl_time){call->start, call->unit}, NULL) : NULL;
+    uint64_t hash = backtrace ? tl_hash(tl_calls_summarize(calls)->count, call->start) : 0;
+    const tl_stack_frame *frame;
+    for (size_t i = 0; backtrace && (frame = tl_backtrace_frame(backtrace, 0, i)); i++)
+        hash = tl_hash(tl_hash(hash, frame->address), frame->line);
+    tl_backtrace_free(backtrace);
+    tl_calls_free(calls);
+    tl_capture_close(capture);
+    return hash;
+}
+
 /* A hash of the file, or 0 after an error. */
 static uint64_t export_once(char **words)
 {
@@ -35,6 +54,8 @@ static uint64_t export_once(char **words)
         &(tl_capture_options){sizeof(tl_capture_options), .threads = 1, .elf_files = elf,
                               .symfs = words[5], .meta_files = meta},
         NULL);
+    if (capture && !strcmp(words[2], "calls"))
+        return hash_slowest_call(capture);
     tl_analysis *analysis = tl_analysis_new(
         &(tl_analysis_options){sizeof(tl_analysis_options), .format = words[2]}, NULL);
     bool done =

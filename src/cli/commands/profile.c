@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 #include "output/columns.h"
+#include "output/resolution.h"
 #include "paths.h"
 
 #include <inttypes.h>
@@ -234,6 +235,16 @@ static const table *find_table(const char *by)
     return NULL;
 }
 
+static const tl_capture *coarsest_capture(const cli_run *run)
+{
+    const tl_capture *found = run->inputs->capture;
+    for (size_t i = 1; i < run->input_count; i++)
+        if (tl_capture_resolution(run->inputs[i].capture).readings.value >
+            tl_capture_resolution(found).readings.value)
+            found = run->inputs[i].capture;
+    return found;
+}
+
 static void print_json(cli_run *run, const profile *self, const table *chosen)
 {
     tl_json json = {.text = &run->out};
@@ -241,6 +252,7 @@ static void print_json(cli_run *run, const profile *self, const table *chosen)
     tl_json_number(&json, "instructions", self->summary->total.instructions);
     tl_json_number(&json, "samples", self->summary->samples);
     tl_json_flag(&json, "sampled", self->summary->samples);
+    cli_add_resolution_json(&json, coarsest_capture(run));
     for (const table *at = tables; at < tables + TL_COUNT(tables); at++) {
         if (at == &tables[LINES] && at != chosen)
             continue;
@@ -269,6 +281,8 @@ static void print_text(cli_run *run, const profile *self, const table *chosen)
                        "Samples and events are sampled, not exact: %" PRIu64 " samples.\n",
                        self->summary->samples);
     bool has_rows = print_table(&run->out, self, chosen);
+    if (has_rows && self->summary->total.time && chosen != &tables[LINES])
+        cli_add_resolution(&run->out, "Time has a ", coarsest_capture(run));
     if (chosen == &tables[FUNCTIONS]) {
         print_table(&run->out, self, &tables[SPANS]);
         print_table(&run->out, self, &tables[COUNTERS]);
