@@ -26,8 +26,9 @@ void tl_catalog_release(tl_catalog *self)
 bool tl_catalog_failed(const tl_catalog *self)
 {
     bool failed = self->pool.failed;
-    for (size_t i = 0; i < self->binaries.count; i++)
-        failed |= self->binaries.items[i]->binary && self->binaries.items[i]->binary->lacked_memory;
+    for (size_t i = 0; i < self->captures.count; i++)
+        for (size_t k = 0; k < self->captures.items[i]->binaries.count; k++)
+            failed |= self->captures.items[i]->binaries.items[k]->lacked_memory;
     return failed;
 }
 
