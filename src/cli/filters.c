@@ -21,7 +21,7 @@ static const struct {
     {CLI_FILTER_CPU, "cpu", "N", "only this CPU; may be repeated", "info lists the CPUs"},
     {CLI_FILTER_TIME, "from", "T",
      "only from this time: as printed, or 1.5ms, or +2us or -2us from either end",
-     "info shows the span of time"},
+     "info shows the span of time, and a window must hold a timestamp"},
     {CLI_FILTER_TIME, "to", "T", "only up to and including this time", NULL},
 };
 

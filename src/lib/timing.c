@@ -161,7 +161,7 @@ static int find_spans(tl_capture *capture, tl_time_unit unit, tl_time_spans *spa
 static int fail_for_lack(tl_error *error, const tl_capture *capture, tl_time_unit unit)
 {
     static const char *const names[] = {"times at a known rate", "times at an unknown rate",
-                                        "cycle counts", "instructions"};
+                                        "cycle counts", "decoded instructions to count"};
     return tl_fail(error, TL_ERROR_ARGUMENT, "%s has no %s", capture->path, names[unit]);
 }
 
@@ -215,6 +215,10 @@ static int find_span(const timeline *self, tl_time_unit unit, uint64_t *first, u
     }
     *first = all.first[unit];
     *last = all.last[unit];
+    if (!all.has[unit] && unit == TL_TIME_INSTRUCTIONS && find_unit(self) == (int)unit)
+        return tl_fail(self->error, TL_ERROR_ARGUMENT,
+                       "%s has no timestamps, and no decoded instructions to count instead",
+                       (*self->captures)->path);
     return all.has[unit] ? TL_OK : fail_for_lack(self->error, *self->captures, unit);
 }
 

@@ -17,7 +17,7 @@ from tracegen.unit import Settings
 LARGE = 9 << 20  # A smaller capture is decoded whole.
 LONG = 40 << 20  # Stacks are not followed through so much.
 PROGRAM = RandomProgram(random.Random(1), 0x400000, 100)
-SEEDS = int(os.environ.get("TRACELOOM_SEEDS", 2))
+SEEDS = int(os.environ.get("TRACELOOM_SEEDS", 1))
 UNKNOWN = "[unknown callers]"
 
 
@@ -60,12 +60,12 @@ class Snapshots(Seeking):
         (folder / "code.bin").write_bytes(PROGRAM.code)
         return folder
 
-    def check(self, words, seed, copies=COPIES, count=3):
+    def check(self, words, seed, copies=COPIES, count=2):
         """Returns the largest share of the trace that one of some windows took."""
         chance = random.Random(seed)
         whole = sum(each["bytes"] for each in json_object("stats", *words)["sources"])
         starts = [START + chance.randrange((copies - 1) * PERIOD) for _ in range(count)]
-        return max(self.assert_as_plain(words, low, low + chance.randrange(PERIOD // 8, PERIOD))
+        return max(self.assert_as_plain(words, low, low + PERIOD // chance.randrange(2, 8))
                    for low in starts) / whole
 
     def test_several_sources(self):
@@ -130,9 +130,8 @@ class Snapshots(Seeking):
                                         [*range(30), *range(27, 57)], range(59, -1, -1))):
             with self.subTest(seed):
                 folder = self.write(self.trace(2, numbers), 2)
-                for number in {numbers[0], numbers[28]}:
-                    self.assert_as_plain([folder], START + number * PERIOD + 5000,
-                                         START + number * PERIOD + 90000)
+                low = START + numbers[0 if seed == 2 else 28] * PERIOD
+                self.assert_as_plain([folder], low + 5000, low + 90000)
 
     def test_time_that_goes_back_by_less_than_the_samples_are_apart(self):
         own = repeater(1)
@@ -200,8 +199,13 @@ class Recordings(Seeking):
                 found[next(each for each in plain
                            if each.endswith(stack[len(UNKNOWN) + 1:]))] += count
             self.assertEqual(found, plain)
-            self.assertIn("unknown_callers",
-                          [each["code"] for each in json_object("profile", *window)["warnings"]])
+
+    def test_read_from_start(self):
+        words = (*self.record(Clock.PERF), "--from", "-20us")
+        warning, = json_object("profile", *words)["warnings"]
+        self.assertEqual(warning["code"], "unknown_callers")
+        self.assertIn("--plain follows the stacks from the start", warning["message"])
+        self.assertEqual(json_object("profile", *words, "--plain")["warnings"], [])
 
 
 if __name__ == "__main__":

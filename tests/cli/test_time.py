@@ -61,10 +61,11 @@ class Typed(TestCase):
         folder = stamped(self.scratch(), 500 * STEP)
         self.assertEqual(totals(folder, "--rate", 10**9, "--to", "1.5ms")[0], 1 + 1001)
 
-    def test_a_real_unit_needs_the_rate(self):
+    def test_give_rate(self):
         self.assertRegex(traceloom("profile", self.folder, "--to", "2ms", status=2).stderr,
                          "--to: .* in ticks.*not known; give it with --rate")
         self.assertEqual(self.first("+2,000 ticks"), 2)
+        self.assertEqual(self.first("2ms", "--rate", 10**9), 2000)
 
     def test_what_is_no_time_is_refused(self):
         for text in ("", "ms", "1,5ms", "0,500ms", "1.5 hours", "1e3", "--5", "start-1", "1.5ticks",
@@ -91,6 +92,8 @@ class Typed(TestCase):
                          {"timestamps": STEP, "readings": STEP, "unit": "ticks"})
         self.assertIn("resolution 1.000 us on average by timestamps; times in between are estim",
                       traceloom("info", self.folder, "--rate", 10**9).stdout)
+        self.assertIn("resolution 1,000 ticks", traceloom("profile", self.folder).stdout)
+        self.assertEqual(json_object("profile", self.folder)["resolution"]["timestamps"], STEP)
 
 
 class Windows(TestCase):
@@ -130,6 +133,12 @@ class Windows(TestCase):
                       traceloom("stats", folder, "--from", "-100").stderr)
         self.assertIn("has no timestamps",
                       traceloom("stats", folder, "--from", "1ms", status=2).stderr)
+
+    def test_a_log_with_no_time_has_nothing_to_count(self):
+        path = self.scratch() / "swo.bin"
+        path.write_bytes(itm.SYNC + itm.text(0, "text\n"))
+        done = traceloom("log", path, "--framing=none", "--source=itm", "--to", 100, status=1)
+        self.assertIn("has no time, so a filter of time selects nothing", done.stderr)
 
     def test_instructions_can_be_counted_beside_timestamps(self):
         self.assert_add_up(DEMO, [0, 500, DEMO_INSTRUCTIONS + 1], "instructions")

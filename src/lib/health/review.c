@@ -249,23 +249,29 @@ static void review_window(tl_capture *capture, bool has_time)
                        "%s: decoding began just before the window, so the callers of what was "
                        "running then are unknown, and their inclusive costs are too low",
                        capture->path);
-    if (!filter->has_times || (has_time && tl_filter_counts(filter)))
+    if (!filter->has_times)
         return;
+    bool counts = false;
+    for (size_t i = 0; i < capture->sources.count; i++)
+        counts |= tl_filter_counts(filter) &&
+                  tl_source_has_trait(&capture->sources.items[i]->source, TL_PROTOCOL_INSTRUCTIONS);
+    bool keeps_all = !tl_filter_counts(filter) && !capture->has_first_times && !filter->from;
     if (!has_time && filter->unit != TL_TIME_CYCLES)
         tl_review_warn(capture, (tl_warning){.code = "no_time"}, "%s: the trace has no time, so %s",
                        capture->path,
-                       tl_filter_counts(filter) ? "the window counts each source's instructions"
-                       : capture->has_first_times || filter->from
-                           ? "a filter of time selects nothing"
-                           : "a filter of time leaves nothing out");
-    for (size_t i = 0; has_time && capture->has_first_times && i < capture->sources.count; i++) {
+                       counts      ? "the window counts each source's instructions"
+                       : keeps_all ? "a filter of time leaves nothing out"
+                                   : "a filter of time selects nothing");
+    for (size_t i = 0; (counts || has_time) && i < capture->sources.count; i++) {
         const tl_source *source = &capture->sources.items[i]->source;
         const tl_tally *tally = &capture->review->tallies.items[i];
-        if (!tally->has_any_time && !capture->sources.items[i]->times.has_first &&
-            source->bytes > source->skipped[TL_SKIP_UNSYNCED])
+        bool has_measure =
+            counts ? tl_source_has_trait(source, TL_PROTOCOL_INSTRUCTIONS)
+                   : keeps_all || tally->has_any_time || capture->sources.items[i]->times.has_first;
+        if (!has_measure && source->bytes > source->skipped[TL_SKIP_UNSYNCED])
             tl_review_warn(capture, (tl_warning){.code = "no_time"},
-                           "%s: ID 0x%x has no time, so a filter of time leaves it out",
-                           source->buffer->path, source->id);
+                           "%s: ID 0x%x has no %s, so the window leaves it out",
+                           source->buffer->path, source->id, counts ? "instructions" : "time");
     }
 }
 

@@ -67,7 +67,9 @@ tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned
     self->divides =
         !(flags & ~(unsigned)TL_DECODE_SEGMENTS) && (filter->has_times || filter->binaries.count);
     if (self->divides && filter->has_times) {
-        self->has_time = tl_filter_counts(filter) || source->times.has_first;
+        self->has_time = tl_filter_counts(filter)
+                             ? tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS)
+                             : source->times.has_first;
         self->time = tl_filter_counts(filter) ? 0 : source->times.first.time;
     }
 
@@ -175,7 +177,8 @@ static bool is_in_window(const tl_source_decoder *self)
         return true;
     /* A pipe that is followed cannot be read ahead for its first time. */
     if (!self->has_time)
-        return !self->source->capture->has_first_times && !filter->from;
+        return !tl_filter_counts(filter) && !self->source->capture->has_first_times &&
+               !filter->from;
     return self->time >= filter->from && self->time <= filter->to;
 }
 
