@@ -98,11 +98,11 @@ class Snapshots(Seeking):
             f"{name}={value}" for name, value in repeater(2).settings.registers(each).items())
             for each in repeater(2).ids]
         words = [folder / "trace.bin", *sources, "--bin", f"{folder}/code.bin@{PROGRAM.base}"]
-        self.assertLess(self.check(words, 4, count=2), 0.15)
+        self.assertLess(self.check(words, 4, count=1), 0.15)
         idle = ports.tpiu(padding(4096), 4096) * (LARGE // self.COPIES // 4096 + 1)
         words[0].write_bytes(b"".join(ports.tpiu(repeater(2).copy(number), 1024) + idle
                                       for number in range(self.COPIES)))
-        self.assertLess(self.check([*words, "--framing", "tpiu"], 5, count=2), 0.2)
+        self.assertLess(self.check([*words, "--framing", "tpiu"], 5, count=1), 0.2)
 
     def test_damage(self):
         copies = LARGE // len(repeater(2).bytes) + 1
@@ -152,7 +152,7 @@ class Snapshots(Seeking):
         copies = LARGE // len(own.bytes) + 1
         folder = self.write(b"".join(own.copy((number + 100) % copies)
                                      for number in range(copies)), 1)
-        for number in (0, copies // 2):
+        for number in (0, copies - 50):
             low = START + number * PERIOD
             self.assertLess(self.assert_as_plain([folder], low, low + PERIOD), LARGE // 10)
 

@@ -1,6 +1,7 @@
 /* Exports a capture again and again, with the first allocation failing, then the second, and so on.
  * Each run has to give an error or the file of a run in which none fails. The format "calls" stands
- * for the slowest call of a function and the stack within it.
+ * for the slowest call of a function and the stack within it, and "window" for the capture's end in
+ * order of time.
  *
  * Usage: fail_allocations CAPTURE FORMAT OUTPUT ELF SYMFS [META] */
 #include "table.h"
@@ -44,6 +45,22 @@ static uint64_t hash_slowest_call(tl_capture *capture)
     return hash;
 }
 
+static uint64_t hash_window(tl_capture *capture)
+{
+    tl_time from;
+    tl_element batch[64];
+    uint64_t hash = 1;
+    ptrdiff_t count = tl_time_parse(&capture, 1, "-2000", &from, NULL);
+    if (!count)
+        count = tl_capture_set_window(capture, &(tl_time_window){sizeof(tl_time_window), from.value,
+                                                                 UINT64_MAX, .unit = from.unit});
+    while (count >= 0 && (count = tl_capture_read_by_time(capture, batch, 64, NULL)) > 0)
+        for (ptrdiff_t i = 0; i < count; i++)
+            hash = tl_hash(tl_hash(hash, batch[i].kind), batch[i].offset);
+    tl_capture_close(capture);
+    return count ? 0 : hash;
+}
+
 /* A hash of the file, or 0 after an error. */
 static uint64_t export_once(char **words)
 {
@@ -56,6 +73,8 @@ static uint64_t export_once(char **words)
         NULL);
     if (capture && !strcmp(words[2], "calls"))
         return hash_slowest_call(capture);
+    if (capture && !strcmp(words[2], "window"))
+        return hash_window(capture);
     tl_analysis *analysis = tl_analysis_new(
         &(tl_analysis_options){sizeof(tl_analysis_options), .format = words[2]}, NULL);
     bool done =
