@@ -12,7 +12,7 @@
 #   make test-peers    with cross compilers, QEMU, a browser and Arm NN; a large install
 #   make test-release  installing, packaging and the ABI
 #   make lint          format check and static analysis
-#   make bench         a comparison with the system's OpenCSD
+#   make bench         a comparison with the system's OpenCSD, and the viewer on 1 GB
 #   make fuzz          each fuzz target for FUZZ_SECONDS
 #   make package       a .deb in build/
 
@@ -77,6 +77,7 @@ lint:
 bench: all
 	@scripts/install-packages test cross
 	PYTHONPATH=tools python3 -B tools/bench/compare.py build
+	PYTHONPATH=tools python3 -B -m bench.viewer build
 
 fuzz:
 	@scripts/install-packages build test fuzz

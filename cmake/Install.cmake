@@ -60,6 +60,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "It turns a chip's trace into what ran, when, and where the time went.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS ${TRACELOOM_CAPSTONE_PACKAGE}) # it is loaded on demand
+# These are loaded on demand.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "${TRACELOOM_CAPSTONE_PACKAGE}, libmicrohttpd12 | libmicrohttpd12t64")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libdebuginfod1)
 include(CPack)

@@ -28,5 +28,6 @@
 #include <traceloom/stm.h>
 #include <traceloom/symbols.h>
 #include <traceloom/timing.h>
+#include <traceloom/viewer.h>
 
 #endif

@@ -9,21 +9,13 @@ set_source_files_properties(code/disassembler.c PROPERTIES COMPILE_DEFINITIONS
 find_library(DEMANGLER NAMES iberty_pic iberty REQUIRED)
 find_path(DEMANGLER_HEADERS libiberty/demangle.h REQUIRED)
 
-# The page's files become arrays of bytes.
 set(page_source ${CMAKE_CURRENT_BINARY_DIR}/page_files.c)
-set(page_files export/page/page.html export/page/page.js
-    ${PROJECT_SOURCE_DIR}/third_party/d3-flame-graph/d3-flamegraph.min.js
-    ${PROJECT_SOURCE_DIR}/third_party/d3-flame-graph/d3-selection.min.js)
-set(arrays "")
-foreach(file ${page_files})
-    get_filename_component(name ${file} NAME)
-    string(MAKE_C_IDENTIFIER tl_${name} name)
-    file(READ ${file} digits HEX)
-    string(REGEX REPLACE "(..)" "0x\\1," digits "${digits}")
-    string(APPEND arrays "const unsigned char ${name}[] = {${digits}0};\n")
-endforeach()
-file(GENERATE OUTPUT ${page_source} CONTENT "${arrays}")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+file(GLOB page_files ${PROJECT_SOURCE_DIR}/src/page/*.*
+    ${PROJECT_SOURCE_DIR}/third_party/*/*.js)
+add_custom_command(OUTPUT ${page_source}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${page_source}
+        -P ${PROJECT_SOURCE_DIR}/cmake/Page.cmake
+    DEPENDS ${page_files} ${PROJECT_SOURCE_DIR}/cmake/Page.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 traceloom_library(traceloom traceloom ${sources} ${page_source})

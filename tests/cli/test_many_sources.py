@@ -23,8 +23,9 @@ class Many(TestCase):
                                                 record(9000, "stopInstance", "job %d", 1)],
                                                core=core) for core in range(cores))
             page = traceloom("export", *words, "--format", "html", "-o", "-", "--strict").stdout
-            strips = json.loads(re.search('id="data">(.*?)</script>', page)[1])["strips"]
-            self.assertEqual(len({source for source, *_, cells in strips if cells}), cores)
+            data = json.loads(re.search('id="data">(.*?)</script>', page)[1])
+            groups = {each["number"]: each["group"] for each in data["status"]["tracks"]}
+            self.assertEqual(len({groups[box[0]] for box in data["picture"]["boxes"]}), cores)
             self.assertLess(len(page), 2 << 20)
 
     def test_small_packets_across_many_pages(self):

@@ -14,6 +14,7 @@ const cli_command *cli_command_at(size_t index)
         &cli_backtrace,
         &cli_diff,
         &cli_export,
+        &cli_view,
         &cli_listen,
         /* clang-format on */
     };

@@ -26,6 +26,7 @@ extern const cli_command cli_calls;
 extern const cli_command cli_backtrace;
 extern const cli_command cli_diff;
 extern const cli_command cli_export;
+extern const cli_command cli_view;
 extern const cli_command cli_listen;
 
 /* Decodes every capture into a finished analysis; or gives NULL, having said why. */

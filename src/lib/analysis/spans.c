@@ -69,11 +69,11 @@ static row *take_row(const tl_open_spans *self, group *from)
     return added;
 }
 
-static void mark(const tl_open_spans *self, const row *span, tl_mark_kind kind)
+static void mark(const tl_open_spans *self, const row *span, tl_mark_kind kind, bool is_unsummed)
 {
     if (span->track)
         tl_timeline_add(self->pen->timeline, span->track,
-                        (tl_mark){self->pen->time, 0, span->name, kind});
+                        (tl_mark){self->pen->time, is_unsummed, span->name, kind});
 }
 
 static void set_latest(tl_open_spans *self, uint64_t key, row *span)
@@ -114,13 +114,13 @@ void tl_spans_begin(tl_open_spans *self, tl_span_start start)
         span->earlier->later = span;
     set_latest(self, start.key, span);
     self->count++;
-    mark(self, span, TL_MARK_BEGIN);
+    mark(self, span, TL_MARK_BEGIN, false);
 }
 
-static void close_row(tl_open_spans *self, row *span)
+static void close_row(tl_open_spans *self, row *span, bool is_summed)
 {
     group *rows = span->group;
-    mark(self, span, TL_MARK_END);
+    mark(self, span, TL_MARK_END, !is_summed);
     if (span->earlier)
         span->earlier->later = span->later;
     if (span->later)
@@ -142,21 +142,22 @@ void tl_spans_end(tl_open_spans *self, uint64_t key, bool has_time)
     tl_span_total *total = span->total;
     int64_t start = tl_source_time(self->source, span->time);
     int64_t end = tl_source_time(self->source, self->pen->time);
-    if (has_time && span->has_time && end >= start) {
+    bool is_summed = has_time && span->has_time && end >= start;
+    if (is_summed) {
         uint64_t length = (uint64_t)end - (uint64_t)start;
         total->count++;
         total->total += length;
         total->least = TL_MIN(total->least, length);
         total->most = TL_MAX(total->most, length);
     }
-    close_row(self, span);
+    close_row(self, span, is_summed);
 }
 
 static void abandon_group(tl_open_spans *self, const group *rows)
 {
     for (size_t i = rows ? rows->used : 0; i-- > 0;)
         if (rows->rows.items[i]->total)
-            close_row(self, rows->rows.items[i]);
+            close_row(self, rows->rows.items[i], false);
 }
 
 /* A span whose end may have been lost would take the end of a later one. */

@@ -16,7 +16,7 @@ typedef enum tl_mark_kind {
 
 typedef struct tl_mark {
     uint64_t time;
-    double value;
+    double value;  /* A counter has one. At the end of a span that is not summed, it is 1. */
     uint32_t name; /* This counts from 1. It is 0 for a text, which is used only once. */
     uint32_t kind; /* a tl_mark_kind */
 } tl_mark;

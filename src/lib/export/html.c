@@ -1,95 +1,67 @@
-/* The page: fixed files around one JSON object, whose parts are cut to what a browser can show. */
-#include "export/strips.h"
+/* The report: the viewer's page, around one JSON object that stands for the server. */
+#include "export/exporter.h"
+#include "paths.h"
+#include "viewer/figures.h"
+#include "viewer/marks.h"
+#include "viewer_json.h"
 
-enum { FINEST_SHARE = 20000, MOST_FRAMES = 12000, MOST_ROWS = 3000, MOST_LINES = 200 };
+/* Many rows get fewer columns each, so that the page stays small. */
+enum { USUAL_CELLS = 100000, MOST_COLUMNS = 2000, LEAST_COLUMNS = 50, MOST_LINES = 200 };
 
-extern const unsigned char tl_page_html[], tl_page_js[], tl_d3_flamegraph_min_js[],
-    tl_d3_selection_min_js[];
-
-/* Opens a row, which is an array that starts with a name and some numbers. */
-static void open_row(tl_json *json, const char *name, const uint64_t *numbers, size_t count)
+static void add_status(tl_json *json, const tl_export *to, const tl_tracks *tracks)
 {
-    tl_json_open(json, NULL, "[");
-    tl_page_name(json, name);
-    for (size_t i = 0; i < count; i++)
-        tl_json_number(json, NULL, numbers[i]);
-}
-
-static void add_summary(tl_json *json, const tl_export *to)
-{
-    const tl_analysis *analysis = to->analysis;
+    const tl_catalog *catalog = &to->analysis->flow.catalog;
     const char *const *warnings = to->options->warnings;
-    tl_json_number(json, "instructions", analysis->summary.total.instructions);
-    tl_json_number(json, "samples", analysis->summary.samples);
-    tl_json_number(json, "functionCount", analysis->profile.functions.count);
-    tl_json_number(json, "sourceCount", analysis->source_count);
-    tl_json_number(json, "spanCount", analysis->reports.spans.totals.count);
-    tl_json_string(json, "time", analysis->timeline.remark);
+    tl_json_open(json, "status", "{");
+    tl_json_open(json, "captures", "[");
+    for (size_t i = 0; i < catalog->captures.count; i++)
+        tl_page_name(json, NULL, tl_base_name(catalog->captures.items[i]->path));
+    tl_json_close(json, "]");
+    tl_page_axis(json, &tracks->axis);
+    tl_json_open(json, "tracks", "[");
+    for (size_t i = 0; i < tracks->entries.count; i++)
+        tl_page_track(json, &tracks->entries.items[i]->track);
+    tl_json_close(json, "]");
     tl_json_open(json, "warnings", "[");
     for (size_t i = 0; warnings && warnings[i]; i++)
         tl_json_string(json, NULL, warnings[i]);
-    tl_json_close(json, "]");
+    tl_json_close(json, "]}");
 }
 
-static void add_tables(tl_json *json, const tl_analysis *analysis)
+static void paint(void *user, tl_track_entry *track, const tl_item *item)
 {
-    const tl_function *function;
-    const tl_span_total *span;
-    tl_json_open(json, "functions", "[");
-    for (size_t i = 0; i < MOST_ROWS && (function = tl_analysis_function(analysis, i)); i++) {
-        const uint64_t numbers[] = {function->own.instructions, function->inclusive.instructions,
-                                    function->calls, function->samples};
-        open_row(json, function->name, numbers, TL_COUNT(numbers));
-        tl_json_close(json, "]");
-    }
-    tl_json_close(json, "]");
-    tl_json_open(json, "spans", "[");
-    for (size_t i = 0; i < MOST_ROWS && (span = tl_analysis_span(analysis, i)); i++) {
-        const uint64_t numbers[] = {span->count, span->least, span->total / span->count,
-                                    span->most};
-        open_row(json, span->name, numbers, TL_COUNT(numbers));
-        tl_json_string(json, NULL, span->in_ticks ? "ticks" : "ns");
-        tl_json_close(json, "]");
-    }
-    tl_json_close(json, "]");
+    tl_item_paint(user, track, item);
 }
 
-static uint64_t weight_at(const tl_export *to, size_t index)
+static void add_picture(tl_json *json, tl_marks *marks)
 {
-    const tl_call_node *node = &to->analysis->calls.items[index].node;
-    return tl_export_weight(to, node->inclusive, node->inclusive_samples);
+    const tl_tracks *tracks = marks->tracks;
+    size_t rows = 1;
+    for (size_t i = 0; i < tracks->entries.count; i++)
+        rows += tracks->entries.items[i]->track.rows;
+    tl_question whole = {
+        .to = tracks->axis.length,
+        .width = (uint32_t)TL_MIN(TL_MAX(USUAL_CELLS / rows, LEAST_COLUMNS), MOST_COLUMNS)};
+    tl_draft_answer draft = {0};
+    tl_painter painter = tl_painter_start(&draft, 0, whole.to, whole.width);
+    tl_marks_read(marks, paint, &painter);
+    json->text->failed |= !tl_draft_answer_finish(&draft);
+    tl_json_open(json, "picture", "{");
+    tl_page_picture(json, &whole, &draft.answer);
+    tl_json_close(json, "}");
+    tl_painter_release(&painter);
+    tl_draft_answer_release(&draft);
 }
 
-/* Returns the weight below which frames are left out. */
-static uint64_t least_weight(const tl_export *to)
+static void add_figures(tl_json *json, const tl_analysis *analysis, const tl_axis *axis)
 {
-    const tl_summary *summary = &to->analysis->summary;
-    for (uint64_t least = tl_export_weight(to, summary->total, summary->samples) / FINEST_SHARE + 1;
-         ; least *= 2) {
-        size_t count = 0;
-        for (size_t i = 0; i < to->analysis->calls.count; i++)
-            count += weight_at(to, i) >= least;
-        if (count <= MOST_FRAMES)
-            return least;
-    }
-}
-
-static void add_frames(tl_json *json, const tl_export *to)
-{
-    const tl_call_tree *calls = &to->analysis->calls;
-    uint64_t least = least_weight(to);
-    tl_json_open(json, "frames", "[");
-    for (size_t i = 0; i < calls->count; i++) {
-        const tl_call_node *node = &calls->items[i].node;
-        const tl_call_entry *caller = (const tl_call_entry *)node->caller;
-        const uint64_t numbers[] = {i + 1, caller ? (uint64_t)(caller - calls->items) + 1 : 0,
-                                    weight_at(to, i)};
-        if (weight_at(to, i) < least)
-            continue;
-        open_row(json, node->name, numbers, TL_COUNT(numbers));
-        tl_json_close(json, "]");
-    }
-    tl_json_close(json, "]");
+    tl_draft_answer draft = {0};
+    tl_figures_add_whole(&draft, analysis, axis->unit);
+    json->text->failed |= !tl_draft_answer_finish(&draft);
+    tl_json_open(json, "figures", "{");
+    tl_page_figures(json, &draft.answer, true);
+    tl_json_close(json, "}");
+    tl_draft_answer_release(&draft);
 }
 
 static int by_heat(const void *one, const void *other)
@@ -112,9 +84,10 @@ static void add_lines(tl_json *json, const tl_coverage_rows *rows)
     for (size_t i = 0; i < TL_MIN(lines.count, MOST_LINES); i++) {
         const tl_coverage *line = lines.items[i];
         size_t length = strlen(line->file);
-        open_row(json, line->file + (length - TL_MIN(length, TL_LONGEST_PAGE_NAME)),
-                 &(uint64_t){line->line}, 1);
-        tl_page_name(json, line->function->name);
+        tl_json_open(json, NULL, "[");
+        tl_page_name(json, NULL, line->file + (length - TL_MIN(length, TL_LONGEST_PAGE_NAME)));
+        tl_json_number(json, NULL, line->line);
+        tl_page_name(json, NULL, line->function->name);
         tl_json_number(json, NULL, line->instructions);
         tl_json_number(json, NULL, line->count);
         tl_json_close(json, "]");
@@ -126,19 +99,26 @@ static void add_lines(tl_json *json, const tl_coverage_rows *rows)
 
 static const char *write_html(const tl_export *to)
 {
-    const unsigned char *const scripts[] = {tl_d3_selection_min_js, tl_d3_flamegraph_min_js,
-                                            tl_page_js};
+    tl_analysis *analysis = to->analysis;
+    const tl_page *page = tl_viewer_page();
+    tl_tracks tracks = {.pool = analysis->timeline.pool};
+    tl_marks marks = {&analysis->timeline, .tracks = &tracks};
     tl_json json = {to->text, false};
-    tl_text_format(to->text, "%s<script type=\"application/json\" id=\"data\">", tl_page_html);
+    tl_marks_read(&marks, NULL, NULL);
+    tl_tracks_settle(&tracks);
+    tl_page_head(to->text);
+    tl_text_format(to->text,
+                   "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                   "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
+                   "<style>\n%s</style>\n%s<script type=\"application/json\" id=\"data\">",
+                   page->style, page->body);
     tl_json_open(&json, NULL, "{");
-    add_summary(&json, to);
-    add_tables(&json, to->analysis);
-    add_frames(&json, to);
-    add_lines(&json, &to->analysis->coverage);
-    tl_page_strips(&json, &to->analysis->timeline);
-    tl_json_close(&json, "}</script>\n");
-    for (size_t i = 0; i < TL_COUNT(scripts); i++)
-        tl_text_format(to->text, "<script>\n%s\n</script>\n", scripts[i]);
+    add_status(&json, to, &tracks);
+    add_picture(&json, &marks);
+    add_figures(&json, analysis, &tracks.axis);
+    add_lines(&json, &analysis->coverage);
+    tl_text_format(to->text, "}</script>\n<script>\n%s</script>\n", page->script);
+    tl_marks_release(&marks);
     return tl_export_why_no_timeline(to);
 }
 

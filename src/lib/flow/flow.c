@@ -14,6 +14,7 @@ typedef struct waiting {
     uint64_t end; /* This is the source's position after it. */
     size_t taken; /* So many of its changes are done. */
     size_t branches_taken;
+    uint64_t cycles; /* This is as in a tl_join. */
     bool is_watched; /* The watcher has been told of its join. */
     struct waiting *next;
 } waiting;
@@ -23,8 +24,9 @@ typedef struct tl_flow_source {
     const tl_source_entry *entry;
     waiting *first;
     waiting *last;
-    uint64_t received; /* This counts instructions. */
-    bool has_all;      /* No more stretches will come. */
+    uint64_t received;        /* This counts instructions. */
+    uint64_t cycles_received; /* This is as in a tl_join. */
+    bool has_all;             /* No more stretches will come. */
 
     tl_run open;
     bool is_running; /* Code has run since the last exception, gap or change of thread. */
@@ -199,8 +201,8 @@ static bool graft_next(tl_core_state *core, waiting *next)
 static void tell_of_join(flow_source *source, waiting *next)
 {
     tl_core_state *core = &source->core;
-    tl_join join = {core->runner,         source->open,        core->position,    core->searched,
-                    source->slices_begun, source->slices_done, source->is_running};
+    tl_join join = {core->runner,         source->open,        core->position,     core->searched,
+                    source->slices_begun, source->slices_done, source->is_running, next->cycles};
     next->is_watched = true;
     core->watcher->join(core->watcher->user, core, &join, &next->own.stretch);
 }
@@ -299,6 +301,9 @@ static void advance_all(tl_flow *self)
 static void take_readings(tl_flow *self, flow_source *source, tl_readings *readings)
 {
     tl_core_state *core = &source->core;
+    if (self->watcher && tl_filter_counts(&source->entry->capture->filter))
+        for (size_t i = 0; i < readings[TL_CYCLES].list.count; i++)
+            source->cycles_received += readings[TL_CYCLES].list.items[i].value;
     self->has_ticks |= readings[TL_TIME].list.count && !core->source->clock->hertz;
     self->catalog.pool.failed |=
         !tl_meter_add(&core->cycles, TL_CYCLES, &readings[TL_CYCLES], source->received) ||
@@ -364,9 +369,10 @@ static int merge(void *user, void *state, const tl_source *from)
         self->catalog.pool.failed = true;
         return TL_ERROR_MEMORY;
     }
+    uint64_t cycles = source->cycles_received;
     take_readings(self, source, stretch->readings);
 
-    *added = (waiting){*own, .end = source->received += stretch->instructions};
+    *added = (waiting){*own, .end = source->received += stretch->instructions, .cycles = cycles};
     *own = (reduced){0};
     *(source->first ? &source->last->next : &source->first) = added;
     source->last = added;
@@ -451,7 +457,7 @@ void tl_flow_finish(tl_flow *self)
 }
 
 void tl_flow_replay(tl_flow *self, tl_core_state *core, const tl_join *from,
-                    const tl_stretch *stretch, bool is_last)
+                    const tl_stretch *stretch, const tl_join *to)
 {
     flow_source *source = self->sources.items[core->index];
     tl_meter_release(&core->cycles);
@@ -466,8 +472,9 @@ void tl_flow_replay(tl_flow *self, tl_core_state *core, const tl_join *from,
     source->slices_begun = from->slices_begun;
     source->slices_done = from->slices_done;
     take_changes(self, source, &(waiting){.own.stretch = *stretch, .is_watched = true});
-    if (is_last)
-        close_open(self, source, (tl_code_address){0});
+    bool goes_on =
+        to && to->runner.id == core->runner.id && to->runner.thread == core->runner.thread;
+    close_open(self, source, goes_on ? to->open.start : (tl_code_address){0});
     tl_core_detach(core);
 }
 

@@ -46,9 +46,10 @@ void tl_flow_release(tl_flow *flow);
 void tl_flow_finish(tl_flow *flow);
 
 /* Takes a stretch again, once the flow is finished. It starts at a join of the core, whose stack
- * the caller has restored. There are no cycles and no time. `is_last` ends the source. */
+ * the caller has restored. It ends just before the open run of a later join, or with NULL at the
+ * source's end. There are no cycles and no time. */
 void tl_flow_replay(tl_flow *flow, tl_core_state *core, const tl_join *from,
-                    const tl_stretch *stretch, bool is_last);
+                    const tl_stretch *stretch, const tl_join *to);
 
 static inline bool tl_flow_failed(const tl_flow *flow)
 {

@@ -39,6 +39,21 @@ static inline void tl_readings_add(tl_readings *readings, uint64_t position, uin
 
 void tl_readings_add_gap(tl_readings *readings, uint64_t position);
 
+/* Adds what an element says of cycles, of time or of missing trace, to the readings of each
+ * quantity. */
+static inline void tl_readings_take(tl_readings *readings, uint64_t position,
+                                    const tl_element *element)
+{
+    if (element->kind == TL_ELEMENT_CYCLES) {
+        tl_readings_add(&readings[TL_CYCLES], position, element->cycles.count);
+    } else if (element->kind == TL_ELEMENT_TIMESTAMP) {
+        tl_readings_add(&readings[TL_TIME], position, element->timestamp.value);
+    } else if (element->kind == TL_ELEMENT_GAP || element->kind == TL_ELEMENT_TRACE_ON) {
+        tl_readings_add_gap(&readings[TL_CYCLES], position);
+        tl_readings_add_gap(&readings[TL_TIME], position);
+    }
+}
+
 /* Returns where trace was last missing between a reading and the one before, or UINT64_MAX. */
 uint64_t tl_readings_gap_before(const tl_readings *readings, size_t index);
 

@@ -40,20 +40,6 @@ static void add_side(const tl_stretch_batch *self, tl_side_element side)
     tl_vector_add(&stretch->sides, side);
 }
 
-static void add_reading(const tl_stretch_batch *self, const tl_element *element)
-{
-    tl_readings *readings = self->stretch->readings;
-    uint64_t position = self->stretch->instructions;
-    if (element->kind == TL_ELEMENT_CYCLES) {
-        tl_readings_add(&readings[TL_CYCLES], position, element->cycles.count);
-    } else if (element->kind == TL_ELEMENT_TIMESTAMP) {
-        tl_readings_add(&readings[TL_TIME], position, element->timestamp.value);
-    } else if (element->kind == TL_ELEMENT_GAP || element->kind == TL_ELEMENT_TRACE_ON) {
-        tl_readings_add_gap(&readings[TL_CYCLES], position);
-        tl_readings_add_gap(&readings[TL_TIME], position);
-    }
-}
-
 static void add_other(const tl_stretch_batch *self, const tl_element *element)
 {
     const tl_stretch *stretch = self->stretch;
@@ -61,7 +47,7 @@ static void add_other(const tl_stretch_batch *self, const tl_element *element)
     /* Logs and samples have timestamps too, but no instructions to share them over. */
     if (stretch->dictionary->detail & TL_DETAIL_CHANGES &&
         tl_source_has_trait(self->origin->source, TL_PROTOCOL_INSTRUCTIONS))
-        add_reading(self, element);
+        tl_readings_take(self->stretch->readings, stretch->instructions, element);
     switch (element->kind) {
     case TL_ELEMENT_TIMESTAMP:
     case TL_ELEMENT_TIMESTAMP_MARKER:
@@ -213,7 +199,7 @@ bool tl_stretch_add(tl_stretch *stretch, const tl_origin *origin, const tl_eleme
     if (count) {
         if (!stretch->runners.count)
             stretch->first_offset = first_offset(elements);
-        stretch->last_offset = first_offset(&elements[count - 1]);
+        stretch->last_offset = elements[count - 1].offset;
         add_runner(&self, first_offset(elements));
     }
 

@@ -54,7 +54,7 @@ typedef struct tl_stretch {
     uint64_t instructions;
     uint32_t unlisted; /* These instructions come after the last change, and before `open`. */
     uint64_t open_tag; /* This is the tag of the view in which `open` began. */
-    /* These are of its first and last element. Segments count as their first range. */
+    /* These are of its first and last element. */
     uint64_t first_offset;
     uint64_t last_offset;
     bool lacked_memory;

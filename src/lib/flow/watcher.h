@@ -15,6 +15,7 @@ typedef struct tl_join {
     size_t slices_begun;
     size_t slices_done;
     bool is_running;
+    uint64_t cycles; /* Where a window counts cycles, this sums all the counts before it. */
 } tl_join;
 
 typedef struct tl_watcher {

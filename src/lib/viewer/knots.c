@@ -1,0 +1,170 @@
+#include "viewer/knots.h"
+
+typedef struct maker {
+    tl_knots *scale;
+    tl_knots cycles; /* Its places count cycles since the section's start. */
+    size_t cycles_hint;
+    size_t next_cycles;
+} maker;
+
+static void add_knot(tl_knots *scale, uint64_t position, double place)
+{
+    const tl_knot *last = tl_vector_last(scale);
+    if (!last || last->position != position || last->place != place)
+        tl_vector_add(scale, (tl_knot){position, place});
+}
+
+/* The first count's step is partly an earlier section's, so the checkpoint has its sum. */
+static void make_cycles(tl_knots *scale, const tl_section *section, const tl_readings *readings)
+{
+    double total = (double)(section->end_cycles - section->start_cycles);
+    double sum = (double)(section->first_cycles - section->start_cycles);
+    const tl_reading *before = NULL;
+    add_knot(scale, section->join.position, 0);
+    for (size_t i = 0; i < readings->list.count; i++) {
+        const tl_reading *each = &readings->list.items[i];
+        if (each->position < section->join.position || each->position >= section->end_position)
+            continue;
+        if (before && tl_readings_gap_before(readings, i) == UINT64_MAX)
+            sum += (double)tl_reading_step(TL_CYCLES, before, each);
+        add_knot(scale, each->position, TL_MIN(sum, total));
+        before = each;
+    }
+    add_knot(scale, section->end_position, total);
+}
+
+/* Time between two timestamps goes by the cycles, if any were counted there. */
+static void weigh(maker *self, tl_knot from, tl_knot to)
+{
+    const tl_knot *knots = self->cycles.items;
+    size_t count = self->cycles.count;
+    while (self->next_cycles < count && knots[self->next_cycles].position <= from.position)
+        self->next_cycles++;
+    if (self->next_cycles == count || knots[self->next_cycles].position >= to.position)
+        return;
+    double start = tl_knots_place(&self->cycles, from.position, false, &self->cycles_hint);
+    double all = tl_knots_place(&self->cycles, to.position, false, &self->cycles_hint) - start;
+    for (size_t i = self->next_cycles; all > 0 && i < count && knots[i].position < to.position; i++)
+        if (knots[i].position != knots[i - 1].position)
+            add_knot(self->scale, knots[i].position,
+                     from.place + (to.place - from.place) * (knots[i].place - start) / all);
+}
+
+/* Where trace is missing, each instruction counts 1 from the nearest timestamp. */
+static void add_stamp(maker *self, tl_knot to, uint64_t gap)
+{
+    if (!self->scale->count)
+        return;
+    tl_knot from = self->scale->items[self->scale->count - 1];
+    double half = TL_MAX(to.place - from.place, 0) / 2;
+    if (gap >= from.position && gap <= to.position) {
+        add_knot(self->scale, gap, from.place + TL_MIN((double)(gap - from.position), half));
+        add_knot(self->scale, gap, to.place - TL_MIN((double)(to.position - gap), half));
+    } else if (to.position != from.position) {
+        weigh(self, from, to);
+    }
+    add_knot(self->scale, to.position, to.place);
+}
+
+static void make_times(maker *self, const tl_section *section, const tl_readings *readings)
+{
+    const tl_ruler *ruler = section->source->ruler;
+    size_t i = 0;
+    add_knot(self->scale, section->join.position, tl_ruler_place(ruler, section->start));
+    for (; i < readings->list.count; i++) {
+        const tl_reading *each = &readings->list.items[i];
+        if (each->position >= section->end_position)
+            break;
+        double place = tl_ruler_place(ruler, tl_source_time(ruler->source, each->value));
+        if (each->position > section->join.position ||
+            (each->position == section->join.position &&
+             place >= tl_ruler_place(ruler, section->start)))
+            add_stamp(self, (tl_knot){each->position, place}, tl_readings_gap_before(readings, i));
+    }
+    add_stamp(self, (tl_knot){section->end_position, tl_ruler_place(ruler, section->end)},
+              tl_readings_gap_before(readings, i));
+}
+
+/* Instructions between equal readings get a share of what follows, or of one unit at the most. */
+static void spread(tl_knots *scale)
+{
+    tl_knot *knots = scale->items;
+    for (size_t first = 0, last; first < scale->count; first = last + 1) {
+        for (last = first; last + 1 < scale->count && knots[last + 1].place == knots[first].place;)
+            last++;
+        if (last == first)
+            continue;
+        const tl_knot *next = last + 1 < scale->count ? &knots[last + 1] : NULL;
+        double room = next && next->place > knots[first].place
+                          ? TL_MIN(next->place - knots[first].place, 1)
+                          : 1;
+        double all = (double)((next ? next : &knots[last])->position - knots[first].position + 1);
+        for (size_t i = first + 1; i <= last; i++)
+            knots[i].place += room * (double)(knots[i].position - knots[first].position) / all;
+    }
+}
+
+/* Cycles that pass between two instructions go to the second. */
+static void make_from_cycles(maker *self, const tl_section *section)
+{
+    double start = tl_ruler_place(section->source->ruler, section->start);
+    for (size_t i = 0; i < self->cycles.count; i++) {
+        const tl_knot *each = &self->cycles.items[i];
+        if (!i || each->position != each[-1].position)
+            add_knot(self->scale, each->position, start + each->place);
+    }
+}
+
+bool tl_knots_make(tl_knots *scale, const tl_section *section, const tl_readings *readings)
+{
+    maker self = {.scale = scale};
+    static const tl_readings none;
+    tl_ruler_unit unit = section->source->ruler->unit;
+    if (unit != TL_RULER_INSTRUCTIONS)
+        make_cycles(&self.cycles, section, &readings[TL_CYCLES]);
+    if (unit == TL_RULER_CYCLES)
+        make_from_cycles(&self, section);
+    else
+        make_times(&self, section, unit == TL_RULER_TIME ? &readings[TL_TIME] : &none);
+    spread(scale);
+    bool has_failed = scale->failed || self.cycles.failed;
+    tl_vector_release(&self.cycles);
+    return !has_failed;
+}
+
+double tl_knots_place(const tl_knots *scale, uint64_t position, bool is_after, size_t *hint)
+{
+    const tl_knot *knots = scale->items;
+    size_t before = hint ? *hint : 0;
+    if (!before)
+        TL_COUNT_WHILE(before, scale->count, i, knots[i].position < position);
+    while (before < scale->count && knots[before].position < position)
+        before++;
+    if (hint)
+        *hint = before;
+    if (before == scale->count)
+        return knots[before - 1].place;
+    const tl_knot *next = &knots[before];
+    if (next->position == position || !before) {
+        while (is_after && next + 1 < knots + scale->count && next[1].position == position)
+            next++;
+        return next->place;
+    }
+    return next[-1].place + (next->place - next[-1].place) *
+                                (double)(position - next[-1].position) /
+                                (double)(next->position - next[-1].position);
+}
+
+uint64_t tl_knots_position(const tl_knots *scale, double place)
+{
+    const tl_knot *knots = scale->items;
+    size_t before;
+    TL_COUNT_WHILE(before, scale->count, i, knots[i].place < place);
+    if (!before || before == scale->count)
+        return knots[before ? before - 1 : 0].position;
+    const tl_knot *next = &knots[before];
+    double share = (place - next[-1].place) / (next->place - next[-1].place);
+    double instructions = share * (double)(next->position - next[-1].position);
+    uint64_t whole = (uint64_t)instructions;
+    return next[-1].position + whole + (instructions - (double)whole > 0.5);
+}
