@@ -39,7 +39,8 @@ typedef enum tl_call_exit {
 /* A call lasts from its first instruction to the end of its return. */
 typedef struct tl_call {
     const tl_function *function; /* Its figures are not filled in. */
-    const tl_source *source;     /* It began there. */
+    const tl_source *source;     /* It began there, */
+    uint64_t address;            /* and at this address, as it ran. */
     tl_call_thread thread;
     uint32_t depth;    /* The outermost has 1. */
     uint8_t entry;     /* a tl_call_entry */

@@ -53,8 +53,8 @@ static void add_costs(graph *self, const tl_call *call)
     tl_time duration = in_cycles ? (tl_time){call->elapsed.cycles, TL_TIME_CYCLES}
                                  : (tl_time){call->elapsed.time, call->unit};
     self->has_estimates |= is_estimate;
-    add_padded(out, is_estimate ? "~" : "", in_cycles || has_time ? tl_duration_format(duration).text : "-",
-               DURATION);
+    add_padded(out, is_estimate ? "~" : "",
+               in_cycles || has_time ? tl_duration_format(duration).text : "-", DURATION);
     *tl_put_decimal(digits, call->own.instructions) = '\0';
     add_padded(out, " ", digits, 1 + COUNT);
 }
@@ -95,7 +95,8 @@ static const char *entry_remark(const tl_call *call)
     case TL_ENTRY_SYSTEM_CALL:
         return "system call";
     case TL_ENTRY_INTERRUPT:
-        return call->exception ? tl_exception_type_name(call->exception) : "signal or other exception";
+        return call->exception ? tl_exception_type_name(call->exception)
+                               : "signal or other exception";
     case TL_ENTRY_UNSEEN:
         return "start not seen";
     default:
@@ -111,6 +112,8 @@ static void print_line(graph *self, const tl_call *call, bool begins)
     start_line(self, call);
     if (begins) {
         tl_text_add_shown(out, name);
+        if (*name == '[')
+            tl_text_format(out, "@0x%" PRIx64, call->address);
         tl_text_add(out, strchr(name, '(') ? "" : "()");
         tl_text_add(out, call->exit == TL_EXIT_OPEN ? " {" : ";");
     } else {
@@ -128,8 +131,9 @@ static void print_line(graph *self, const tl_call *call, bool begins)
 static int take_text(void *user, const tl_call *call)
 {
     graph *self = user;
-    bool is_leaf = self->is_holding && call->exit != TL_EXIT_OPEN && call->depth == self->held.depth &&
-                   call->source == self->held.source && is_same_thread(call, &self->held);
+    bool is_leaf = self->is_holding && call->exit != TL_EXIT_OPEN &&
+                   call->depth == self->held.depth && call->source == self->held.source &&
+                   is_same_thread(call, &self->held);
     if (self->is_holding && !is_leaf)
         print_line(self, &self->held, true);
     self->is_holding = call->exit == TL_EXIT_OPEN;
@@ -147,8 +151,9 @@ static int take_json(void *user, const tl_call *call)
                                           [TL_ENTRY_SYSTEM_CALL] = "system_call",
                                           [TL_ENTRY_INTERRUPT] = "interrupt",
                                           [TL_ENTRY_UNSEEN] = "unseen"};
-    static const char *const exits[] = {
-        [TL_EXIT_RETURNED] = "returned", [TL_EXIT_UNWOUND] = "unwound", [TL_EXIT_UNSEEN] = "unseen"};
+    static const char *const exits[] = {[TL_EXIT_RETURNED] = "returned",
+                                        [TL_EXIT_UNWOUND] = "unwound",
+                                        [TL_EXIT_UNSEEN] = "unseen"};
     graph *self = user;
     tl_json json = {.text = &self->run->out};
     self->has_lines = true;
@@ -156,6 +161,7 @@ static int take_json(void *user, const tl_call *call)
     tl_json_number(&json, "id", call->source->id);
     tl_json_string(&json, "kind", call->exit == TL_EXIT_OPEN ? "enter" : "leave");
     tl_json_string(&json, "function", call->function->name);
+    tl_json_address(&json, "address", call->address);
     tl_json_number(&json, "depth", call->depth);
     cli_add_thread_json(&json, "thread", &call->thread);
     tl_json_number(&json, "time", call->end);

@@ -15,8 +15,8 @@ void tl_function_name_release(tl_function_name *self)
 
 size_t tl_name_stem(const char *name)
 {
-    static const char *const endings[] = {".constprop.", ".isra.",     ".part.",       ".cold",
-                                          ".lto_priv.",  ".llvm.",     ".__uniq.",     ".localalias",
+    static const char *const endings[] = {".constprop.", ".isra.",       ".part.",   ".cold",
+                                          ".lto_priv.",  ".llvm.",       ".__uniq.", ".localalias",
                                           " [clone ",    ".specialized."};
     size_t length = strlen(name);
     for (size_t i = 0; i < TL_COUNT(endings); i++) {
@@ -194,10 +194,11 @@ static int suggest(const tl_function_name *self, const tl_catalog *catalog, tl_e
     tl_vector_sort(&near, by_distance);
     for (size_t i = 0; i < TL_MIN(near.count, MOST_SUGGESTED); i++)
         if (!i || strcmp(near.items[i].name, near.items[i - 1].name) != 0)
-            tl_text_format(&names, "%s%s", i ? ", " : "; the nearest names are ", near.items[i].name);
-    int status = tl_fail(error, TL_ERROR_FORMAT, "no function that ran is called \"%s\"%s%s",
-                         self->text, tl_text_string(&names),
-                         has_symbols ? "" : "; no code that ran has symbols");
+            tl_text_format(&names, "%s%s", i ? ", " : "; the nearest names are ",
+                           near.items[i].name);
+    int status =
+        tl_fail(error, TL_ERROR_FORMAT, "no function that ran is called \"%s\"%s%s", self->text,
+                tl_text_string(&names), has_symbols ? "" : "; no code that ran has symbols");
     tl_vector_release(&near);
     tl_text_release(&names);
     return has_symbols ? status : tl_suggest(error, "give_code", status);
@@ -217,6 +218,12 @@ static bool has_function(const tl_function_name *self, tl_binary *binary)
 int tl_function_name_explain(const tl_function_name *self, const tl_catalog *catalog,
                              tl_error *error)
 {
+    bool has_run = false;
+    for (size_t i = 0; i < catalog->binaries.count; i++)
+        has_run |= catalog->binaries.items[i]->runs.count != 0;
+    if (!has_run)
+        return tl_fail(error, TL_ERROR_FORMAT,
+                       "there is no instruction trace, which calls come from");
     for (int by_symbol = 0; by_symbol < 2; by_symbol++) {
         for (size_t i = 0; i < catalog->binaries.count; i++) {
             const tl_binary_entry *entry = catalog->binaries.items[i];
@@ -229,8 +236,9 @@ int tl_function_name_explain(const tl_function_name *self, const tl_catalog *cat
                                "that function, or build it with the attribute noinline",
                                self->text, host);
             if (by_symbol && has_function(self, entry->binary))
-                return tl_fail(error, TL_ERROR_FORMAT, "\"%s\" is in %s, but the trace never enters it",
-                               self->text, tl_base_name(entry->name));
+                return tl_fail(error, TL_ERROR_FORMAT,
+                               "\"%s\" is in %s, but the trace never enters it", self->text,
+                               tl_base_name(entry->name));
         }
     }
     return suggest(self, catalog, error);

@@ -28,7 +28,7 @@ tl_call_thread tl_followed_thread_name(const tl_followed_thread *self, const tl_
     const tl_source *source = self->now.source;
     bool is_firmware = self->task_count > 1 || source->options->core.profile == TL_PROFILE_M;
     const char *name = *group->name ? group->name : group->id ? "thread" : source->name;
-    if (!*group->name && is_firmware && task->calls.count)
+    if (!*group->name && is_firmware && task->calls.count && task->calls.items->function->symbol)
         name = task->calls.items->function->function.name;
     return (tl_call_thread){name, group->id, group->process, task->number};
 }
@@ -42,6 +42,7 @@ tl_call tl_open_call_describe(const tl_followed_thread *self, const tl_open_call
     bool has_time = began->has_time && now->has_time;
     tl_call call = {&open->function->function,
                     began->source,
+                    open->address,
                     tl_followed_thread_name(self, task),
                     (uint32_t)(open - task->calls.items) + 1,
                     open->entry,
@@ -78,6 +79,7 @@ static bool enter(const taking *self, tl_open_call added)
     tl_task *task = thread->task;
     const tl_open_call *below = tl_vector_last(&task->calls);
     added.function = self->move->function;
+    added.address = self->move->transfer.address;
     added.began = thread->now;
     added.own = task->own;
     added.elapsed = thread->elapsed;
@@ -149,13 +151,19 @@ static void end_returning(const taking *self)
     }
 }
 
+/* Where there are no symbols, only a call shows that a function starts. */
+static bool starts_symbol(const tl_move *move)
+{
+    return move->function->symbol && move->transfer.starts_function;
+}
+
 /* Trace that is turned on for a function shows each call from its first instruction. */
 static tl_call_entry entry_from_nowhere(const taking *self)
 {
     const tl_move *move = self->move;
-    bool is_start = move->function->symbol && move->transfer.starts_function;
-    return is_start && self->thread->was_off && !self->thread->was_lost ? TL_ENTRY_CALL
-                                                                        : TL_ENTRY_UNSEEN;
+    return starts_symbol(move) && self->thread->was_off && !self->thread->was_lost
+               ? TL_ENTRY_CALL
+               : TL_ENTRY_UNSEEN;
 }
 
 /* The flow keeps a frame in which the trace goes on, even if that has returned. */
@@ -224,8 +232,7 @@ static bool go_on(const taking *self, bool starts_task)
     const tl_move *move = self->move;
     tl_task *task = self->thread->task;
     size_t count = task->calls.count;
-    bool is_first =
-        move->transfer.starts_program || (starts_task && move->transfer.starts_function);
+    bool is_first = move->transfer.starts_program || (starts_task && starts_symbol(move));
     if (!count)
         return enter(self, (tl_open_call){.entry = (uint8_t)(is_first ? TL_ENTRY_CALL
                                                                       : entry_from_nowhere(self)),
@@ -238,7 +245,7 @@ static bool go_on(const taking *self, bool starts_task)
         }
     }
     tl_open_call added = {.resumes_at = task->calls.items[base - 1].resumes_at,
-                          .entry = move->transfer.starts_function ? TL_ENTRY_JUMP : TL_ENTRY_UNSEEN,
+                          .entry = starts_symbol(move) ? TL_ENTRY_JUMP : TL_ENTRY_UNSEEN,
                           .shares_frame = true};
     if (count - base == MOST_TAIL_CALLS)
         leave_to(self, count - 1, TL_EXIT_RETURNED);

@@ -17,6 +17,7 @@ typedef struct tl_doubts {
 
 typedef struct tl_open_call {
     tl_function_entry *function;
+    uint64_t address;
     uint64_t resumes_at;
     tl_code_address left_at; /* It made its latest call there, or was interrupted. */
     tl_moment began;
