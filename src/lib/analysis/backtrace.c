@@ -313,7 +313,7 @@ static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t c
         status = tl_call_reading_run(
             &self->reading, captures, count,
             (tl_call_reading_options){
-                {.user = self}, find_mark, take_mark, take_end, .tells_runs = true},
+                {.user = self}, find_mark, take_mark, take_end, .sought = &self->summary.time},
             error);
     if (status == TL_OK && self->has_moment && !self->summary.is_fault)
         status = check_moment(self, error);

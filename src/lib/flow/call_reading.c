@@ -203,9 +203,9 @@ int tl_call_reading_run(tl_call_reading *self, tl_capture *const *captures, size
 {
     self->options = options;
     if (!tl_flow_init(&self->flow,
-                      (tl_flow_options){options.tells_runs ? TL_DETAIL_BOTH : TL_DETAIL_CHANGES,
+                      (tl_flow_options){options.sought ? TL_DETAIL_BOTH : TL_DETAIL_CHANGES,
                                         take_event, take_side, self, .take_move = take_move,
-                                        .tells_runs = options.tells_runs}))
+                                        .sought = options.sought}))
         return tl_fail_memory(error);
     tl_visitor visitor = self->flow.visitor;
     visitor.merge = merge;

@@ -29,7 +29,7 @@ typedef struct tl_call_reading_options {
     void (*take_mark)(void *user, tl_read_thread *thread, const tl_move *move);
     /* Optional: follows a thread's last move, while its calls are still open. */
     void (*take_end)(void *user, tl_read_thread *thread);
-    bool tells_runs;
+    const tl_time *sought; /* Optional: `find_mark` also sees the runs around this moment. */
     bool keeps_order; /* How the sources take turns must not depend on the number of threads. */
 } tl_call_reading_options;
 

@@ -55,7 +55,7 @@ static flow_source *source_for(tl_flow *self, const tl_source *source)
                                       self->options.listen,  .user = self->options.user};
         added->core.watcher = self->watcher;
         added->core.take_move = self->options.take_move;
-        added->core.tells_runs = self->options.tells_runs;
+        added->core.sought = self->options.sought;
         found = added->entry == entry ? added : found;
     }
     return found;
@@ -381,10 +381,10 @@ static int merge(void *user, void *state, const tl_source *from)
     return tl_flow_failed(self) ? TL_ERROR_MEMORY : 0;
 }
 
-/* Moves need only the runs that change a stack, which segments give more quickly. */
+/* Moves need no timestamps among the runs, so segments can give them, and more quickly. */
 static bool needs_elements(const tl_flow_options *options)
 {
-    return options->listen && (!options->take_move || options->tells_runs);
+    return options->listen && !options->take_move;
 }
 
 static int visit(void *user, void *state, const tl_origin *origin, const tl_element *elements,
@@ -426,7 +426,7 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
 {
     self->options = options;
     self->dictionaries =
-        (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.tells_runs};
+        (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.sought};
     self->summarizers =
         (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;

@@ -18,7 +18,8 @@ typedef struct tl_flow_options {
     void *user;
     bool omits_tree; /* The tree then has only a part of the costs, and the functions the rest. */
     tl_move_listener *take_move; /* This may be NULL. It needs `listen` as well. */
-    bool tells_runs;             /* Every run is a move. This needs TL_DETAIL_BOTH. */
+    /* Unless this is NULL, the runs around this moment are moves. That needs TL_DETAIL_BOTH. */
+    const tl_time *sought;
 } tl_flow_options;
 
 typedef struct tl_flow {

@@ -56,16 +56,32 @@ void tl_core_move_on(tl_core_state *core, tl_function_entry *function)
                  &(tl_move){TL_MOVE_ARRIVE, .function = function, .since = time_of(core, false)});
 }
 
+/* Working out the time of every run would take longer than all the rest. */
+static bool may_reach_moment(const tl_core_state *core, uint64_t instructions)
+{
+    const tl_meter_place *place = &core->time.place;
+    uint64_t end = core->position + instructions;
+    uint64_t moment = core->sought->value;
+    if (core->source->options->flags & TL_DECODE_PLAIN)
+        return true;
+    if (core->sought->unit == TL_TIME_INSTRUCTIONS)
+        return core->position <= moment && moment < end;
+    moment -= (uint64_t)core->source->clock->shift;
+    return !place->block || !place->has_before || place->after.position < end ||
+           (place->before.value <= moment && moment <= place->after.value);
+}
+
 void tl_core_move_through(tl_core_state *core, const tl_run *run, size_t part,
                           uint64_t instructions)
 {
     const tl_run_part *parts = run->total->parts;
     uint64_t shift = run->start.address - parts->start;
-    uint64_t since = core->tells_runs ? time_of(core, core->is_arriving) : 0;
+    bool is_told = core->sought && may_reach_moment(core, instructions);
+    uint64_t since = is_told ? time_of(core, core->is_arriving) : 0;
     tl_code_address place = run->start;
     tl_core_spend(core, instructions, place.is_selected);
     place.address = parts[part].start + shift;
-    if (core->tells_runs)
+    if (is_told)
         tl_core_move(core, &(tl_move){TL_MOVE_RUN, .isa = run->isa, .count = instructions,
                                       .since = since, .from = place});
     place.address = parts[part].last + shift;

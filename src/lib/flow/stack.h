@@ -6,6 +6,8 @@
 #include "flow/stretch.h"
 #include "flow/tree.h"
 
+#include <traceloom/timing.h>
+
 /* This is twice what fits in a Linux thread's 8 MiB. Only calls that never return reach it. */
 enum { TL_MOST_FRAMES = 1 << 20 };
 
@@ -124,7 +126,7 @@ typedef struct tl_core_state {
 
     /* Unless this is NULL, it takes moves, and `listen` gets no frames. See moves.h. */
     tl_move_listener *take_move;
-    bool tells_runs;
+    const tl_time *sought; /* This is as in the flow's options. */
     bool is_changing_task; /* One move stands for all that this does to the frames. */
     bool is_chained;       /* The latest exception took the place of a handler's return. */
     uint64_t entry_cycles; /* The source had counted so many when it last entered a handler. */
