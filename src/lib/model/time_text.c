@@ -55,8 +55,8 @@ static const char *read_number(const char *text, number *value)
     const char *at = text;
     *value = (number){.denominator = 1};
     bool has_groups = *text != '0' && count_digits(text) <= GROUP;
-    for (; count_digits(at); at += 1 + (has_groups && is_at_separator(at + 1)))
-        value->is_too_large |= __builtin_mul_overflow(value->whole, 10, &value->whole) |
+    for (; *at >= '0' && *at <= '9'; at += 1 + (has_groups && is_at_separator(at + 1)))
+        value->is_too_large |= __builtin_mul_overflow(value->whole, 10, &value->whole) ||
                                __builtin_add_overflow(value->whole, *at - '0', &value->whole);
     size_t decimals = *at == '.' ? count_digits(at + 1) : 0;
     for (size_t i = 1; i <= TL_MIN(decimals, MOST_DECIMALS); i++) {
