@@ -7,10 +7,12 @@ import random
 
 from captures import folded
 from support import TestCase, json_object, main, traceloom
-from tracegen import elf, ports, snapshot
+from tracegen import elf, frames, ports, snapshot
 from tracegen.a64 import RandomProgram
 from tracegen.code import Code
+from tracegen.etm4 import varint
 from tracegen.linux import Clock, System
+from tracegen.older import OlderUnit, a32_code
 from tracegen.repeat import PERIOD, START, Repeater
 from tracegen.unit import Settings
 
@@ -103,6 +105,22 @@ class Snapshots(Seeking):
         words[0].write_bytes(b"".join(ports.tpiu(repeater(2).copy(number), 1024) + idle
                                       for number in range(self.COPIES)))
         self.assertLess(self.check([*words, "--framing", "tpiu"], 5, count=1), 0.2)
+
+    def test_older_protocols(self):
+        steps = list(PROGRAM.run(random.Random(3), 2000))
+        for name, ptm, identity in (("ETM3.5", False, 0x410cf250), ("PTM1.1", True, 0x411cf312)):
+            run = OlderUnit(ptm).run(steps)
+            trace = b"".join(
+                frames.frame([(0x10, run + b"\x42" + varint(START + number * PERIOD))])
+                + padding(LARGE // self.COPIES) for number in range(self.COPIES))
+            registers = {"ETMCR": 1 << 28, "ETMTRACEIDR": 0x10, "ETMIDR": identity,
+                         "ETMCCER": 0x344008f2}
+            folder = snapshot.write(self.scratch(), trace,
+                                    [snapshot.Source(registers, name, "Cortex-A15")],
+                                    [snapshot.Dump("code.bin", 0, PROGRAM.base, len(PROGRAM.code))])
+            (folder / "code.bin").write_bytes(a32_code(PROGRAM))
+            low = START + 40 * PERIOD
+            self.assertLess(self.assert_as_plain([folder], low, low + PERIOD), 12 * len(run))
 
     def test_damage(self):
         copies = LARGE // len(repeater(2).bytes) + 1

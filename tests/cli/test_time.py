@@ -90,9 +90,9 @@ class Typed(TestCase):
     def test_info_shows_the_resolution(self):
         self.assertEqual(json_object("info", self.folder)["captures"][0]["resolution"],
                          {"timestamps": STEP, "readings": STEP, "unit": "ticks"})
-        self.assertIn("resolution 1.000 us on average by timestamps; times in between are estim",
+        self.assertIn("resolution of 1.000 us on average by timestamps; times in between are estim",
                       traceloom("info", self.folder, "--rate", 10**9).stdout)
-        self.assertIn("resolution 1,000 ticks", traceloom("profile", self.folder).stdout)
+        self.assertIn("resolution of 1,000 ticks", traceloom("profile", self.folder).stdout)
         self.assertEqual(json_object("profile", self.folder)["resolution"]["timestamps"], STEP)
 
 

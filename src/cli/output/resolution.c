@@ -5,7 +5,7 @@ void cli_add_resolution(tl_text *out, const char *prefix, const tl_capture *capt
     tl_resolution resolution = tl_capture_resolution(capture);
     if (!resolution.is_known)
         return;
-    tl_text_format(out, "%sresolution %s on average", prefix,
+    tl_text_format(out, "%sresolution of %s on average", prefix,
                    tl_duration_format(resolution.readings).text);
     if (resolution.readings.value < resolution.timestamps.value)
         tl_text_format(out, " by cycle counts, and %s by timestamps",
