@@ -224,16 +224,19 @@ static void set_reach(tl_source_entry *source)
         return;
     gaps around = find_gaps(times, &capture->filter);
     const tl_time_mark *below = &times->marks.items[around.first];
-    const tl_time_mark *above = &times->marks.items[around.last + 1];
+    /* A decoder may hold elements back until its source sends more, however long that takes. So it
+     * goes on to a further mark, which lies past another sync point unless it is the last. */
+    size_t beyond = around.last + 2;
     unsigned framing = source->buffer->buffer.framing;
     bool is_port = framing == TL_FRAMING_TPIU || framing == TL_FRAMING_DSTREAM;
     uint64_t block = framing == TL_FRAMING_NONE ? 0 : tl_grid_of(source->buffer).block;
     /* It takes a block to find the frames, and only those after it are judged as in a whole
      * reading. A port's frames are held back, so they may come in a later chunk. */
     source->reach.from = below->start - TL_MIN(below->start, MARGIN + block);
-    source->reach.to = above->offset + MARGIN + (is_port ? 2 * block : 0);
-    if (source->reach.to >= source->buffer->buffer.length ||
-        (above == tl_vector_last(&times->marks) && above->time <= capture->filter.to))
+    source->reach.to = beyond + 1 < times->marks.count
+                           ? times->marks.items[beyond].offset + MARGIN + (is_port ? 2 * block : 0)
+                           : UINT64_MAX;
+    if (source->reach.to >= source->buffer->buffer.length)
         source->reach.to = UINT64_MAX;
     if (source->reach.from)
         capture->history_start =
