@@ -2,9 +2,12 @@
 
 import re
 import shlex
+import subprocess
+import urllib.request
 
 from captures import by_hand, coverage, traced
-from support import DEMO, ROOT, TestCase, json_lines, json_object, main, needs_cross, traceloom
+from support import (DEMO, ROOT, TRACELOOM, TestCase, json_lines, json_object, main, needs_cross,
+                     traceloom)
 from tracegen import elf
 from tracegen.code import Code
 from tracegen.linux import System
@@ -115,6 +118,14 @@ class Demo(TestCase):
             lines = traceloom(*shlex.split(command), cwd=ROOT).stdout.splitlines()
             for line in filter(None, shown.splitlines()):
                 self.assertIn(line, lines + ["..."])
+        with subprocess.Popen([TRACELOOM, *shlex.split(steps[3][0])], cwd=ROOT, encoding="utf-8",
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as viewer:
+            try:
+                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                with direct.open(viewer.stdout.readline().strip(), timeout=60) as page:
+                    self.assertIn(b"<html", page.read())
+            finally:
+                viewer.terminate()
 
     def test_a_moment_outside_the_trace(self):
         self.assertIn("outside", traceloom("backtrace", DEMO, "--at", 10**9, status=1).stderr)
