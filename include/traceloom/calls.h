@@ -215,6 +215,8 @@ typedef struct tl_backtrace_summary {
     uint8_t exception;   /* This is the fault's tl_exception_type. */
     uint64_t resolution; /* as time_resolution in tl_call, for the threads that run */
     bool is_extrapolated;
+    bool
+        is_unaligned; /* No clock relates some of the sources, so their moments are not the same. */
 } tl_backtrace_summary;
 
 /* With NULL for `at`, the moment is that of the last fault, or else the end. Outside M profile a

@@ -5,12 +5,13 @@ import shlex
 import subprocess
 import urllib.request
 
-from captures import by_hand, coverage, traced
+from captures import by_hand, coverage, random_snapshot, traced
 from support import (DEMO, ROOT, TRACELOOM, TestCase, json_lines, json_object, main, needs_cross,
                      traceloom)
 from tracegen import elf
 from tracegen.code import Code
 from tracegen.linux import System
+from tracegen.unit import Settings
 
 # Each function has 0x100 bytes, from 0x1000 on.
 FUNCTIONS = {
@@ -79,10 +80,18 @@ class ByHand(TestCase):
 
     def test_a_task_is_known_before_its_returns_show_it(self):
         switch = "exception 14; address 1204; address 1300; atoms E;"
-        found = self.backtrace(BEGIN + switch + "address 1400; atoms E;" + switch
-                               + "address 1204; atoms E; address 1104; atoms E", "--at", 9)
+        found = self.backtrace(BEGIN.replace("id=1", "") + switch + "address 1400; atoms E;"
+                               + switch + "address 1204; atoms E; address 1104; atoms E",
+                               "--at", 9)
         self.assertEqual(stacks(found), [self.IN_LEAF, [("leaf", "0x1204"), ("other", "0x1400")]])
         self.assertEqual([each["name"] for each in found["threads"]], ["start", "other"])
+
+    def test_sources_that_no_clock_relates(self):
+        folder = self.scratch()
+        random_snapshot(folder, 1, [Settings()] * 2, 200)
+        for words, is_unaligned in (([], True), (["--id", 0x10], False)):
+            found = json_object("backtrace", folder, "--at", 50, *words)
+            self.assertEqual(found["unaligned"], is_unaligned)
 
 
 class Linux(TestCase):

@@ -104,6 +104,11 @@ class ByHand(TestCase):
         self.assertEqual((found["count"], found["partial"], found["instructions"]["total"]),
                          (3, 3, 9))
 
+    def test_trace_with_no_code(self):
+        capture = self.capture("sync; on; address 9000 a64; atoms E; exception 14; address 9004")
+        for words in (["calls", "--function", "work"], ["backtrace"], ["decode", "--calls"]):
+            self.assertIn("--elf", traceloom(*words, capture, status=1).stderr)
+
     def test_the_tree(self):
         capture = self.capture(BEGIN + work(0, INTERRUPT) + "atoms EE")
         lines = traceloom("decode", capture, "--calls").stdout.splitlines()

@@ -52,6 +52,7 @@ static void print_json(cli_run *run, const tl_backtrace *backtrace)
     tl_json_string(&json, "unit", cli_unit_key(summary->time.unit));
     tl_json_number(&json, "resolution", summary->resolution);
     tl_json_flag(&json, "extrapolated", summary->is_extrapolated);
+    tl_json_flag(&json, "unaligned", summary->is_unaligned);
     if (summary->is_fault)
         tl_json_string(&json, "exception", tl_exception_type_name(summary->exception));
     tl_json_open(&json, "threads", "[");
@@ -131,6 +132,10 @@ static void print_text(cli_run *run, const tl_backtrace *backtrace)
     else if (summary->resolution)
         tl_text_format(out, "%s is an estimate, between timestamps that are %s apart.\n", estimated,
                        tl_duration_format((tl_time){summary->resolution, summary->time.unit}).text);
+    if (summary->is_unaligned)
+        tl_text_add(out,
+                    "No clock relates the sources, so their stacks are not of one moment; choose "
+                    "one with --cpu or --id.\n");
     for (size_t i = 0; tl_backtrace_thread(backtrace, i); i++)
         print_stack(out, backtrace, i);
 }
@@ -143,7 +148,8 @@ static void execute(cli_run *run)
     tl_time at;
     if (!captures)
         return;
-    if (request->at && tl_time_parse(captures, run->input_count, request->at, &at, &error) != TL_OK) {
+    if (request->at &&
+        tl_time_parse(captures, run->input_count, request->at, &at, &error) != TL_OK) {
         cli_hide_progress();
         cli_say_with_hint("--at: ", error.text, tl_error_remedy(&error));
         run->misused = error.status == TL_ERROR_ARGUMENT;
@@ -161,8 +167,10 @@ static void execute(cli_run *run)
 const cli_command cli_backtrace = {
     "backtrace",
     "each thread's call stack at the last fault, or at any moment",
-    "Without --at, the moment is that of the last fault, or else the end. The thread that faulted or\n"
-    "ran comes first, and its innermost frame first. A frame from before a gap is marked as assumed.\n\n"
+    "Without --at, the moment is that of the last fault, or else the end. The thread that faulted "
+    "or\n"
+    "ran comes first, and its innermost frame first. A frame from before a gap is marked as "
+    "assumed.\n\n"
     "  --at T               the moment, such as 1.5ms, end-20us or a number that calls printed\n",
     "  traceloom backtrace dump.bin --elf firmware.elf\n"
     "  traceloom backtrace perf.data --symfs root/ --at +12.5ms --process nginx\n",

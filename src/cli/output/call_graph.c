@@ -201,9 +201,7 @@ void cli_list_calls(cli_run *run)
     if (self.has_estimates)
         cli_say("a duration with ~ is an estimate, since the call began or ended between two "
                 "timestamps or cycle counts");
-    if (!self.has_lines && request->filters.kinds)
+    if (!self.has_lines)
         cli_say_no_match(&request->filters);
-    else if (!self.has_lines)
-        cli_say("there is no instruction trace, which calls come from");
     run->empty = !self.has_lines;
 }

@@ -294,15 +294,31 @@ static int check_moment(const tl_backtrace *self, tl_error *error)
         last = TL_MAX(last, is_counted ? ends[1]->position : ends[1]->time);
     }
     if (first > last)
-        return self->reading.threads.count
-                   ? tl_fail(error, TL_ERROR_FORMAT, "the instruction trace has no timestamps")
-                   : TL_OK;
+        return tl_fail(error, TL_ERROR_FORMAT, "the instruction trace has no timestamps");
     if (moment.value >= first && moment.value <= last)
         return TL_OK;
     return tl_fail(error, TL_ERROR_FORMAT,
                    "%s is outside the instruction trace, which is from %s to %s",
                    tl_time_format(moment).text, tl_time_format((tl_time){first, moment.unit}).text,
                    tl_time_format((tl_time){last, moment.unit}).text);
+}
+
+static bool are_aligned(const tl_backtrace *self)
+{
+    const tl_moment *first = &self->reading.threads.items[0]->first;
+    for (size_t i = 0; i < self->reading.threads.count; i++) {
+        const tl_read_thread *thread = self->reading.threads.items[i];
+        const tl_moment *ends[] = {&thread->first, &thread->followed.now};
+        for (size_t k = 0; k < TL_COUNT(ends); k++) {
+            const tl_clock *clocks[] = {first->source->clock, ends[k]->source->clock};
+            int64_t shifts[TL_COUNT(clocks)];
+            if (ends[k]->source != first->source &&
+                (self->summary.time.unit == TL_TIME_INSTRUCTIONS || !first->has_time ||
+                 !ends[k]->has_time || !tl_timeline_align(clocks, TL_COUNT(clocks), shifts)))
+                return false;
+        }
+    }
+    return true;
 }
 
 static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t count,
@@ -321,9 +337,6 @@ static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t c
         return status;
     if (self->stacks.failed || self->frames.failed)
         return tl_fail_memory(error);
-    if (!self->stacks.count && !self->reading.threads.count)
-        return tl_fail(error, TL_ERROR_FORMAT,
-                       "there is no instruction trace, which stacks come from");
     if (!self->stacks.count)
         return tl_suggest(
             error, "check_filters",
@@ -335,6 +348,7 @@ static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t c
             self->summary.time = time;
     }
     mark_stale_stacks(self);
+    self->summary.is_unaligned = self->has_moment && !are_aligned(self);
     return TL_OK;
 }
 

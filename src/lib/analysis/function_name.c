@@ -218,12 +218,6 @@ static bool has_function(const tl_function_name *self, tl_binary *binary)
 int tl_function_name_explain(const tl_function_name *self, const tl_catalog *catalog,
                              tl_error *error)
 {
-    bool has_run = false;
-    for (size_t i = 0; i < catalog->binaries.count; i++)
-        has_run |= catalog->binaries.items[i]->runs.count != 0;
-    if (!has_run)
-        return tl_fail(error, TL_ERROR_FORMAT,
-                       "there is no instruction trace, which calls come from");
     for (int by_symbol = 0; by_symbol < 2; by_symbol++) {
         for (size_t i = 0; i < catalog->binaries.count; i++) {
             const tl_binary_entry *entry = catalog->binaries.items[i];

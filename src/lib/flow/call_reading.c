@@ -198,6 +198,18 @@ static int visit(const tl_call_reading *self, tl_capture *capture, const tl_visi
     return status;
 }
 
+static int check_code_ran(const tl_call_reading *self, tl_error *error)
+{
+    for (size_t i = 0; i < self->threads.count; i++)
+        if (self->threads.items[i]->followed.now.position)
+            return TL_OK;
+    if (!self->threads.count)
+        return tl_fail(error, TL_ERROR_FORMAT,
+                       "there is no instruction trace, which calls come from");
+    tl_fail(error, TL_ERROR_FORMAT, "no instruction could be decoded, so there are no calls");
+    return tl_suggest(error, "place_code", TL_ERROR_FORMAT);
+}
+
 int tl_call_reading_run(tl_call_reading *self, tl_capture *const *captures, size_t count,
                         tl_call_reading_options options, tl_error *error)
 {
@@ -225,9 +237,9 @@ int tl_call_reading_run(tl_call_reading *self, tl_capture *const *captures, size
         if (status != TL_OK)
             return status;
     }
-    return tl_flow_failed(&self->flow) || tl_catalog_failed(&self->flow.catalog)
-               ? tl_fail_memory(error)
-               : self->stop;
+    if (tl_flow_failed(&self->flow) || tl_catalog_failed(&self->flow.catalog))
+        return tl_fail_memory(error);
+    return self->stop ? self->stop : check_code_ran(self, error);
 }
 
 void tl_call_reading_release(tl_call_reading *self)

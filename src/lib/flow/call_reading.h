@@ -43,8 +43,8 @@ typedef struct tl_call_reading {
     int stop; /* A consumer sets this to end the reading with that result. */
 } tl_call_reading;
 
-/* Returns 0, a negative tl_status or `stop`. Release the reading either way; functions and names
- * last until then. */
+/* Returns 0, `stop`, or a negative tl_status, as it does if no instruction ran. Release the reading
+ * either way; functions and names last until then. */
 int tl_call_reading_run(tl_call_reading *reading, tl_capture *const *captures, size_t count,
                         tl_call_reading_options options, tl_error *error);
 void tl_call_reading_release(tl_call_reading *reading);

@@ -28,7 +28,8 @@ tl_call_thread tl_followed_thread_name(const tl_followed_thread *self, const tl_
     const tl_source *source = self->now.source;
     bool is_firmware = self->task_count > 1 || source->options->core.profile == TL_PROFILE_M;
     const char *name = *group->name ? group->name : group->id ? "thread" : source->name;
-    if (!*group->name && is_firmware && task->calls.count && task->calls.items->function->symbol)
+    if (!*group->name && !group->id && is_firmware && task->calls.count &&
+        task->calls.items->function->symbol)
         name = task->calls.items->function->function.name;
     return (tl_call_thread){name, group->id, group->process, task->number};
 }
