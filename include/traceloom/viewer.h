@@ -23,6 +23,8 @@ enum {
 
 typedef struct tl_axis {
     double length;
+    double from; /* These two are the ends of the captures' window, or of the axis. */
+    double to;
     /* "ns", "ticks", "cycles", "instructions" or "records"; or "units", if the sources differ. */
     const char *unit;
     bool has_origin; /* Adding the origin to a place then gives a time that the filters take. */
@@ -99,6 +101,8 @@ typedef struct tl_viewer_call {
     double to;
     bool has_start; /* Otherwise it was on the stack already when it was first seen. */
     bool has_end;
+    bool is_switched; /* A switch of firmware tasks is what began or ended it. */
+    bool ends_in_jump;
 } tl_viewer_call;
 
 /* An instruction that a call ran in its own frame. */
@@ -121,6 +125,7 @@ typedef struct tl_answer {
     size_t function_count;
     const tl_figures *stacks; /* Each comes after its caller. */
     size_t stack_count;
+    bool lacks_stacks; /* The pass met too many to keep. See `needs_stacks`. */
     const tl_span_total *spans;
     size_t span_count;
 
@@ -143,7 +148,8 @@ typedef enum tl_question_kind {
     /* The call in `row` of `track` at `from`, with its callers and what it executed. */
     TL_ASK_CALL,
     /* A call of the function `name`: the first to start after `from`, the last to start before it,
-     * or the longest of those whose start and end were traced. */
+     * or the longest of those that tl_calls_measure() counts. That one lasts until its return,
+     * through any tail call or switch of tasks. */
     TL_ASK_NEXT,
     TL_ASK_PREVIOUS,
     TL_ASK_SLOWEST,
@@ -158,6 +164,7 @@ typedef struct tl_question {
     uint32_t track; /* Figures may be of one thread's track, or of TL_EVERY_TRACK. */
     uint32_t row;
     const char *name;
+    bool needs_stacks; /* The figures of everything are to have them, even if that is long work. */
     /* Optional: is called during long work, which it ends by returning false. Until it returns,
      * other questions may be asked, on any one thread. */
     bool (*progress)(void *user, uint64_t done, uint64_t total);

@@ -33,6 +33,8 @@ static inline void tl_page_axis(tl_json *json, const tl_axis *axis)
 {
     tl_json_open(json, "axis", "{");
     tl_json_real(json, "length", axis->length, TL_PAGE_DIGITS);
+    tl_json_real(json, "from", axis->from, TL_PAGE_DIGITS);
+    tl_json_real(json, "to", axis->to, TL_PAGE_DIGITS);
     tl_json_string(json, "unit", axis->unit);
     tl_json_real(json, "resolution", axis->resolution, TL_PAGE_DIGITS);
     tl_json_string(json, "remark", axis->remark);
@@ -171,6 +173,7 @@ static inline void tl_page_figures(tl_json *json, const tl_answer *answer, bool 
     }
     tl_json_number(json, "instructions", instructions);
     tl_json_number(json, "samples", samples);
+    tl_json_flag(json, "lacksStacks", answer->lacks_stacks);
     tl_page_functions(json, answer, cuts_names);
     tl_page_frames(json, answer, instructions, samples);
     tl_json_number(json, "spanCount", answer->span_count);

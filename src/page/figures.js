@@ -56,7 +56,8 @@ function scopeOfFigures() {
 async function loadFigures(shownTab) {
   const [subject, parameters] = scopeOfFigures();
   const scope = JSON.stringify(parameters);
-  if (scope === loaded.scope) return;
+  if (shownTab === "flame") parameters.stacks = 1;
+  if (scope === loaded.scope && !(parameters.stacks && loaded.figures?.lacksStacks)) return;
   abandon("figures");
   Object.assign(loaded, { scope: "", figures: null });
   byId("summary").textContent = "";
@@ -68,6 +69,8 @@ async function loadFigures(shownTab) {
   if (!figures) return;
   byId("details").classList.remove("stale");
   showFigures(figures, subject);
+  // The flame graph may have been chosen meanwhile.
+  if (!parameters.stacks) await loadFigures(currentTab());
 }
 
 function currentTab() {

@@ -1,7 +1,7 @@
 // Numbers, times and colours.
 
 /** @type {Axis} */
-export const axis = { length: 1, unit: "ns", resolution: 0, remark: "" };
+export const axis = { length: 1, from: 0, to: 1, unit: "ns", resolution: 0, remark: "" };
 
 /** @type {[size: number, name: string][]} */
 const TIME_UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]];

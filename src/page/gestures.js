@@ -215,7 +215,7 @@ function hold(code) {
 
 function setUpKeys() {
   const help = /** @type {HTMLDialogElement} */ (byId("help"));
-  const showWhole = () => moveTo([0, axis.length]);
+  const showWhole = () => moveTo([axis.from, axis.to]);
   /** @type {Record<string, (() => void) | undefined>} */
   const actions = {
     f: focusSelection,

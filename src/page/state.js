@@ -53,7 +53,7 @@ function stateOfUrl() {
   const range = numbers("range", 2);
   const call = numbers("call", 3);
   return {
-    view: bounded(view && view[0] < view[1] ? [view[0], view[1]] : [0, axis.length]),
+    view: bounded(view && view[0] < view[1] ? [view[0], view[1]] : [axis.from, axis.to]),
     range: range && range[0] < range[1] ? [range[0], range[1]] : null,
     call: call && [call[0], call[1], call[2]],
     search: parts.get("search") ?? "",

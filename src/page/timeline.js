@@ -131,7 +131,7 @@ function drawCounter(pen, lane, top) {
     pen.fillRect(left, y(value) - 0.5, width, 1);
     pen.fillRect(left, y(most), 1, y(least) - y(most));
   });
-  drawLabel(pen, shown(track.most, 3), LABEL_WIDTH, LABEL_WIDTH + 200, top + 8);
+  drawLabel(pen, `up to ${shown(track.most, 3)}`, LABEL_WIDTH, LABEL_WIDTH + 200, top + 11);
 }
 
 /**

@@ -2,6 +2,8 @@
 
 interface Axis {
   length: number;
+  from: number;
+  to: number;
   unit: string;
   resolution: number;
   remark: string;
@@ -51,6 +53,7 @@ interface Functions {
 interface Figures extends Functions {
   instructions: number;
   samples: number;
+  lacksStacks: boolean;
   frames: [name: string, index: number, caller: number, weight: number][];
   spanCount: number;
   spans: [name: string, count: number, least: number, mean: number, most: number, unit: string][];
@@ -65,6 +68,8 @@ interface Call {
   to: number;
   hasStart: boolean;
   hasEnd: boolean;
+  isSwitched: boolean;
+  endsInJump: boolean;
 }
 
 interface Executed {

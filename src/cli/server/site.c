@@ -84,6 +84,8 @@ static void add_call(tl_json *json, const tl_answer *answer)
     tl_json_real(json, "to", call->to, TL_PAGE_DIGITS);
     tl_json_flag(json, "hasStart", call->has_start);
     tl_json_flag(json, "hasEnd", call->has_end);
+    tl_json_flag(json, "isSwitched", call->is_switched);
+    tl_json_flag(json, "endsInJump", call->ends_in_jump);
     tl_json_close(json, "}");
     tl_json_open(json, "callers", "[");
     for (size_t i = 0; i < answer->caller_count; i++)
@@ -129,7 +131,7 @@ static void ask(cli_site *self, const cli_http_request *request, tl_question_kin
 {
     asker own = {self, request};
     tl_question question = {sizeof question, kind, .name = cli_http_parameter(request, "name"),
-                            .progress = note_progress, .user = &own};
+                            .needs_stacks = cli_http_parameter(request, "stacks"), .progress = note_progress, .user = &own};
     if (!read_place(request, "from", &question.from) || !read_place(request, "to", &question.to) ||
         !read_count(request, "width", &question.width) ||
         !read_count(request, "track", &question.track) ||

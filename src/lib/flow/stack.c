@@ -283,6 +283,8 @@ static void arrive_after_exception(tl_core_state *core, const target *to)
     bool from_user = stack->is_linux && stack->was_in_user_mode;
     if (from_user && !core->runner.is_kernel)
         return_to_user(core, stack->goes_on_at, to);
+    else if (core->runner.is_user && starts_program(to))
+        start_program(core, to); /* The last program has made its exit, and no handler is here. */
     else if (to->address != stack->goes_on_at && !return_to(core, to))
         tl_frames_push(core,
                        &(tl_frame){stack->goes_on_at, to->function,

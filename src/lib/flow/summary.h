@@ -8,7 +8,7 @@
 /* The working memory of the threads that summarize. */
 typedef struct tl_summarizers {
     const tl_catalog *catalog;
-    bool makes_rows;
+    _Atomic bool makes_rows;
     pthread_mutex_t lock;
     struct tl_summarizer *idle;
 } tl_summarizers;

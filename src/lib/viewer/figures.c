@@ -179,16 +179,29 @@ void tl_figures_rank(tl_draft_answer *draft)
     tl_vector_sort(&draft->spans, by_total);
 }
 
+static double length_of(tl_cost cost, bool counts_cycles)
+{
+    return (double)(counts_cycles ? cost.cycles : cost.time);
+}
+
 void tl_figures_add_whole(tl_draft_answer *draft, const tl_analysis *analysis, const char *unit)
 {
     const tl_tree *tree = &analysis->flow.tree;
     bool counts_cycles = !strcmp(unit, "cycles");
+    bool lacks_stacks = draft->answer.lacks_stacks = analysis->flow.summarizers.makes_rows;
+    const tl_function *each;
+    for (size_t i = 0; lacks_stacks && (each = tl_analysis_function(analysis, i)); i++) {
+        tl_figures row = named_after(tl_function_entry_of(each));
+        add_figures(&row, &(tl_node_cost){each->own.instructions, each->calls, each->samples, length_of(each->own, counts_cycles)},
+                    &(tl_node_cost){each->inclusive.instructions, 0, each->inclusive_samples, length_of(each->inclusive, counts_cycles)});
+        tl_vector_add(&draft->functions, row);
+    }
     tl_node_costs costs = {0};
-    for (size_t i = 0; i < tree->nodes.count && tl_vector_extend(&costs, tree->nodes.count); i++) {
+    for (size_t i = 0; !lacks_stacks && i < tree->nodes.count && tl_vector_extend(&costs, tree->nodes.count); i++) {
         const tl_node *node = &tree->nodes.items[i];
         costs.items[i] =
             (tl_node_cost){node->own.instructions, node->calls, node->samples,
-                           (double)(counts_cycles ? node->own.cycles : node->own.time)};
+                           length_of(node->own, counts_cycles)};
     }
     tl_figures_add(draft, tree, &costs);
     tl_vector_release(&costs);

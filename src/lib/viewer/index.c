@@ -2,11 +2,14 @@
 
 #include "analysis/calls.h"
 #include "error.h"
+#include "flow/moves.h"
 #include "flow/snapshot.h"
 #include "viewer/item_store.h"
 
 /* A section has at least so many bytes, and no fewer than its snapshot would take. */
 enum { LEAST_SECTION_BYTES = 32 << 10 };
+/* Past this the pass sums by function, as a profile does, and the tree has only a part. */
+enum { MOST_NODES = 400000 };
 
 /* Where one source's gaps go, and what time it is for them. */
 typedef struct tl_gap_marker {
@@ -149,6 +152,8 @@ static void take_join(void *user, tl_core_state *core, const tl_join *join, cons
     tl_indexed_source *source = source_of(self, core);
     if (!source && !(source = add_source(self, core)))
         return;
+    if (core->tree->nodes.count > MOST_NODES)
+        self->analysis->flow.summarizers.makes_rows = true;
     size_t frames = core->stack ? core->stack->frames.count : 0;
     /* A section is found again by its first element's offset, which no earlier one may have. */
     if (!source->last || (next->first_offset > source->last_offset &&
@@ -332,9 +337,7 @@ static const char *gap_name(const tl_element *element, bool follows_code)
 
 static bool is_loss(const tl_element *element)
 {
-    unsigned reason = element->gap.reason;
-    return element->kind == TL_ELEMENT_GAP && reason != TL_GAP_UNSYNCED && reason != TL_GAP_BREAK &&
-           (reason < TL_GAP_MISSING_CODE || reason >= TL_GAP_MASTER_OVERFLOW);
+    return tl_element_is_loss(element) && element->gap.reason != TL_GAP_UNSYNCED;
 }
 
 static void note_wait(tl_indexed_source *source, bool is_gap, int64_t until)
@@ -436,8 +439,11 @@ int tl_index_finish(tl_index *self, tl_error *error)
     if (status != TL_OK)
         return status;
     tl_timeline *timeline = &self->analysis->timeline;
-    for (size_t i = 0; i < self->threads.count; i++)
-        end_visit(self->threads.items[i]);
+    for (size_t i = 0; i < self->threads.count; i++) {
+        const tl_indexed_thread *thread = self->threads.items[i];
+        end_visit(thread);
+        self->has_tasks |= thread->stack->parked.count && !thread->visits.items[0]->section->source->is_stream;
+    }
     for (size_t i = 0; i < self->sources.count; i++)
         if (self->sources.items[i])
             end_source(self, self->sources.items[i]);

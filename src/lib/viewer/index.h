@@ -70,6 +70,7 @@ typedef struct tl_index {
     TL_VECTOR(tl_indexed_source *) sources; /* These go by the core's index, and some are NULL. */
     TL_VECTOR(tl_indexed_thread *) threads;
     TL_VECTOR(struct tl_gap_marker *) gaps;
+    bool has_tasks; /* Firmware has switched tasks. */
     tl_text snapshot;
 } tl_index;
 

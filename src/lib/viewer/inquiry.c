@@ -47,7 +47,9 @@ static void make_room(tl_viewer *self)
 static const tl_replay *decode(tl_inquiry *self, tl_section *section, bool has_ranges)
 {
     tl_viewer *viewer = self->viewer;
-    make_room(viewer);
+    if (!self->keeps_replays || !self->has_decoded)
+        make_room(viewer);
+    self->has_decoded = true;
     tl_code_cache *cache = code_cache_for(viewer, section);
     tl_replay *replay = cache ? calloc(1, sizeof *replay) : NULL;
     if (!replay || !tl_vector_add(&viewer->replays, replay)) {

@@ -22,6 +22,8 @@ typedef struct tl_inquiry {
     tl_viewer *viewer;
     tl_question question;
     tl_draft_answer *draft;
+    bool keeps_replays; /* It goes to and fro among a bounded number, so none is dropped. */
+    bool has_decoded;
     int status;
     tl_error *error;
 } tl_inquiry;

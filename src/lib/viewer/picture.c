@@ -219,6 +219,7 @@ static void paint_exactly(picture *self)
     const tl_viewer *viewer = self->inquiry->viewer;
     TL_VECTOR(listed_turn) turns = {0};
     uint64_t most_instructions = 0;
+    self->inquiry->keeps_replays = true;
     uint64_t *counts = tl_pool_new(&self->inquiry->draft->pool,
                                    (viewer->index.sources.count + 1) * sizeof *counts);
     for (size_t i = 0; counts && i < viewer->sections.count; i++) {

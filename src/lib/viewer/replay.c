@@ -289,10 +289,10 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
         tl_frame_event added = {core->position,   place_of(self, core),
                                 frame->function,  node,
                                 event->depth - 1, is_entry,
-                                event->is_call,   .is_handler = tl_frame_is_handler(frame)};
+                                event->is_call,   .is_switch = core->is_changing_task, .is_hidden = !core->stack->is_shown, .is_handler = tl_frame_is_handler(frame)};
         const tl_frame_event *last = tl_vector_last(&replay->events);
         added.is_jump = is_entry && last && !last->is_entry && last->row == added.row &&
-                        last->position == added.position && !core->is_arriving;
+                        last->position == added.position && !core->is_arriving && !added.is_switch && !last->is_hidden;
         self->awaits_count = tl_vector_add(&replay->events, added) && event->is_call;
         self->earlier_calls = event->is_call ? core->tree->nodes.items[node].calls : 0;
     }

@@ -1,5 +1,9 @@
 /* Stepping through a function's calls, and finding its slowest. */
+#include "viewer/item_store.h"
 #include "viewer/stay.h"
+
+#include <math.h>
+#include <traceloom/calls.h>
 
 /* Returns the number of the name that is asked about, or 0 if no function that ran has it. */
 static uint32_t number_of_name(const tl_inquiry *inquiry)
@@ -17,7 +21,7 @@ static uint32_t number_of_name(const tl_inquiry *inquiry)
 static bool begins_call(const tl_replay *replay, const tl_turn *turn, size_t at, uint32_t name)
 {
     const tl_frame_event *event = &replay->events.items[at];
-    if (!event->is_entry || event->function->timeline_name != name)
+    if (!event->is_entry || event->function->timeline_name != name || (event->is_switch && event->row))
         return false;
     for (size_t i = at + 1; i < turn->end_event && replay->events.items[i].place <= event->place;
          i++)
@@ -80,10 +84,43 @@ void tl_answer_neighbour(tl_inquiry *inquiry)
 
 typedef TL_VECTOR(tl_stay) stays;
 
-static void compare(tl_draft_answer *draft, const tl_viewer_call *call)
+/* Where a source has lost trace, in order. */
+typedef TL_VECTOR(double) losses;
+
+typedef struct contest {
+    tl_inquiry *inquiry;
+    uint32_t name;
+    stays open;
+    TL_VECTOR(losses) lost; /* These go by the source's index. */
+} contest;
+
+static void note_loss(void *user, tl_track_entry *track, const tl_item *item)
 {
+    contest *self = user;
+    if (item->flags & TL_BOX_LOST)
+        self->inquiry->draft->pool.failed |=
+            !tl_vector_extend(&self->lost, track->ruler->index + 1) ||
+            !tl_vector_add(&self->lost.items[track->ruler->index],
+                           tl_ruler_place(track->ruler, item->from));
+}
+
+/* The two ends of such a stay may not be of one call. */
+static bool spans_loss(const contest *self, const tl_stay *stay, const tl_thread_visit *visit)
+{
+    size_t source = visit->section->source->ruler->index;
+    const losses *lost = source < self->lost.count ? &self->lost.items[source] : &(losses){0};
+    size_t before;
+    TL_COUNT_WHILE(before, lost->count, i, lost->items[i] < stay->call.from);
+    return before < lost->count && lost->items[before] <= stay->call.to;
+}
+
+static void compare(const contest *self, const tl_stay *stay)
+{
+    tl_draft_answer *draft = self->inquiry->draft;
+    const tl_viewer_call *call = &stay->call;
     const tl_viewer_call *best = &draft->call;
-    if (!call->has_start || !call->has_end)
+    if (!call->has_start || !call->has_end || spans_loss(self, stay, stay->start.visit) ||
+        spans_loss(self, stay, stay->end.visit))
         return;
     draft->answer.calls_compared++;
     double lead = (call->to - call->from) - (best->to - best->from);
@@ -91,47 +128,130 @@ static void compare(tl_draft_answer *draft, const tl_viewer_call *call)
         draft->call = *call;
 }
 
-/* Compares the calls that end in the turn, and adds the others to those that are open. */
-static void compare_turn(tl_draft_answer *draft, const tl_replay *replay, const tl_turn *turn,
-                         uint32_t name, stays *open)
+/* Compares the calls that return in the turn, and adds the others to those that are open. */
+static void compare_turn(contest *self, const tl_replay *replay, const tl_turn *turn)
 {
+    stays *open = &self->open;
     size_t earlier = open->count;
     for (size_t i = turn->first_event; i < turn->end_event; i++) {
         const tl_frame_event *event = &replay->events.items[i];
-        tl_stay *last = open->count > earlier ? tl_vector_last(open) : NULL;
-        if (last && last->call.row == event->row) {
-            last->call.to = event->place;
-            last->call.has_end = true;
-            compare(draft, &last->call);
+        while (!event->is_entry && open->count > earlier &&
+               open->items[open->count - 1].call.row == event->row) {
+            tl_stay *last = &open->items[open->count - 1];
+            tl_stay_take_exit(last, replay, turn, i);
+            if (last->call.ends_in_jump)
+                break;
+            compare(self, last);
             open->count--;
-        } else if (begins_call(replay, turn, i, name)) {
-            tl_vector_add(open, tl_stay_of_entry(turn->visit, replay, i));
         }
+        if (begins_call(replay, turn, i, self->name))
+            tl_vector_add(open, tl_stay_of_entry(turn->visit, replay, i));
     }
 }
 
-void tl_answer_slowest(tl_inquiry *inquiry)
+static void find_return(tl_inquiry *inquiry, tl_stay *stay)
 {
+    tl_stay rest = *stay;
+    /* The next frame of its row is entered just after one that ends in a jump is left. */
+    do {
+        tl_stay_find_end(inquiry, &rest);
+        rest.start = (tl_point){rest.end.visit, rest.end.event + 2};
+    } while (rest.call.ends_in_jump && inquiry->status == TL_OK);
+    stay->call = rest.call;
+    stay->end = rest.end;
+}
+
+static void compare_sections(contest *self)
+{
+    tl_inquiry *inquiry = self->inquiry;
     const tl_viewer *viewer = inquiry->viewer;
-    uint32_t name = number_of_name(inquiry);
-    stays open = {0};
-    for (size_t i = 0; name && i < viewer->sections.count; i++) {
+    for (size_t i = 0; i < viewer->sections.count; i++) {
         tl_section *section = viewer->sections.items[i];
-        if (!may_enter(section, name))
+        if (!may_enter(section, self->name))
             continue;
         const tl_replay *replay = tl_inquiry_goes_on(inquiry, i, viewer->sections.count)
                                       ? tl_inquiry_replay(inquiry, section, false)
                                       : NULL;
         if (!replay)
-            break;
-        open.count = 0;
+            return;
+        self->open.count = 0;
         for (size_t k = 0; k < replay->turns.count; k++)
-            compare_turn(inquiry->draft, replay, &replay->turns.items[k], name, &open);
-        for (size_t k = 0; k < open.count; k++) {
-            tl_stay_find_end(inquiry, &open.items[k]);
-            compare(inquiry->draft, &open.items[k].call);
+            compare_turn(self, replay, &replay->turns.items[k]);
+        for (size_t k = 0; k < self->open.count; k++) {
+            find_return(inquiry, &self->open.items[k]);
+            compare(self, &self->open.items[k]);
         }
     }
-    inquiry->draft->pool.failed |= open.failed;
-    tl_vector_release(&open);
+}
+
+/* Finds the frame that a measured call began as. */
+static void place_call(tl_inquiry *inquiry, const tl_indexed_source *source, const tl_call *call)
+{
+    const tl_ruler *ruler = source->ruler;
+    uint64_t shift = (uint64_t)ruler->source->clock->shift;
+    bool has_time = ruler->unit == TL_RULER_TIME;
+    uint32_t name = number_of_name(inquiry);
+    double start = tl_ruler_place(ruler, (int64_t)(call->start - shift));
+    double nearest = INFINITY;
+    for (tl_section *each = source->first; each; each = each->next) {
+        bool is_near = has_time ? start + 1 >= tl_section_from(each) && start - 1 <= tl_section_to(each)
+                                : call->start >= each->join.position && call->start <= each->end_position;
+        const tl_replay *replay = is_near ? tl_inquiry_replay(inquiry, each, false) : NULL;
+        for (size_t k = 0; replay && k < replay->turns.count; k++) {
+            const tl_turn *turn = &replay->turns.items[k];
+            for (size_t i = turn->first_event; i < turn->end_event; i++) {
+                const tl_frame_event *event = &replay->events.items[i];
+                double distance = has_time ? event->place - start : (double)event->position - (double)call->start;
+                distance = distance < 0 ? -distance : distance;
+                if (distance < nearest && begins_call(replay, turn, i, name)) {
+                    nearest = distance;
+                    inquiry->draft->call = tl_stay_of_entry(turn->visit, replay, i).call;
+                }
+            }
+        }
+    }
+    tl_viewer_call *found = &inquiry->draft->call;
+    found->has_start = found->has_end = true;
+    found->to = found->from + (double)(ruler->unit == TL_RULER_CYCLES ? call->elapsed.cycles : call->end - call->start);
+}
+
+/* Which task a frame belongs to shows only in what follows it, so this reads everything again. */
+static void measure_tasks(tl_inquiry *inquiry)
+{
+    const tl_index *index = &inquiry->viewer->index;
+    const tl_catalog *catalog = &index->analysis->flow.catalog;
+    tl_calls_options options = {sizeof options, .function = inquiry->question.name};
+    tl_calls *calls = tl_calls_measure((tl_capture *const *)catalog->captures.items,
+                                       catalog->captures.count, &options, inquiry->error);
+    const tl_call *slowest = calls ? tl_calls_slowest(calls, 0) : NULL;
+    inquiry->status = calls ? TL_OK : inquiry->error->status;
+    for (size_t i = 0; slowest && i < index->sources.count; i++) {
+        const tl_indexed_source *source = index->sources.items[i];
+        if (source && source->core->source->internal == slowest->source->internal)
+            place_call(inquiry, source, slowest);
+        inquiry->draft->answer.calls_compared = tl_calls_summarize(calls)->count;
+    }
+    tl_calls_free(calls);
+}
+
+void tl_answer_slowest(tl_inquiry *inquiry)
+{
+    tl_index *index = &inquiry->viewer->index;
+    contest self = {inquiry, .name = number_of_name(inquiry)};
+    if (!self.name)
+        return;
+    if (index->has_tasks) {
+        measure_tasks(inquiry);
+        return;
+    }
+    for (size_t i = 0; i < index->tracks.entries.count; i++)
+        if (index->tracks.entries.items[i]->track.kind == TL_TRACK_GAPS)
+            inquiry->draft->pool.failed |= !tl_item_store_read(&index->analysis->timeline, index->tracks.entries.items[i], -1,
+                               INFINITY, note_loss, &self);
+    compare_sections(&self);
+    inquiry->draft->pool.failed |= self.open.failed;
+    tl_vector_release(&self.open);
+    for (size_t i = 0; i < self.lost.count; i++)
+        tl_vector_release(&self.lost.items[i]);
+    tl_vector_release(&self.lost);
 }

@@ -5,9 +5,19 @@ tl_stay tl_stay_of_entry(const tl_thread_visit *visit, const tl_replay *replay, 
     const tl_frame_event *entry = &replay->events.items[event];
     return (tl_stay){{entry->function->function.name, tl_binary_name_of(entry->function),
                       visit->thread->track->track.number, entry->row, entry->place, entry->place,
-                      .has_start = entry->is_call || entry->is_handler || entry->is_jump},
+                      .has_start = (entry->is_call || entry->is_handler || entry->is_jump) && !entry->is_switch, .is_switched = entry->is_switch},
                      entry->function,
                      .start = {visit, event + 1}};
+}
+
+void tl_stay_take_exit(tl_stay *stay, const tl_replay *replay, const tl_turn *turn, size_t event)
+{
+    const tl_frame_event *exit = &replay->events.items[event];
+    stay->end = (tl_point){turn->visit, event};
+    stay->call.to = TL_MAX(exit->place, stay->call.from);
+    stay->call.has_end = !exit->is_switch && !exit->is_hidden;
+    stay->call.is_switched |= exit->is_switch;
+    stay->call.ends_in_jump = event + 1 < turn->end_event && exit[1].is_jump;
 }
 
 /* Only the visits in which the stack sank below the frame need decoding. */
@@ -53,14 +63,13 @@ void tl_stay_find_end(tl_inquiry *inquiry, tl_stay *stay)
                 continue;
             for (size_t at = TL_MAX(turn->first_event, first); at < turn->end_event; at++) {
                 if (replay->events.items[at].row == stay->call.row) {
-                    stay->end = (tl_point){visit, at};
-                    stay->call.to = TL_MAX(replay->events.items[at].place, stay->call.from);
-                    stay->call.has_end = true;
+                    tl_stay_take_exit(stay, replay, turn, at);
                     return;
                 }
             }
             stay->end = (tl_point){visit, turn->end_event};
             stay->call.to = TL_MAX(turn->to, stay->call.from);
+            stay->call.has_end = stay->call.ends_in_jump = false;
         }
     }
 }

@@ -20,6 +20,9 @@ typedef struct tl_stay {
 /* Describes the stay that an entry begins, as yet with no end. */
 tl_stay tl_stay_of_entry(const tl_thread_visit *visit, const tl_replay *replay, size_t event);
 
+/* Ends a stay with the event that leaves its frame. */
+void tl_stay_take_exit(tl_stay *stay, const tl_replay *replay, const tl_turn *turn, size_t event);
+
 /* These search from the stay's start. They drop decoded sections, and may fail. */
 void tl_stay_find_start(tl_inquiry *inquiry, tl_stay *stay);
 void tl_stay_find_end(tl_inquiry *inquiry, tl_stay *stay);

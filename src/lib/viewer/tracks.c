@@ -78,6 +78,26 @@ static bool align(tl_tracks *self, tl_ruler **used, size_t count)
     return is_aligned || count == 1;
 }
 
+/* Widens the axis's window to hold that of a ruler's capture. */
+static void cover_window(tl_axis *axis, const tl_ruler *ruler)
+{
+    static const tl_ruler_unit units[] = {
+        [TL_TIME_CYCLES] = TL_RULER_CYCLES, [TL_TIME_INSTRUCTIONS] = TL_RULER_INSTRUCTIONS};
+    const tl_filter *filter = &tl_source_entry_of(ruler->source)->capture->filter;
+    double from = 0;
+    double to = tl_ruler_place(ruler, ruler->last) + 1;
+    if (filter->has_times && units[filter->unit] == ruler->unit) {
+        int64_t shift = ruler->unit == TL_RULER_TIME ? ruler->source->clock->shift : 0;
+        double origin = (double)ruler->origin + (double)shift;
+        from = TL_MAX(from, (double)filter->from - origin);
+        to = TL_MIN(to, (double)filter->to - origin + 1);
+    }
+    if (from >= to)
+        return;
+    axis->from = axis->to > 0 ? TL_MIN(axis->from, from) : from;
+    axis->to = TL_MAX(axis->to, to);
+}
+
 static void make_axis(tl_tracks *self)
 {
     TL_VECTOR(tl_ruler *) used = {0};
@@ -97,10 +117,12 @@ static void make_axis(tl_tracks *self)
         /* Instructions that share the last timestamp are spread over the unit that follows it. */
         axis->length = TL_MAX(axis->length, tl_ruler_place(ruler, ruler->last) + 1);
         axis->unit = strcmp(axis->unit, unit) ? "units" : unit;
+        cover_window(axis, ruler);
         has_ticks |= !strcmp(unit, "ticks");
         if (ruler->unit != TL_RULER_TIME)
             untimed = untimed && strcmp(untimed, unit) != 0 ? "what it ran or wrote" : unit;
     }
+    axis->to = axis->to > 0 ? axis->to : axis->length;
     if (untimed)
         tl_text_format(&remark, " Where a source has no timestamps, the axis counts %s.", untimed);
     if (has_ticks)

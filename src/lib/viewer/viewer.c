@@ -116,7 +116,7 @@ static void answer_functions(tl_inquiry *inquiry)
 static bool is_about_whole(const tl_viewer *self, const tl_question *question)
 {
     return question->kind == TL_ASK_FIGURES && question->track == TL_EVERY_TRACK &&
-           question->from <= 0 && question->to >= self->index.tracks.axis.length;
+           !(question->needs_stacks && self->whole.answer.lacks_stacks) && question->from <= 0 && question->to >= self->index.tracks.axis.length;
 }
 
 /* Returns NULL if the question can be answered. */
