@@ -53,7 +53,9 @@ def check_ranges_add_up(test, viewer, *words, parts=5):
     test.assertTrue(expected)
     for asked in ([(0, viewer.length)], ranges):
         answers = [viewer.ask("figures", *each) for each in asked]
-        found = counts(row for each in answers for row in each["functions"])
+        # A profile has no row for a caller that the filters leave out.
+        found = counts(row for each in answers for row in each["functions"]
+                       if row[1] or (row[0], 1) in expected)
         # A table has only the costliest functions.
         is_cut = any(each["functionCount"] > len(each["functions"]) for each in answers)
         test.assertEqual(sum(each["instructions"] for each in answers),

@@ -58,7 +58,7 @@ typedef struct tl_viewer_track {
 enum {
     TL_BOX_ASLEEP = 1 << 0, /* The frame is open, but its thread is not running. */
     TL_BOX_INSTRUCTION = 1 << 1,
-    TL_BOX_LOST = 1 << 2,   /* The gap is trace that was lost. */
+    TL_BOX_LOST = 1 << 2,   /* The gap is trace that is missing, and not just code. */
     TL_BOX_COARSE = 1 << 3, /* It stands for a sample of the stack, from the overview. */
     TL_BOX_CUT = 1 << 4,    /* There are deeper frames than the rows show. */
 };

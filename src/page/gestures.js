@@ -86,7 +86,7 @@ function describe(track, [, , from, to, name, count, flags, value = 0, least = 0
     facts.push(isOfCode ? estimateText(length) : `about ${lengthText(length)}`);
   }
   if (flags & FLAGS.asleep) facts.push("the thread is not running");
-  if (flags & FLAGS.lost) facts.push("trace was lost");
+  if (flags & FLAGS.lost) facts.push("trace is missing here");
   if (flags & FLAGS.cut) facts.push("deeper frames are not drawn");
   return [picture.names[name], ...facts].join("\n");
 }

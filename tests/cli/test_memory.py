@@ -35,7 +35,7 @@ class FailedAllocations(TestCase):
     def test_a_snapshot(self):
         folder = copy_demo(self.folder)
         (folder / "trace.bin").write_bytes(TRACE[:256])
-        for name in ("html", "callgrind", "lcov", "llvm", "calls", "window"):
+        for name in ("html", "callgrind", "lcov", "llvm", "calls", "window", "view"):
             self.check(folder, name)
 
     def test_a_raw_dump(self):

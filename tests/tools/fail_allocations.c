@@ -1,7 +1,7 @@
 /* Exports a capture again and again, with the first allocation failing, then the second, and so on.
  * Each run has to give an error or the file of a run in which none fails. The format "calls" stands
- * for the slowest call of a function and the stack within it, and "window" for the capture's end in
- * order of time.
+ * for the slowest call of a function and the stack within it, "window" for the capture's end in
+ * order of time, and "view" for each kind of question to a viewer.
  *
  * Usage: fail_allocations CAPTURE FORMAT OUTPUT ELF SYMFS [META] */
 #include "table.h"
@@ -61,6 +61,25 @@ static uint64_t hash_window(tl_capture *capture)
     return count ? 0 : hash;
 }
 
+static uint64_t hash_answers(tl_capture *capture)
+{
+    tl_viewer *viewer = tl_viewer_new(NULL);
+    uint64_t hash = viewer && !tl_capture_visit(capture, tl_viewer_visitor(viewer)) &&
+                    !tl_viewer_finish(viewer, NULL);
+    for (tl_question_kind kind = 0; hash && kind <= TL_ASK_SLOWEST; kind++) {
+        tl_answer *answer;
+        tl_question question = {sizeof question, kind, 100, 150, 400, 2, 1, .name = "next_random"};
+        hash = tl_viewer_ask(viewer, &question, &answer, NULL)
+                   ? 0
+                   : tl_hash(tl_hash(hash, answer->box_count + answer->stack_count),
+                             answer->executed_count + answer->calls_compared + !answer->call);
+        tl_answer_free(answer);
+    }
+    tl_viewer_free(viewer);
+    tl_capture_close(capture);
+    return hash;
+}
+
 /* A hash of the file, or 0 after an error. */
 static uint64_t export_once(char **words)
 {
@@ -73,6 +92,8 @@ static uint64_t export_once(char **words)
         NULL);
     if (capture && !strcmp(words[2], "calls"))
         return hash_slowest_call(capture);
+    if (capture && !strcmp(words[2], "view"))
+        return hash_answers(capture);
     if (capture && !strcmp(words[2], "window"))
         return hash_window(capture);
     tl_analysis *analysis = tl_analysis_new(

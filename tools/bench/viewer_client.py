@@ -22,6 +22,8 @@ class Viewer:
         self.url: str = self.process.stdout.readline().strip()
         self.address = urllib.parse.urlsplit(self.url)
         self.said = ""
+        if not self.url:
+            raise RuntimeError(f"no server started: {self.process.communicate()[1]}")
 
     def __enter__(self) -> "Viewer":
         return self

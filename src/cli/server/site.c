@@ -130,8 +130,12 @@ static void ask(cli_site *self, const cli_http_request *request, tl_question_kin
                 cli_http_reply *reply)
 {
     asker own = {self, request};
-    tl_question question = {sizeof question, kind, .name = cli_http_parameter(request, "name"),
-                            .needs_stacks = cli_http_parameter(request, "stacks"), .progress = note_progress, .user = &own};
+    tl_question question = {sizeof question,
+                            kind,
+                            .name = cli_http_parameter(request, "name"),
+                            .needs_stacks = cli_http_parameter(request, "stacks"),
+                            .progress = note_progress,
+                            .user = &own};
     if (!read_place(request, "from", &question.from) || !read_place(request, "to", &question.to) ||
         !read_count(request, "width", &question.width) ||
         !read_count(request, "track", &question.track) ||

@@ -74,10 +74,10 @@ static void list_node(builder *self, uint32_t index)
     if (is_process && !self->shows_processes)
         return;
     if (self->calls) {
-        tl_call_entry *entries = self->calls->items;
+        tl_listed_node *entries = self->calls->items;
         uint32_t caller = self->work[node->parent].entry;
         entries[self->calls->count++] =
-            (tl_call_entry){{function->name, is_process ? NULL : function,
+            (tl_listed_node){{function->name, is_process ? NULL : function,
                              caller ? &entries[caller - 1].node : NULL, node->calls, node->own,
                              work->inclusive, node->samples, work->inclusive_samples},
                             work->uninterrupted,

@@ -4,14 +4,14 @@
 
 #include "flow/tree.h"
 
-typedef struct tl_call_entry {
+typedef struct tl_listed_node {
     tl_call_node node;
     tl_cost uninterrupted; /* This is the inclusive cost, less that of M-profile handlers. */
     bool is_handler;       /* It is such a handler. */
     bool is_recursive;     /* Its function is also further up, with no such handler in between. */
-} tl_call_entry;
+} tl_listed_node;
 
-typedef TL_VECTOR(tl_call_entry) tl_call_tree;
+typedef TL_VECTOR(tl_listed_node) tl_call_tree;
 
 /* Lists the nodes in which something ran, depth first, and adds their costs to their functions.
  * Processes are roots only if there are several. The catalog must be sorted. `calls` may be NULL.

@@ -192,16 +192,20 @@ void tl_figures_add_whole(tl_draft_answer *draft, const tl_analysis *analysis, c
     const tl_function *each;
     for (size_t i = 0; lacks_stacks && (each = tl_analysis_function(analysis, i)); i++) {
         tl_figures row = named_after(tl_function_entry_of(each));
-        add_figures(&row, &(tl_node_cost){each->own.instructions, each->calls, each->samples, length_of(each->own, counts_cycles)},
-                    &(tl_node_cost){each->inclusive.instructions, 0, each->inclusive_samples, length_of(each->inclusive, counts_cycles)});
+        add_figures(&row,
+                    &(tl_node_cost){each->own.instructions, each->calls, each->samples,
+                                    length_of(each->own, counts_cycles)},
+                    &(tl_node_cost){each->inclusive.instructions, 0, each->inclusive_samples,
+                                    length_of(each->inclusive, counts_cycles)});
         tl_vector_add(&draft->functions, row);
     }
     tl_node_costs costs = {0};
-    for (size_t i = 0; !lacks_stacks && i < tree->nodes.count && tl_vector_extend(&costs, tree->nodes.count); i++) {
+    for (size_t i = 0;
+         !lacks_stacks && i < tree->nodes.count && tl_vector_extend(&costs, tree->nodes.count);
+         i++) {
         const tl_node *node = &tree->nodes.items[i];
-        costs.items[i] =
-            (tl_node_cost){node->own.instructions, node->calls, node->samples,
-                           length_of(node->own, counts_cycles)};
+        costs.items[i] = (tl_node_cost){node->own.instructions, node->calls, node->samples,
+                                        length_of(node->own, counts_cycles)};
     }
     tl_figures_add(draft, tree, &costs);
     tl_vector_release(&costs);

@@ -442,7 +442,8 @@ int tl_index_finish(tl_index *self, tl_error *error)
     for (size_t i = 0; i < self->threads.count; i++) {
         const tl_indexed_thread *thread = self->threads.items[i];
         end_visit(thread);
-        self->has_tasks |= thread->stack->parked.count && !thread->visits.items[0]->section->source->is_stream;
+        self->has_tasks |=
+            thread->stack->parked.count && !thread->visits.items[0]->section->source->is_stream;
     }
     for (size_t i = 0; i < self->sources.count; i++)
         if (self->sources.items[i])

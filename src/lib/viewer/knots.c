@@ -5,6 +5,7 @@ typedef struct maker {
     tl_knots cycles; /* Its places count cycles since the section's start. */
     size_t cycles_hint;
     size_t next_cycles;
+    uint64_t counted_from; /* The source's first count of cycles lies before this position. */
 } maker;
 
 static void add_knot(tl_knots *scale, uint64_t position, double place)
@@ -40,7 +41,8 @@ static void weigh(maker *self, tl_knot from, tl_knot to)
     size_t count = self->cycles.count;
     while (self->next_cycles < count && knots[self->next_cycles].position <= from.position)
         self->next_cycles++;
-    if (self->next_cycles == count || knots[self->next_cycles].position >= to.position)
+    if (from.position < self->counted_from || self->next_cycles == count ||
+        knots[self->next_cycles].position >= to.position)
         return;
     double start = tl_knots_place(&self->cycles, from.position, false, &self->cycles_hint);
     double all = tl_knots_place(&self->cycles, to.position, false, &self->cycles_hint) - start;
@@ -120,6 +122,8 @@ bool tl_knots_make(tl_knots *scale, const tl_section *section, const tl_readings
     maker self = {.scale = scale};
     static const tl_readings none;
     tl_ruler_unit unit = section->source->ruler->unit;
+    if (!section->start_cycles && readings[TL_CYCLES].list.count)
+        self.counted_from = readings[TL_CYCLES].list.items->position + 1;
     if (unit != TL_RULER_INSTRUCTIONS)
         make_cycles(&self.cycles, section, &readings[TL_CYCLES]);
     if (unit == TL_RULER_CYCLES)

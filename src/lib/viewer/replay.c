@@ -32,8 +32,7 @@ typedef struct follower {
     tl_table visits; /* This has each thread's latest. */
     size_t hint;
     bool is_in_turn;
-    bool awaits_count; /* The last event is a call, whose node had so many calls before. */
-    uint64_t earlier_calls;
+    bool awaits_count; /* The last event is an entry, which may yet be counted as a call. */
     tl_text snapshot;
 } follower;
 
@@ -220,12 +219,15 @@ static double place_of(follower *self, const tl_core_state *core)
     return TL_MAX(place, has_events ? tl_vector_last(&replay->events)->place : turn->from);
 }
 
-/* The flow counts a call only after it has told of it. */
+/* The flow counts a call in its node, after it has told of it or before the filters show it. The
+ * nodes' counts start as 0, and are taken from there. */
 static void settle_count(follower *self, const tl_core_state *core)
 {
     tl_frame_event *last = self->awaits_count ? tl_vector_last(&self->replay->events) : NULL;
-    if (last)
-        last->is_counted = core->tree->nodes.items[last->node].calls != self->earlier_calls;
+    if (last) {
+        last->is_counted = core->tree->nodes.items[last->node].calls;
+        core->tree->nodes.items[last->node].calls = 0;
+    }
     self->awaits_count = false;
 }
 
@@ -277,6 +279,11 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
     if (!self->is_in_turn)
         return;
     if (event->kind == TL_FLOW_STOP) {
+        const tl_frame *top = tl_vector_last(&core->stack->frames);
+        /* A call out of what the filters hide has been counted, but not yet shown. */
+        if (top && core->tree->nodes.items[top->node].calls)
+            tl_core_show(core, true);
+        settle_count(self, core);
         tl_turn *turn = &replay->turns.items[replay->turns.count - 1];
         turn->to = place_of(self, core);
         turn->end_position = core->position;
@@ -286,15 +293,21 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
         bool is_entry = event->kind == TL_FLOW_ENTER;
         const tl_frame *frame = &core->stack->frames.items[event->depth - 1];
         uint32_t node = is_entry ? frame->node : event->depth > 1 ? frame[-1].node : 0;
-        tl_frame_event added = {core->position,   place_of(self, core),
-                                frame->function,  node,
-                                event->depth - 1, is_entry,
-                                event->is_call,   .is_switch = core->is_changing_task, .is_hidden = !core->stack->is_shown, .is_handler = tl_frame_is_handler(frame)};
+        tl_frame_event added = {core->position,
+                                place_of(self, core),
+                                frame->function,
+                                node,
+                                event->depth - 1,
+                                is_entry,
+                                event->is_call,
+                                .is_switch = core->is_changing_task,
+                                .is_hidden = !core->stack->is_shown,
+                                .is_handler = tl_frame_is_handler(frame)};
         const tl_frame_event *last = tl_vector_last(&replay->events);
         added.is_jump = is_entry && last && !last->is_entry && last->row == added.row &&
-                        last->position == added.position && !core->is_arriving && !added.is_switch && !last->is_hidden;
-        self->awaits_count = tl_vector_add(&replay->events, added) && event->is_call;
-        self->earlier_calls = event->is_call ? core->tree->nodes.items[node].calls : 0;
+                        last->position == added.position && !core->is_arriving &&
+                        !added.is_switch && !last->is_hidden;
+        self->awaits_count = tl_vector_add(&replay->events, added) && is_entry;
     }
 }
 

@@ -15,8 +15,8 @@ typedef struct tl_frame_event {
     bool is_entry;
     bool is_call;
     bool is_jump;    /* It takes the place of a frame that has just been left. */
-    bool is_switch; /* It comes with a switch of firmware tasks. */
-    bool is_hidden; /* It is left only because the filters leave out what follows. */
+    bool is_switch;  /* It comes with a switch of firmware tasks. */
+    bool is_hidden;  /* It is left only because the filters leave out what follows. */
     bool is_counted; /* A profile counts it as a call. */
     bool is_handler;
 } tl_frame_event;

@@ -21,7 +21,8 @@ static uint32_t number_of_name(const tl_inquiry *inquiry)
 static bool begins_call(const tl_replay *replay, const tl_turn *turn, size_t at, uint32_t name)
 {
     const tl_frame_event *event = &replay->events.items[at];
-    if (!event->is_entry || event->function->timeline_name != name || (event->is_switch && event->row))
+    if (!event->is_entry || event->function->timeline_name != name ||
+        (event->is_switch && event->row))
         return false;
     for (size_t i = at + 1; i < turn->end_event && replay->events.items[i].place <= event->place;
          i++)
@@ -194,14 +195,16 @@ static void place_call(tl_inquiry *inquiry, const tl_indexed_source *source, con
     double start = tl_ruler_place(ruler, (int64_t)(call->start - shift));
     double nearest = INFINITY;
     for (tl_section *each = source->first; each; each = each->next) {
-        bool is_near = has_time ? start + 1 >= tl_section_from(each) && start - 1 <= tl_section_to(each)
-                                : call->start >= each->join.position && call->start <= each->end_position;
+        bool is_near =
+            has_time ? start + 1 >= tl_section_from(each) && start - 1 <= tl_section_to(each)
+                     : call->start >= each->join.position && call->start <= each->end_position;
         const tl_replay *replay = is_near ? tl_inquiry_replay(inquiry, each, false) : NULL;
         for (size_t k = 0; replay && k < replay->turns.count; k++) {
             const tl_turn *turn = &replay->turns.items[k];
             for (size_t i = turn->first_event; i < turn->end_event; i++) {
                 const tl_frame_event *event = &replay->events.items[i];
-                double distance = has_time ? event->place - start : (double)event->position - (double)call->start;
+                double distance =
+                    has_time ? event->place - start : (double)event->position - (double)call->start;
                 distance = distance < 0 ? -distance : distance;
                 if (distance < nearest && begins_call(replay, turn, i, name)) {
                     nearest = distance;
@@ -212,7 +215,8 @@ static void place_call(tl_inquiry *inquiry, const tl_indexed_source *source, con
     }
     tl_viewer_call *found = &inquiry->draft->call;
     found->has_start = found->has_end = true;
-    found->to = found->from + (double)(ruler->unit == TL_RULER_CYCLES ? call->elapsed.cycles : call->end - call->start);
+    found->to = found->from + (double)(ruler->unit == TL_RULER_CYCLES ? call->elapsed.cycles
+                                                                      : call->end - call->start);
 }
 
 /* Which task a frame belongs to shows only in what follows it, so this reads everything again. */
@@ -246,8 +250,9 @@ void tl_answer_slowest(tl_inquiry *inquiry)
     }
     for (size_t i = 0; i < index->tracks.entries.count; i++)
         if (index->tracks.entries.items[i]->track.kind == TL_TRACK_GAPS)
-            inquiry->draft->pool.failed |= !tl_item_store_read(&index->analysis->timeline, index->tracks.entries.items[i], -1,
-                               INFINITY, note_loss, &self);
+            inquiry->draft->pool.failed |=
+                !tl_item_store_read(&index->analysis->timeline, index->tracks.entries.items[i], -1,
+                                    INFINITY, note_loss, &self);
     compare_sections(&self);
     inquiry->draft->pool.failed |= self.open.failed;
     tl_vector_release(&self.open);

@@ -80,8 +80,11 @@ int tl_viewer_finish(tl_viewer *self, tl_error *error)
              each; each = each->next)
             tl_vector_add(&self->sections, each);
     tl_vector_sort(&self->sections, by_start);
-    /* Replays add to the tree's costs, so the whole is summed up before the first. */
+    /* Replays use the tree's costs for themselves, so the whole is summed up before the first. */
     tl_figures_add_whole(&self->whole, index->analysis, index->tracks.axis.unit);
+    const tl_tree *tree = &index->analysis->flow.tree;
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        tree->nodes.items[i].calls = 0;
     self->is_finished = tl_draft_answer_finish(&self->whole) && !self->sections.failed;
     return self->is_finished ? TL_OK : tl_fail_memory(error);
 }
@@ -116,7 +119,8 @@ static void answer_functions(tl_inquiry *inquiry)
 static bool is_about_whole(const tl_viewer *self, const tl_question *question)
 {
     return question->kind == TL_ASK_FIGURES && question->track == TL_EVERY_TRACK &&
-           !(question->needs_stacks && self->whole.answer.lacks_stacks) && question->from <= 0 && question->to >= self->index.tracks.axis.length;
+           !(question->needs_stacks && self->whole.answer.lacks_stacks) && question->from <= 0 &&
+           question->to >= self->index.tracks.axis.length;
 }
 
 /* Returns NULL if the question can be answered. */
