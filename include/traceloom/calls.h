@@ -207,14 +207,14 @@ typedef struct tl_thread_stack {
     const tl_source *source; /* It ran there last. */
     tl_time time;            /* It ran then last. */
     size_t frame_count;
+    uint64_t resolution; /* If it runs, this and the next are of the moment, as in tl_call. */
+    bool is_extrapolated;
 } tl_thread_stack;
 
 typedef struct tl_backtrace_summary {
     tl_time time;
     bool is_fault;
-    uint8_t exception;   /* This is the fault's tl_exception_type. */
-    uint64_t resolution; /* as time_resolution in tl_call, for the threads that run */
-    bool is_extrapolated;
+    uint8_t exception; /* This is the fault's tl_exception_type. */
     bool
         is_unaligned; /* No clock relates some of the sources, so their moments are not the same. */
 } tl_backtrace_summary;

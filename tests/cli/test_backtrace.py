@@ -8,9 +8,9 @@ import urllib.request
 from captures import by_hand, coverage, random_snapshot, traced
 from support import (DEMO, ROOT, TRACELOOM, TestCase, json_lines, json_object, main, needs_cross,
                      traceloom)
-from tracegen import elf
+from systems import SystemCase, with_kernel
 from tracegen.code import Code
-from tracegen.linux import System
+from tracegen.linux import DATA_FAULT, System
 from tracegen.unit import Settings
 
 # Each function has 0x100 bytes, from 0x1000 on.
@@ -48,7 +48,7 @@ class ByHand(TestCase):
     def test_a_moment_between_timestamps_is_an_estimate(self):
         found = self.backtrace("sync; on; address 1000 a64; time 100; atoms EEE; address 1104;"
                                "time 150", "--at", 135, timestamps=True)
-        self.assertEqual((stacks(found), found["resolution"]), ([self.IN_LEAF], 50))
+        self.assertEqual((stacks(found), found["threads"][0]["resolution"]), ([self.IN_LEAF], 50))
 
     def test_the_fault(self):
         found = self.backtrace(BEGIN + FAULT + "address 1500; atoms EEEE")
@@ -94,19 +94,17 @@ class ByHand(TestCase):
             self.assertEqual(found["unaligned"], is_unaligned)
 
 
-class Linux(TestCase):
+class Linux(SystemCase):
     def test_a_thread_that_waits_for_another_core(self):
-        folder = self.scratch()
         code = Code({"main": "bl work; svc 93", "work": "bl leaf; ret", "leaf": "nop 3; ret",
                      "serve": "bl leaf; b.ne serve; svc 93"})
-        (folder / "tool").write_bytes(elf.program(code, 0x401000))
         system = System()
-        tool = system.start(100, "/tool", code, 0x401000)
+        tool = self.start(system, 100, "/tool", code)
         worker = tool.clone(101, "serve", "worker")
         tool.run(until="leaf", cpu=0)
         worker.run(*[True] * 9, False, cpu=0)
         tool.run(cpu=1)
-        words = [system.write(folder / "perf.data"), "--symfs", folder]
+        words = self.words(system)
         at = json_object("calls", *words, "--function", "leaf", "--thread", 101)["slowest"][0]["at"]
         found = json_object("backtrace", *words, "--at", at)["threads"]
         self.assertEqual([(each["name"], each["state"], names(each)) for each in found],
@@ -114,6 +112,21 @@ class Linux(TestCase):
                           ("tool", "waiting", ["work", "main"])])
         found = json_object("backtrace", *words, "--at", at, "--thread", 100)["threads"]
         self.assertEqual([each["id"] for each in found], [100])
+
+    def test_a_page_fault_is_a_fault_only_if_the_thread_dies(self):
+        code = Code({"main": "bl work; svc 93", "work": "nop; bad: nop; ret"})
+        kernel = Code({"head": "_text: nop", "vectors": "_stext: nop; b sleep; sleep: b sleep"})
+        self.install_vmlinux(kernel)
+        for dies in (False, True):
+            system = with_kernel(code=kernel)
+            tool = self.start(system, 100, "/tool", code).run(until="bad")
+            tool.interrupt(DATA_FAULT).run(until="sleep")
+            if dies:
+                tool.exit()
+            found = json_object("backtrace", *self.words(system))
+            self.assertEqual((found.get("exception"), names(found["threads"][0])),
+                             ("DataFault", ["work", "main"]) if dies
+                             else (None, ["vectors", "work", "main"]))
 
 
 class Demo(TestCase):
@@ -135,6 +148,10 @@ class Demo(TestCase):
                     self.assertIn(b"<html", page.read())
             finally:
                 viewer.terminate()
+
+    def test_the_end_of_a_window(self):
+        self.assertEqual(stacks(json_object("backtrace", DEMO, "--to", 40359)),
+                         stacks(json_object("backtrace", DEMO, "--at", 40359)))
 
     def test_a_moment_outside_the_trace(self):
         self.assertIn("outside", traceloom("backtrace", DEMO, "--at", 10**9, status=1).stderr)

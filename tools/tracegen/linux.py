@@ -17,7 +17,7 @@ from tracegen.unit import Settings
 TICK = 16  # An instruction takes one tick of the counter, which is this many nanoseconds.
 COUNTER_ZERO = 496  # This is perf's time when the counter was 0.
 SYNC_PERIOD = 1024
-CALL, IRQ = 2, 14
+CALL, DATA_FAULT, IRQ = 2, 12, 14
 # A kernel at EL2 has the thread's ID traced as a VMID of four bytes, which needs ETMv4.1 or later.
 CONTEXT_ID, VMID_IS_THREAD = 1 << 6, 1 << 7 | 1 << 15
 WIDE_VMID = {"TRCIDR1": 0x4100f443, "TRCIDR2": 0x1088}
@@ -217,9 +217,9 @@ class Thread:
         assert not left, f"the choices {left} were not used"
         return self
 
-    def interrupt(self) -> "Thread":
+    def interrupt(self, number: int = IRQ) -> "Thread":
         assert self.cpu
-        self._take_exception(self.cpu, IRQ)
+        self._take_exception(self.cpu, number)
         return self
 
     def _take(self, cpu: Cpu) -> Cpu:

@@ -50,8 +50,6 @@ static void print_json(cli_run *run, const tl_backtrace *backtrace)
     tl_json_open(&json, NULL, "{");
     tl_json_number(&json, "time", summary->time.value);
     tl_json_string(&json, "unit", cli_unit_key(summary->time.unit));
-    tl_json_number(&json, "resolution", summary->resolution);
-    tl_json_flag(&json, "extrapolated", summary->is_extrapolated);
     tl_json_flag(&json, "unaligned", summary->is_unaligned);
     if (summary->is_fault)
         tl_json_string(&json, "exception", tl_exception_type_name(summary->exception));
@@ -63,6 +61,8 @@ static void print_json(cli_run *run, const tl_backtrace *backtrace)
         tl_json_string(&json, "state", states[stack->state]);
         tl_json_string(&json, "source", stack->source->name);
         tl_json_number(&json, "time", stack->time.value);
+        tl_json_number(&json, "resolution", stack->resolution);
+        tl_json_flag(&json, "extrapolated", stack->is_extrapolated);
         tl_json_open(&json, "frames", "[");
         for (size_t k = 0; (frame = tl_backtrace_frame(backtrace, i, k)); k++)
             add_frame_json(&json, frame);
@@ -110,6 +110,11 @@ static void print_stack(tl_text *out, const tl_backtrace *backtrace, size_t inde
     tl_text_add_shown(out, stack->source->name);
     if (stack->state > TL_THREAD_RUNNING)
         tl_text_format(out, " at %s", tl_time_format(stack->time).text);
+    if (stack->is_extrapolated)
+        tl_text_add(out, "; the time is a guess, beyond the first or last timestamp");
+    else if (stack->resolution)
+        tl_text_format(out, "; the time is an estimate, between timestamps %s apart",
+                       tl_duration_format((tl_time){stack->resolution, stack->time.unit}).text);
     tl_text_add(out, "\n");
     for (size_t i = 0; (frame = tl_backtrace_frame(backtrace, index, i)); i++)
         digits = frame->address > UINT32_MAX ? 16 : digits;
@@ -124,14 +129,8 @@ static void print_text(cli_run *run, const tl_backtrace *backtrace)
     if (summary->is_fault)
         tl_text_format(out, "%s at ", tl_exception_type_name(summary->exception));
     else
-        tl_text_add(out, run->request->at ? "At " : "No fault; at the end of the trace, ");
+        tl_text_add(out, run->request->at ? "At " : "No fault; at the end, ");
     tl_text_format(out, "%s\n", tl_time_format(summary->time).text);
-    const char *estimated = summary->is_fault ? "That time" : "The place where a thread runs";
-    if (summary->is_extrapolated)
-        tl_text_format(out, "%s is a guess, since it is not between two timestamps.\n", estimated);
-    else if (summary->resolution)
-        tl_text_format(out, "%s is an estimate, between timestamps that are %s apart.\n", estimated,
-                       tl_duration_format((tl_time){summary->resolution, summary->time.unit}).text);
     if (summary->is_unaligned)
         tl_text_add(out,
                     "No clock relates the sources, so their stacks are not of one moment; choose "

@@ -67,7 +67,7 @@ static void add_stack(tl_backtrace *self, const tl_read_thread *thread, const tl
         &self->stacks,
         (found_stack){{tl_followed_thread_name(followed, task), state, followed->now.source,
                        state <= TL_THREAD_RUNNING && self->has_moment ? self->summary.time : time,
-                       self->frames.count - first},
+                       .frame_count = self->frames.count - first},
                       first,
                       thread->first_core});
 }
@@ -127,15 +127,15 @@ static bool find_mark(void *user, const tl_move *move, tl_move *mark)
 static void take_mark(void *user, tl_read_thread *thread, const tl_move *move)
 {
     tl_backtrace *self = user;
-    tl_backtrace_summary *summary = &self->summary;
+    size_t first = self->stacks.count;
     if (move->kind != TL_MOVE_MOMENT)
         return;
     add_stacks(self, thread, move->from, (tl_thread_state)move->count);
-    if (move->count == TL_THREAD_WAITING || summary->time.unit == TL_TIME_INSTRUCTIONS)
+    if (first == self->stacks.count || move->count == TL_THREAD_WAITING ||
+        self->summary.time.unit == TL_TIME_INSTRUCTIONS)
         return;
-    summary->resolution = TL_MAX(summary->resolution, TL_MAX(move->at.time_resolution,
-                                                             thread->followed.now.time_resolution));
-    summary->is_extrapolated |= move->at.is_extrapolated;
+    self->stacks.items[first].shown.resolution = move->at.time_resolution;
+    self->stacks.items[first].shown.is_extrapolated = move->at.is_extrapolated;
 }
 
 /* A record's time says where it lies in the trace only if that is in nanoseconds too. */
@@ -235,11 +235,14 @@ static void take_last_fault(void *user, tl_read_thread *thread)
     tl_backtrace *self = user;
     const thread_faults *faults = thread->note;
     drop_mended(user, thread, &(tl_move){TL_MOVE_MOMENT, .at = thread->followed.now});
-    const fault *last = !faults              ? NULL
-                        : faults->open.count ? tl_vector_last(&faults->open)
-                                             : &faults->certain;
-    if (last && is_later(last, &self->fault))
-        self->fault = *last;
+    const fault *open = faults ? tl_vector_last(&faults->open) : NULL;
+    /* A Linux thread that lives on was only waiting for a page when the trace ended. */
+    bool is_waiting = open && thread->recorded && !has_exited(self, thread) &&
+                      thread->followed.task->calls.count > open->depth;
+    if (open && !is_waiting && is_later(open, &self->fault))
+        self->fault = *open;
+    if (faults && is_later(&faults->certain, &self->fault))
+        self->fault = faults->certain;
     take_end(user, thread);
 }
 
@@ -259,6 +262,24 @@ static int by_state(const void *one, const void *other)
     return order ? order : TL_COMPARE(a->thread.task, b->thread.task);
 }
 
+/* Returns whether a window ends before the trace does. Its end is then the moment. */
+static bool find_window_end(tl_backtrace *self, const tl_capture *capture)
+{
+    const tl_filter *filter = &capture->filter;
+    bool is_counted = filter->unit == TL_TIME_INSTRUCTIONS;
+    if (!filter->has_times || filter->unit == TL_TIME_CYCLES)
+        return false;
+    for (size_t i = 0; i < self->reading.threads.count; i++) {
+        const tl_moment *last = &self->reading.threads.items[i]->followed.now;
+        if (is_counted ? last->position > filter->to : last->has_time && last->time > filter->to) {
+            self->summary.time =
+                (tl_time){filter->to, is_counted ? filter->unit : tl_moment_unit(last)};
+            return true;
+        }
+    }
+    return false;
+}
+
 static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t count,
                        tl_error *error)
 {
@@ -267,12 +288,16 @@ static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t c
                                                                .take_mark = drop_mended,
                                                                .take_end = take_last_fault},
                                      error);
-    if (status != TL_OK || !self->fault.at.source)
+    if (status != TL_OK)
         return status;
+    if (self->fault.at.source)
+        self->summary =
+            (tl_backtrace_summary){{self->fault.at.time, tl_moment_unit(&self->fault.at)},
+                                   true,
+                                   .exception = self->fault.exception};
+    else if (!find_window_end(self, captures[0]))
+        return TL_OK;
     self->has_moment = true;
-    self->summary = (tl_backtrace_summary){{self->fault.at.time, tl_moment_unit(&self->fault.at)},
-                                           true,
-                                           .exception = self->fault.exception};
     self->stacks.count = self->frames.count = 0;
     tl_call_reading_release(&self->reading);
     memset(&self->reading, 0, sizeof self->reading);

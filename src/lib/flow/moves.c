@@ -8,7 +8,8 @@ static uint64_t time_of(const tl_core_state *core, bool is_after)
                : core->position;
 }
 
-static void add_time(tl_moment *at, const tl_core_state *core)
+/* A timestamp at the end of a run does not measure what lies within it. */
+static void add_time(tl_moment *at, const tl_core_state *core, bool is_run)
 {
     const tl_meter_place *place = &core->time.place;
     bool is_stamped = place->block && place->after.position == core->position;
@@ -17,9 +18,10 @@ static void add_time(tl_moment *at, const tl_core_state *core)
     at->stamp = (is_stamped || !place->has_before ? place->after : place->before).value +
                 (uint64_t)core->source->clock->shift;
     at->is_extrapolated = !is_stamped && !is_between;
-    at->time_resolution = is_between && !is_stamped && place->after.value > place->before.value
-                              ? place->after.value - place->before.value
-                              : 0;
+    at->time_resolution =
+        is_between && (is_run || !is_stamped) && place->after.value > place->before.value
+            ? place->after.value - place->before.value
+            : 0;
 }
 
 static void add_cycles(tl_moment *at, const tl_core_state *core)
@@ -41,7 +43,7 @@ void tl_core_move(tl_core_state *core, tl_move *move)
     move->at = (tl_moment){core->source, core->position, .time = time_of(core, core->is_arriving),
                            .stamp = core->position};
     if (tl_meter_has_value(&core->time, core->position))
-        add_time(&move->at, core);
+        add_time(&move->at, core, move->kind == TL_MOVE_RUN);
     add_cycles(&move->at, core);
     core->take_move(core->user, core, move);
 }

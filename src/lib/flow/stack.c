@@ -335,6 +335,8 @@ static void arrive(tl_core_state *core, const target *to, bool is_selected)
     /* In the kernel all threads stop at one address, so only user code can confirm a stack. */
     if (stack->may_be_stale && !(is_expected && !core->runner.is_kernel))
         tl_frames_pop_to(core, 0);
+    if (core->take_move && stack->may_be_stale)
+        tl_core_move(core, &(tl_move){.kind = TL_MOVE_UNREAD});
     core->is_arriving = true;
     if (core->take_move)
         tl_core_move_on(core, to->function);
