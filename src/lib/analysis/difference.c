@@ -41,7 +41,8 @@ static void note_stems(tl_difference *self, const tl_table *names, tl_table *ste
         const tl_table_slot *name = &names->slots[i];
         if (!name->used)
             continue;
-        tl_table_slot *slot = tl_table_slot_for(stems, TL_TEXT_KEY(stem_of(self, name->key.text), 0));
+        tl_table_slot *slot =
+            tl_table_slot_for(stems, TL_TEXT_KEY(stem_of(self, name->key.text), 0));
         self->pool.failed |= !slot;
         if (slot)
             slot->number |= name->number | (name->number == IN_BOTH ? 0U : UNMATCHED);
@@ -52,7 +53,8 @@ static void add_function(tl_difference *self, tl_table *rows, const char *name, 
                          const tl_function *function)
 {
     tl_table_slot *slot = tl_table_slot_for(rows, TL_TEXT_KEY(name, 0));
-    if (slot && !slot->number && tl_pool_add(&self->pool, &self->changes, (tl_function_change){.name = name}))
+    if (slot && !slot->number &&
+        tl_pool_add(&self->pool, &self->changes, (tl_function_change){.name = name}))
         slot->number = self->changes.count;
     self->pool.failed |= !slot;
     if (self->pool.failed)

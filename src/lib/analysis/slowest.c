@@ -128,12 +128,14 @@ static void add_usual(tl_causes *causes, const tl_cause *sum, uint64_t calls)
 bool tl_slowest_finish(tl_slowest *self, uint64_t median)
 {
     uint64_t class = class_of(median);
-    uint64_t own = tl_table_number(&self->by_class, key_of(class, &(tl_cause){.kind = TL_CAUSE_SELF}));
+    uint64_t own =
+        tl_table_number(&self->by_class, key_of(class, &(tl_cause){.kind = TL_CAUSE_SELF}));
     for (size_t i = 0; own && i < self->count; i++) {
         tl_causes *causes = &self->calls[i].causes;
         for (size_t k = 0; k < self->sums.count; k++)
             if (self->sums.items[k].class == class)
-                add_usual(causes, &self->sums.items[k].cause, self->sums.items[own - 1].cause.calls);
+                add_usual(causes, &self->sums.items[k].cause,
+                          self->sums.items[own - 1].cause.calls);
         tl_vector_sort(causes, by_excess);
         if (causes->failed)
             return false;

@@ -31,14 +31,13 @@ void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thre
         bool is_assumed =
             above && (above->doubts.losses != now.losses || above->doubts.guesses != now.guesses);
         bool has_called = above && above->entry != TL_ENTRY_INTERRUPT;
-        add_with_inlined(frames,
-                         (tl_stack_frame){is_assumed ? TL_ORIGIN_ASSUMED : TL_ORIGIN_TRACE,
-                                          open->function->function.name,
-                                          open->function->function.binary, at.address,
-                                          has_called ? above->resumes_at : 0,
-                                          at.placement ? &at.placement->file : NULL,
-                                          .is_handler = tl_open_call_is_handler(base),
-                                          .exception = base->exception});
+        add_with_inlined(frames, (tl_stack_frame){is_assumed ? TL_ORIGIN_ASSUMED : TL_ORIGIN_TRACE,
+                                                  open->function->function.name,
+                                                  open->function->function.binary, at.address,
+                                                  has_called ? above->resumes_at : 0,
+                                                  at.placement ? &at.placement->file : NULL,
+                                                  .is_handler = tl_open_call_is_handler(base),
+                                                  .exception = base->exception});
         if (base->lacks_callers)
             tl_vector_add(frames, (tl_stack_frame){.origin = TL_ORIGIN_UNKNOWN});
         above = base;

@@ -121,8 +121,9 @@ void tl_frames_push(tl_core_state *core, const tl_frame *frame, bool is_call)
                     : is_apart       ? tl_tree_handler(core->tree, parent, frame->function)
                                      : tl_tree_child(core->tree, parent, frame->function);
     if (tl_core_tells_moves(core) && frame->function)
-        tl_core_move(core, &(tl_move){top ? TL_MOVE_PUSH : TL_MOVE_ROOT, frame->kind,
-                                      .function = frame->function, .resumes_at = frame->resumes_at});
+        tl_core_move(core,
+                     &(tl_move){top ? TL_MOVE_PUSH : TL_MOVE_ROOT, frame->kind,
+                                .function = frame->function, .resumes_at = frame->resumes_at});
     add(core, frame, node, is_call);
 }
 
