@@ -87,14 +87,14 @@ def plain_frames(viewer, *words):
 
 
 def check_calls(test, viewer, frames, count=20, slack=2.5):
-    """The plain pass has whole units, so only frames that are longer than a few can be found."""
+    """The plain pass rounds its estimates, so only frames that outlast the slack can be found."""
     chance = random.Random(count)
     long_enough = [(track, frame) for track in sorted(frames) for frame in frames[track]
                    if frame.end - frame.start > 4 * slack]
     longest = sorted(long_enough, key=lambda each: each[1].start - each[1].end)[:count // 4]
     for track, frame in longest + chance.sample(long_enough, min(count, len(long_enough))):
         middle = (frame.start + frame.end) / 2
-        call = viewer.ask("call", middle, track=track, row=frame.row)["call"]
-        test.assertEqual(call["name"], frame.name)
+        call = viewer.ask("call", middle, track=track, row=frame.row).get("call", {})
+        test.assertEqual(call.get("name"), frame.name, frame)
         test.assertAlmostEqual(call["from"], frame.start, delta=slack)
         test.assertAlmostEqual(call["to"], frame.end, delta=slack, msg=(frame, call))

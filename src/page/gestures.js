@@ -4,8 +4,8 @@ import { byId, inputById } from "./dom.js";
 import { axis, counted, estimateText, lengthText, shown } from "./format.js";
 import { ask, report } from "./server.js";
 import { bounded, state, update } from "./state.js";
-import { FLAGS, draw, pictureWidth, scene, stepScale, viewScale } from "./timeline.js";
-import { LABEL_WIDTH, lanes, rowHeightOf } from "./tracks.js";
+import { draw, pictureWidth, scene, stepScale, viewScale } from "./timeline.js";
+import { FLAGS, LABEL_WIDTH, lanes, rowHeightOf } from "./tracks.js";
 
 const LEAST_DRAG = 4;
 const FIRST_KEY_MS = 120; // A tap on a key counts as holding it for so long.
@@ -80,6 +80,8 @@ function describe(track, [, , from, to, name, count, flags, value = 0, least = 0
     facts.push(least < most ? `from ${shown(least, 6)} to ${shown(most, 6)}` : shown(value, 6));
   } else if (flags & FLAGS.coarse) {
     facts.push("a sample of the stack");
+  } else if (count > 1 && report) {
+    facts.push(`and ${counted(count - 1, "other")} here`);
   } else if (count > 1) {
     facts.push(`and ${counted(count - 1, "other")} here; zoom in to part them`);
   } else if (track.kind !== "instants" && from >= 0 && to <= picture.steps && to - from > 50) {

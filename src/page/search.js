@@ -73,10 +73,13 @@ async function chosenName() {
   return name;
 }
 
-/** @param {Call} call */
-function selectFound(call) {
+/**
+ * @param {Call} call
+ * @param {boolean} mayStay The view stays as it is if it shows the call well.
+ */
+function selectFound(call, mayStay) {
   const [from, to] = state.view;
-  const isVisible = call.from >= from && call.to <= to &&
+  const isVisible = mayStay && call.from >= from && call.to <= to &&
     call.to - call.from > LEAST_SHARE * (to - from);
   lastFound = call;
   update({ view: isVisible ? state.view : viewAround(call.from, call.to), range: null,
@@ -112,7 +115,7 @@ async function goToCall(which) {
   const length = estimateText(answer.call.to - answer.call.from);
   tellFound(which === "slowest" ? `The slowest of ${counted(answer.compared, "call")}: ${length}`
     : wraps ? `Went round to the ${isNext ? "first" : "last"} call.` : "");
-  selectFound(answer.call);
+  selectFound(answer.call, which !== "slowest");
 }
 
 /** @param {KeyboardEvent} event */

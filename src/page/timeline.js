@@ -5,10 +5,8 @@ import { byId, penFor, showError } from "./dom.js";
 import { axis, colour, contains, lengthText, preciseText, shown } from "./format.js";
 import { ask, report } from "./server.js";
 import { state } from "./state.js";
-import { LABEL_WIDTH, lanes, layOut, rowHeightOf } from "./tracks.js";
+import { FLAGS, LABEL_WIDTH, lanes, layOut, rowHeightOf } from "./tracks.js";
 
-// These are the TL_BOX_ bits.
-export const FLAGS = { asleep: 1, instruction: 2, lost: 4, coarse: 8, cut: 16 };
 const MOST_WIDTH = 8192;
 const LETTER_WIDTH = 6.2;
 const RULER_HEIGHT = 24;

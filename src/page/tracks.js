@@ -1,9 +1,13 @@
 // The list of tracks: their order, their labels and their heights.
 import { add, byId, inputById } from "./dom.js";
+import { report } from "./server.js";
 import { state } from "./state.js";
 
+// These are the TL_BOX_ bits.
+export const FLAGS = { asleep: 1, instruction: 2, lost: 4, coarse: 8, cut: 16 };
 export const LABEL_WIDTH = 220;
 export const ROW_HEIGHT = 16;
+const MOST_ROWS = 256;
 const GROUP_HEIGHT = 20;
 const HEIGHTS = {
   core: 20, handlers: 20, gaps: 20, calls: 24, spans: 20, instants: 20, counter: 40,
@@ -16,7 +20,12 @@ const MOST_SHOWN_THREADS = 12;
 
 /** @type {Map<number, Lane>} */
 export const lanes = new Map();
-let allInstructions = 0;
+/** @type {Map<number, number>} How busy each thread is. */
+const weights = new Map();
+let allWeight = 0;
+
+/** @param {Track} track */
+const weightOf = (track) => weights.get(track.number) ?? track.instructions;
 
 /** @param {Lane} lane */
 export const rowHeightOf = (lane) =>
@@ -25,7 +34,7 @@ export const rowHeightOf = (lane) =>
 /** @param {Lane} lane */
 function heightOf({ track, isOpen }) {
   if (isOpen) return Math.max(track.rows * ROW_HEIGHT + 3, HEIGHTS.calls);
-  return track.instructions > BUSY_SHARE * allInstructions ? BUSY_HEIGHT : HEIGHTS[track.kind];
+  return weightOf(track) > BUSY_SHARE * allWeight ? BUSY_HEIGHT : HEIGHTS[track.kind];
 }
 
 /**
@@ -63,7 +72,7 @@ export function reveal(track, row) {
   const lane = lanes.get(track);
   if (!lane) return;
   lane.isOpen = lane.track.kind === "calls";
-  lane.track.rows = Math.max(lane.track.rows, Math.min(row, 256) + 2);
+  lane.track.rows = Math.max(lane.track.rows, Math.min(row, MOST_ROWS) + 2);
   layOut(lane);
   const list = byId("tracks");
   const y = lane.top + row * ROW_HEIGHT;
@@ -84,7 +93,7 @@ function grouped(tracks) {
     groups[groups.length - 1].push(track);
   });
   const weight = (/** @type {Track[]} */ group) => group.every(({ kind }) => kind === "calls")
-    ? group.reduce((sum, track) => sum + track.instructions, 0) : Number.MAX_VALUE;
+    ? group.reduce((sum, track) => sum + weightOf(track), 0) : Number.MAX_VALUE;
   return groups.sort((a, b) => weight(b) - weight(a));
 }
 
@@ -94,7 +103,13 @@ function grouped(tracks) {
  */
 export function setUpTracks(tracks, redraw) {
   const threads = tracks.filter((track) => track.kind === "calls");
-  allInstructions = threads.reduce((sum, track) => sum + track.instructions, 0);
+  // A report has no instructions by thread, but shows how long each ran.
+  const numbers = new Set(threads.map((track) => track.number));
+  for (const [track, row, from, to, , , flags] of report?.picture.boxes ?? []) {
+    if (row || flags & FLAGS.asleep || !numbers.has(track)) continue;
+    weights.set(track, (weights.get(track) ?? 0) + to - from);
+  }
+  allWeight = threads.reduce((sum, track) => sum + weightOf(track), 0);
   for (const group of grouped(tracks)) {
     const heading = add(byId("tracks"), "div", group[0].group, "group");
     for (const track of group) {

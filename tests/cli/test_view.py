@@ -14,7 +14,7 @@ from tracegen.unit import Settings, Unit
 from viewing import (ASLEEP, INSTRUCTION, LOST, WIDTH, boxes, check_calls, check_ranges_add_up,
                      plain_frames, view)
 
-PROGRAM = RandomProgram(random.Random(5), 0x400000, 200)
+PROGRAM = RandomProgram(random.Random(1), 0x400000, 200)
 BLOCKS_A_FUNCTION = 8
 IDLE = (b"\1" + bytes(15)) * 4096  # Frames of the null ID put checkpoints among few instructions.
 PIECES = 16
@@ -55,7 +55,8 @@ class Checkpoints(TestCase):
                 self.assertEqual(axis["resolution"] > 0, unit != "instructions")
                 check_ranges_add_up(self, viewer, *words)
                 if unit != "cycles":
-                    check_calls(self, viewer, plain_frames(viewer, *words))
+                    check_calls(self, viewer, plain_frames(viewer, *words), 60,
+                                slack=axis["resolution"] / 2)
 
     def test_filters(self):
         timed = Settings(timestamps=True, dense_time=True, cycles=True, switch_period=400)
@@ -74,7 +75,7 @@ class Checkpoints(TestCase):
 
     def test_a_wide_view_is_coarse_and_its_figures_are_exact(self):
         repeater = Repeater(list(PROGRAM.run(random.Random(2), 5000)), Settings(dense_time=True))
-        words = write(self.scratch(), b"".join(map(repeater.copy, range(200))), [repeater.settings])
+        words = write(self.scratch(), b"".join(map(repeater.copy, range(320))), [repeater.settings])
         viewer = view(self, *words)
         wide = viewer.ask("picture", 0, viewer.length, width=WIDTH)
         self.assertTrue(wide["coarse"] and wide["boxes"])

@@ -24,8 +24,8 @@ class Guards(TestCase):
         port = f":{self.viewer.address.port:04X}"
         sockets = [line.split() for table in Path("/proc/net").glob("tcp*")
                    for line in table.read_text().splitlines()]
-        self.assertEqual([each[1] for each in sockets if each[1].endswith(port) and each[3] == "0A"],
-                         ["0100007F" + port])
+        listening = [each[1] for each in sockets if each[1].endswith(port) and each[3] == "0A"]
+        self.assertEqual(listening, ["0100007F" + port])
 
     def test_it_needs_the_token(self):
         other = view(self, DEMO).address.path

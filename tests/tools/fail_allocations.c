@@ -68,7 +68,7 @@ static uint64_t hash_answers(tl_capture *capture)
                     !tl_viewer_finish(viewer, NULL);
     for (tl_question_kind kind = 0; hash && kind <= TL_ASK_SLOWEST; kind++) {
         tl_answer *answer;
-        tl_question question = {sizeof question, kind, 100, 150, 400, 2, 1, .name = "next_random"};
+        tl_question question = {sizeof question, kind, 100, 150, 400, 1, 1, .name = "next_random"};
         hash = tl_viewer_ask(viewer, &question, &answer, NULL)
                    ? 0
                    : tl_hash(tl_hash(hash, answer->box_count + answer->stack_count),

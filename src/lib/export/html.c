@@ -5,8 +5,9 @@
 #include "viewer/marks.h"
 #include "viewer_json.h"
 
-/* Many rows get fewer columns each, so that the page stays small. */
-enum { USUAL_CELLS = 100000, MOST_COLUMNS = 2000, LEAST_COLUMNS = 50, MOST_LINES = 200 };
+/* Many rows get fewer columns each, and so do many boxes, so that the page stays small. */
+enum { USUAL_CELLS = 600000, USUAL_BOXES = 100000, MOST_COLUMNS = 2000, LEAST_COLUMNS = 50 };
+enum { MOST_LINES = 200 };
 
 static void add_status(tl_json *json, const tl_export *to, const tl_tracks *tracks)
 {
@@ -33,6 +34,18 @@ static void paint(void *user, tl_track_entry *track, const tl_item *item)
     tl_item_paint(user, track, item);
 }
 
+static void halve_width(tl_draft_answer *draft, tl_question *whole)
+{
+    tl_boxes fine = draft->boxes;
+    whole->width /= 2;
+    draft->boxes = (tl_boxes){.failed = fine.failed};
+    tl_painter painter = tl_painter_start(draft, 0, whole->to, whole->width);
+    for (size_t i = 0; i < fine.count; i++)
+        tl_paint(&painter, &fine.items[i], 0);
+    tl_painter_release(&painter);
+    tl_vector_release(&fine);
+}
+
 static void add_picture(tl_json *json, tl_marks *marks)
 {
     const tl_tracks *tracks = marks->tracks;
@@ -45,6 +58,8 @@ static void add_picture(tl_json *json, tl_marks *marks)
     tl_draft_answer draft = {0};
     tl_painter painter = tl_painter_start(&draft, 0, whole.to, whole.width);
     tl_marks_read(marks, paint, &painter);
+    while (draft.boxes.count > USUAL_BOXES && whole.width >= 2 * LEAST_COLUMNS)
+        halve_width(&draft, &whole);
     json->text->failed |= !tl_draft_answer_finish(&draft);
     tl_json_open(json, "picture", "{");
     tl_page_picture(json, &whole, &draft.answer);

@@ -6,13 +6,14 @@
 
 #include <traceloom/viewer.h>
 
+typedef TL_VECTOR(tl_box) tl_boxes;
 typedef TL_VECTOR(tl_figures) tl_figure_rows;
 
 /* It starts zeroed. */
 typedef struct tl_draft_answer {
     tl_answer answer;
     tl_pool pool; /* Whatever lacks memory marks this as failed. */
-    TL_VECTOR(tl_box) boxes;
+    tl_boxes boxes;
     tl_figure_rows functions;
     tl_figure_rows stacks;
     TL_VECTOR(tl_span_total) spans;

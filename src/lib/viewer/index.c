@@ -138,6 +138,9 @@ static void begin_section(tl_index *self, tl_indexed_source *source, const tl_jo
                             .start_cycles = source->core->cycles.given,
                             .first_cycles = TL_MAX(source->core->cycles.place.after.shared,
                                                    source->core->cycles.given)};
+    const tl_meter *time = &source->core->time;
+    section->starts_unweighted =
+        time->is_weighed && !time->is_weighted && time->place.after.position > join->position;
     *(source->last ? &source->last->next : &source->first) = section;
     source->last = section;
     if (source->core->stack)
@@ -416,7 +419,6 @@ void tl_index_release(tl_index *self)
 
 static void end_source(tl_index *self, tl_indexed_source *source)
 {
-    const tl_totals *totals = source->core->source->totals;
     end_section(source);
     self->pool->failed |= source->overview.samples.failed;
     source->core_track->is_hidden |= !source->last_stack;
@@ -424,13 +426,6 @@ static void end_source(tl_index *self, tl_indexed_source *source)
         tl_ruler_cover(source->ruler, section->least);
         tl_ruler_cover(source->ruler, section->most);
     }
-    if (source->ruler->unit == TL_RULER_INSTRUCTIONS)
-        return;
-    uint64_t readings = totals->elements[source->ruler->unit == TL_RULER_TIME ? TL_ELEMENT_TIMESTAMP
-                                                                              : TL_ELEMENT_CYCLES];
-    double length = (double)((uint64_t)source->ruler->last - (uint64_t)source->ruler->first);
-    tl_axis *axis = &self->tracks.axis;
-    axis->resolution = TL_MAX(axis->resolution, length / (double)TL_MAX(readings, 1U));
 }
 
 int tl_index_finish(tl_index *self, tl_error *error)

@@ -42,6 +42,7 @@ typedef struct tl_section {
     uint64_t start_cycles; /* These sum the cycles up to its start, its first count, and its end. */
     uint64_t first_cycles;
     uint64_t end_cycles;
+    bool starts_unweighted; /* The time up to its first timestamp does not go by cycles. */
     uint32_t attachments;
     TL_VECTOR(tl_thread_visit *) visits;
     uint8_t names[TL_NAME_BITS / 8]; /* Each function that ran sets the bit of its name. */

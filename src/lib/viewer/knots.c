@@ -5,7 +5,7 @@ typedef struct maker {
     tl_knots cycles; /* Its places count cycles since the section's start. */
     size_t cycles_hint;
     size_t next_cycles;
-    uint64_t counted_from; /* The source's first count of cycles lies before this position. */
+    uint64_t counted_from; /* Time from a timestamp before this position does not go by cycles. */
 } maker;
 
 static void add_knot(tl_knots *scale, uint64_t position, double place)
@@ -124,6 +124,8 @@ bool tl_knots_make(tl_knots *scale, const tl_section *section, const tl_readings
     tl_ruler_unit unit = section->source->ruler->unit;
     if (!section->start_cycles && readings[TL_CYCLES].list.count)
         self.counted_from = readings[TL_CYCLES].list.items->position + 1;
+    if (section->starts_unweighted)
+        self.counted_from = TL_MAX(self.counted_from, section->join.position + 1);
     if (unit != TL_RULER_INSTRUCTIONS)
         make_cycles(&self.cycles, section, &readings[TL_CYCLES]);
     if (unit == TL_RULER_CYCLES)
@@ -131,9 +133,9 @@ bool tl_knots_make(tl_knots *scale, const tl_section *section, const tl_readings
     else
         make_times(&self, section, unit == TL_RULER_TIME ? &readings[TL_TIME] : &none);
     spread(scale);
-    bool has_failed = scale->failed || self.cycles.failed;
+    scale->failed |= self.cycles.failed;
     tl_vector_release(&self.cycles);
-    return !has_failed;
+    return !scale->failed;
 }
 
 double tl_knots_place(const tl_knots *scale, uint64_t position, bool is_after, size_t *hint)

@@ -98,6 +98,17 @@ static void cover_window(tl_axis *axis, const tl_ruler *ruler)
     axis->to = TL_MAX(axis->to, to);
 }
 
+static double resolution_of(const tl_ruler *ruler)
+{
+    if (ruler->unit > TL_RULER_CYCLES ||
+        !tl_source_has_trait(ruler->source, TL_PROTOCOL_INSTRUCTIONS))
+        return 0;
+    const uint64_t *elements = ruler->source->totals->elements;
+    uint64_t readings =
+        elements[ruler->unit == TL_RULER_TIME ? TL_ELEMENT_TIMESTAMP : TL_ELEMENT_CYCLES];
+    return (double)((uint64_t)ruler->last - (uint64_t)ruler->first) / (double)TL_MAX(readings, 1U);
+}
+
 static void make_axis(tl_tracks *self)
 {
     TL_VECTOR(tl_ruler *) used = {0};
@@ -118,6 +129,7 @@ static void make_axis(tl_tracks *self)
         axis->length = TL_MAX(axis->length, tl_ruler_place(ruler, ruler->last) + 1);
         axis->unit = strcmp(axis->unit, unit) ? "units" : unit;
         cover_window(axis, ruler);
+        axis->resolution = TL_MAX(axis->resolution, resolution_of(ruler));
         has_ticks |= !strcmp(unit, "ticks");
         if (ruler->unit != TL_RULER_TIME)
             untimed = untimed && strcmp(untimed, unit) != 0 ? "what it ran or wrote" : unit;
