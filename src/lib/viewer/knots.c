@@ -52,16 +52,20 @@ static void weigh(maker *self, tl_knot from, tl_knot to)
                      from.place + (to.place - from.place) * (knots[i].place - start) / all);
 }
 
-/* Where trace is missing, each instruction counts 1 from the nearest timestamp. */
+/* Where trace is missing, each instruction counts 1 from the nearest timestamp, up to half of the time between the two. */
 static void add_stamp(maker *self, tl_knot to, uint64_t gap)
 {
     if (!self->scale->count)
         return;
     tl_knot from = self->scale->items[self->scale->count - 1];
-    double half = TL_MAX(to.place - from.place, 0) / 2;
+    uint64_t half = (uint64_t)(TL_MAX(to.place - from.place, 0) / 2);
     if (gap >= from.position && gap <= to.position) {
-        add_knot(self->scale, gap, from.place + TL_MIN((double)(gap - from.position), half));
-        add_knot(self->scale, gap, to.place - TL_MIN((double)(to.position - gap), half));
+        uint64_t before = TL_MIN(gap - from.position, half);
+        uint64_t after = TL_MIN(to.position - gap, half);
+        add_knot(self->scale, from.position + before, from.place + (double)before);
+        add_knot(self->scale, gap, from.place + (double)before);
+        add_knot(self->scale, gap, to.place - (double)after);
+        add_knot(self->scale, to.position - after, to.place - (double)after);
     } else if (to.position != from.position) {
         weigh(self, from, to);
     }
