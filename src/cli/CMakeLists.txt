@@ -7,6 +7,4 @@ target_link_libraries(traceloom PRIVATE traceloom_static)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HTTP REQUIRED libmicrohttpd>=0.9.71)
-set_source_files_properties(server/http.c PROPERTIES COMPILE_DEFINITIONS
-    CLI_HTTP_LIBRARY="libmicrohttpd.so.12")
 target_include_directories(traceloom SYSTEM PRIVATE ${HTTP_INCLUDE_DIRS})

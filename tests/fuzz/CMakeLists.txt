@@ -12,6 +12,7 @@ set(source ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE cli CONFIGURE_DEPENDS ${source}/cli/*.c)
 file(GLOB lister CONFIGURE_DEPENDS ${source}/compat/lister/*.c)
 fuzzed_program(traceloom_main traceloom_static ${cli})
+target_include_directories(traceloom_main SYSTEM PRIVATE ${HTTP_INCLUDE_DIRS})
 fuzzed_program(lister_main compat ${lister})
 fuzzed_program(c_api_main opencsd_c_api ../tools/c_api_client.c)
 

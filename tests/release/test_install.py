@@ -63,7 +63,8 @@ class Package(TestCase):
         package, = folder.glob("*.deb")
         needs = run("dpkg-deb", "--field", package, "Depends").stdout
         self.assertEqual({*re.findall(r"lib(\D+)\d", needs)},
-                         {"c", "capstone", "dw", "elf", "expat", "inih", "minizip", "zstd", "lzma"})
+                         {"c", "capstone", "dw", "elf", "expat", "inih", "minizip", "zstd", "lzma",
+                          "microhttpd"})
         run("dpkg-deb", "--extract", package, folder / "root")
         done = run("usr/bin/traceloom", "stats", "usr/share/traceloom/example", cwd=folder / "root")
         self.assertIn(str(DEMO_INSTRUCTIONS), done.stdout)

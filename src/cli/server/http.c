@@ -44,7 +44,7 @@ static bool bind_function(void *library, const char *name, void *function)
 /* The library is loaded only here, since its TLS libraries would slow every command's start. */
 static bool load(cli_http *self)
 {
-    void *library = dlopen(CLI_HTTP_LIBRARY, RTLD_LAZY | RTLD_NODELETE);
+    void *library = dlopen("libmicrohttpd.so.12", RTLD_LAZY | RTLD_NODELETE);
 #define BIND(name) &&bind_function(library, "MHD_" #name, &self->name)
     bool is_loaded = library FUNCTIONS(BIND);
     if (!is_loaded)

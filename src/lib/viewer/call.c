@@ -31,7 +31,7 @@ static bool follow_to(const tl_replay *replay, const tl_thread_visit *visit, dou
 static bool find_frame(tl_inquiry *inquiry, const tl_indexed_thread *thread, tl_stay *stay)
 {
     const tl_question *question = &inquiry->question;
-    tl_function_entry *functions[TL_MOST_ROWS];
+    tl_function_entry *functions[TL_MOST_ROWS] = {0};
     size_t depth = 0;
     for (size_t i = thread->visits.count; i-- > 0;) {
         const tl_thread_visit *visit = thread->visits.items[i];
@@ -44,7 +44,7 @@ static bool find_frame(tl_inquiry *inquiry, const tl_indexed_thread *thread, tl_
     }
     if (question->row >= depth)
         return false;
-    for (size_t i = 0; i < TL_MIN(question->row, (uint32_t)TL_MOST_ROWS); i++)
+    for (size_t i = 0; i < TL_MIN(question->row, (uint32_t)TL_MOST_ROWS) && functions[i]; i++)
         tl_vector_add(&inquiry->draft->callers, functions[i]->function.name);
     stay->call.row = question->row;
     return true;
@@ -175,7 +175,7 @@ void tl_answer_call(tl_inquiry *inquiry)
     tl_stay_find_start(inquiry, &stay);
     if (stay.function)
         tl_stay_find_end(inquiry, &stay);
-    if (!stay.end.visit)
+    if (!stay.function || !stay.end.visit)
         return;
     tally self = {.inquiry = inquiry};
     inquiry->draft->call = stay.call;

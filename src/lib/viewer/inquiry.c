@@ -36,12 +36,9 @@ static tl_code_cache *code_cache_for(tl_viewer *self, const tl_section *section)
 static void make_room(tl_viewer *self)
 {
     size_t size = 0;
-    for (size_t i = 0; i < self->replays.count; i++)
-        size += tl_replay_size(self->replays.items[i]);
-    while (size > MOST_REPLAY_BYTES) {
-        size -= tl_replay_size(self->replays.items[0]);
-        drop_replay(self, 0);
-    }
+    for (size_t i = self->replays.count; i-- > 0;)
+        if ((size += tl_replay_size(self->replays.items[i])) > MOST_REPLAY_BYTES)
+            drop_replay(self, i);
 }
 
 static const tl_replay *decode(tl_inquiry *self, tl_section *section, bool has_ranges)

@@ -1,37 +1,37 @@
 #include "viewer/knots.h"
 
 typedef struct maker {
-    tl_knots *scale;
+    tl_knots *list;
     tl_knots cycles; /* Its places count cycles since the section's start. */
     size_t cycles_hint;
     size_t next_cycles;
     uint64_t counted_from; /* Time from a timestamp before this position does not go by cycles. */
 } maker;
 
-static void add_knot(tl_knots *scale, uint64_t position, double place)
+static void add_knot(tl_knots *list, uint64_t position, double place)
 {
-    const tl_knot *last = tl_vector_last(scale);
+    const tl_knot *last = tl_vector_last(list);
     if (!last || last->position != position || last->place != place)
-        tl_vector_add(scale, (tl_knot){position, place});
+        tl_vector_add(list, (tl_knot){position, place});
 }
 
 /* The first count's step is partly an earlier section's, so the checkpoint has its sum. */
-static void make_cycles(tl_knots *scale, const tl_section *section, const tl_readings *readings)
+static void make_cycles(tl_knots *list, const tl_section *section, const tl_readings *readings)
 {
     double total = (double)(section->end_cycles - section->start_cycles);
     double sum = (double)(section->first_cycles - section->start_cycles);
     const tl_reading *before = NULL;
-    add_knot(scale, section->join.position, 0);
+    add_knot(list, section->join.position, 0);
     for (size_t i = 0; i < readings->list.count; i++) {
         const tl_reading *each = &readings->list.items[i];
         if (each->position < section->join.position || each->position >= section->end_position)
             continue;
         if (before && tl_readings_gap_before(readings, i) == UINT64_MAX)
             sum += (double)tl_reading_step(TL_CYCLES, before, each);
-        add_knot(scale, each->position, TL_MIN(sum, total));
+        add_knot(list, each->position, TL_MIN(sum, total));
         before = each;
     }
-    add_knot(scale, section->end_position, total);
+    add_knot(list, section->end_position, total);
 }
 
 /* Time between two timestamps goes by the cycles, if any were counted there. */
@@ -48,35 +48,36 @@ static void weigh(maker *self, tl_knot from, tl_knot to)
     double all = tl_knots_place(&self->cycles, to.position, false, &self->cycles_hint) - start;
     for (size_t i = self->next_cycles; all > 0 && i < count && knots[i].position < to.position; i++)
         if (knots[i].position != knots[i - 1].position)
-            add_knot(self->scale, knots[i].position,
+            add_knot(self->list, knots[i].position,
                      from.place + (to.place - from.place) * (knots[i].place - start) / all);
 }
 
-/* Where trace is missing, each instruction counts 1 from the nearest timestamp, up to half of the time between the two. */
+/* Where trace is missing, each instruction counts 1 from the nearest timestamp, up to half of the
+ * time between the two. */
 static void add_stamp(maker *self, tl_knot to, uint64_t gap)
 {
-    if (!self->scale->count)
+    if (!self->list->count)
         return;
-    tl_knot from = self->scale->items[self->scale->count - 1];
+    tl_knot from = self->list->items[self->list->count - 1];
     uint64_t half = (uint64_t)(TL_MAX(to.place - from.place, 0) / 2);
     if (gap >= from.position && gap <= to.position) {
         uint64_t before = TL_MIN(gap - from.position, half);
         uint64_t after = TL_MIN(to.position - gap, half);
-        add_knot(self->scale, from.position + before, from.place + (double)before);
-        add_knot(self->scale, gap, from.place + (double)before);
-        add_knot(self->scale, gap, to.place - (double)after);
-        add_knot(self->scale, to.position - after, to.place - (double)after);
+        add_knot(self->list, from.position + before, from.place + (double)before);
+        add_knot(self->list, gap, from.place + (double)before);
+        add_knot(self->list, gap, to.place - (double)after);
+        add_knot(self->list, to.position - after, to.place - (double)after);
     } else if (to.position != from.position) {
         weigh(self, from, to);
     }
-    add_knot(self->scale, to.position, to.place);
+    add_knot(self->list, to.position, to.place);
 }
 
 static void make_times(maker *self, const tl_section *section, const tl_readings *readings)
 {
     const tl_ruler *ruler = section->source->ruler;
     size_t i = 0;
-    add_knot(self->scale, section->join.position, tl_ruler_place(ruler, section->start));
+    add_knot(self->list, section->join.position, tl_ruler_place(ruler, section->start));
     for (; i < readings->list.count; i++) {
         const tl_reading *each = &readings->list.items[i];
         if (each->position >= section->end_position)
@@ -92,15 +93,15 @@ static void make_times(maker *self, const tl_section *section, const tl_readings
 }
 
 /* Instructions between equal readings get a share of what follows, or of one unit at the most. */
-static void spread(tl_knots *scale)
+static void spread(tl_knots *list)
 {
-    tl_knot *knots = scale->items;
-    for (size_t first = 0, last; first < scale->count; first = last + 1) {
-        for (last = first; last + 1 < scale->count && knots[last + 1].place == knots[first].place;)
+    tl_knot *knots = list->items;
+    for (size_t first = 0, last; first < list->count; first = last + 1) {
+        for (last = first; last + 1 < list->count && knots[last + 1].place == knots[first].place;)
             last++;
         if (last == first)
             continue;
-        const tl_knot *next = last + 1 < scale->count ? &knots[last + 1] : NULL;
+        const tl_knot *next = last + 1 < list->count ? &knots[last + 1] : NULL;
         double room = next && next->place > knots[first].place
                           ? TL_MIN(next->place - knots[first].place, 1)
                           : 1;
@@ -117,13 +118,13 @@ static void make_from_cycles(maker *self, const tl_section *section)
     for (size_t i = 0; i < self->cycles.count; i++) {
         const tl_knot *each = &self->cycles.items[i];
         if (!i || each->position != each[-1].position)
-            add_knot(self->scale, each->position, start + each->place);
+            add_knot(self->list, each->position, start + each->place);
     }
 }
 
-bool tl_knots_make(tl_knots *scale, const tl_section *section, const tl_readings *readings)
+bool tl_knots_make(tl_knots *list, const tl_section *section, const tl_readings *readings)
 {
-    maker self = {.scale = scale};
+    maker self = {.list = list};
     static const tl_readings none;
     tl_ruler_unit unit = section->source->ruler->unit;
     if (!section->start_cycles && readings[TL_CYCLES].list.count)
@@ -136,27 +137,27 @@ bool tl_knots_make(tl_knots *scale, const tl_section *section, const tl_readings
         make_from_cycles(&self, section);
     else
         make_times(&self, section, unit == TL_RULER_TIME ? &readings[TL_TIME] : &none);
-    spread(scale);
-    scale->failed |= self.cycles.failed;
+    spread(list);
+    list->failed |= self.cycles.failed;
     tl_vector_release(&self.cycles);
-    return !scale->failed;
+    return !list->failed;
 }
 
-double tl_knots_place(const tl_knots *scale, uint64_t position, bool is_after, size_t *hint)
+double tl_knots_place(const tl_knots *list, uint64_t position, bool is_after, size_t *hint)
 {
-    const tl_knot *knots = scale->items;
+    const tl_knot *knots = list->items;
     size_t before = hint ? *hint : 0;
     if (!before)
-        TL_COUNT_WHILE(before, scale->count, i, knots[i].position < position);
-    while (before < scale->count && knots[before].position < position)
+        TL_COUNT_WHILE(before, list->count, i, knots[i].position < position);
+    while (before < list->count && knots[before].position < position)
         before++;
     if (hint)
         *hint = before;
-    if (before == scale->count)
+    if (before == list->count)
         return knots[before - 1].place;
     const tl_knot *next = &knots[before];
     if (next->position == position || !before) {
-        while (is_after && next + 1 < knots + scale->count && next[1].position == position)
+        while (is_after && next + 1 < knots + list->count && next[1].position == position)
             next++;
         return next->place;
     }
@@ -165,12 +166,12 @@ double tl_knots_place(const tl_knots *scale, uint64_t position, bool is_after, s
                                 (double)(next->position - next[-1].position);
 }
 
-uint64_t tl_knots_position(const tl_knots *scale, double place)
+uint64_t tl_knots_position(const tl_knots *list, double place)
 {
-    const tl_knot *knots = scale->items;
+    const tl_knot *knots = list->items;
     size_t before;
-    TL_COUNT_WHILE(before, scale->count, i, knots[i].place < place);
-    if (!before || before == scale->count)
+    TL_COUNT_WHILE(before, list->count, i, knots[i].place < place);
+    if (!before || before == list->count)
         return knots[before ? before - 1 : 0].position;
     const tl_knot *next = &knots[before];
     double share = (place - next[-1].place) / (next->place - next[-1].place);

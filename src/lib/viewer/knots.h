@@ -15,13 +15,13 @@ typedef TL_VECTOR(tl_knot) tl_knots;
 
 /* The readings have the source's positions, and may reach beyond the section. Returns false without
  * memory. */
-bool tl_knots_make(tl_knots *scale, const tl_section *section, const tl_readings *readings);
+bool tl_knots_make(tl_knots *list, const tl_section *section, const tl_readings *readings);
 
 /* `is_after` asks for the end of any wait at the position. `hint` starts as 0, and makes a series
  * of rising positions quick; it may be NULL. */
-double tl_knots_place(const tl_knots *scale, uint64_t position, bool is_after, size_t *hint);
+double tl_knots_place(const tl_knots *list, uint64_t position, bool is_after, size_t *hint);
 
 /* Returns the first instruction whose middle is not before a place. */
-uint64_t tl_knots_position(const tl_knots *scale, double place);
+uint64_t tl_knots_position(const tl_knots *list, double place);
 
 #endif
