@@ -64,6 +64,15 @@ class ByHand(TestCase):
         self.assertEqual(folded(capture), expected)
         self.assertEqual(folded(capture, "--plain"), expected)
 
+    def test_a_damaged_call_does_not_stand_for_a_sound_one(self):
+        rest = "address 1104; atoms E;"
+        sound = "address 1100; atoms EE;" + rest
+        damaged = "address 1100; atoms N; address 1200; atoms E;" + rest
+        for first, second in ((sound, damaged), (damaged, sound)):
+            capture = self.capture(BEGIN + "atoms E;" + rest + first + second + "address 1004")
+            for flags in ((), ("--plain",)):
+                self.assertEqual(functions(capture, *flags)["leaf"]["calls"], 2)
+
     def test_an_interrupt_nests(self):
         self.check(
             BEGIN + INTERRUPT + "address 1204; atoms E; address 1104; atoms E; address 1004", {

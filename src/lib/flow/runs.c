@@ -78,7 +78,8 @@ tl_dictionary *tl_dictionary_borrow(tl_dictionary_cache *cache, tl_detail detail
     if (!found || found->is_large) {
         tl_dictionary_return(found);
         if ((cache->latest[detail] = found = malloc(sizeof *found)))
-            *found = (tl_dictionary){detail, cache->lists_all, PTHREAD_MUTEX_INITIALIZER, .users = 1};
+            *found =
+                (tl_dictionary){detail, cache->lists_all, PTHREAD_MUTEX_INITIALIZER, .users = 1};
     }
     if (found)
         found->users++;
@@ -229,8 +230,10 @@ static bool number(tl_dictionary *self, tl_run_slot *slot, const tl_run *run)
 
 const tl_run_slot *tl_run_index_intern(tl_run_index *self, const tl_run *run, uint64_t view_tag)
 {
+    tl_range last = {
+        .flags = run->flags, .isa = run->isa, .waypoint = run->waypoint, .end = run->end};
     tl_run_slot slot = {run->start.address, run->next.address,
-                        .tag = view_tag + (run->end - run->start.address)};
+                        .tag = tl_run_tag(view_tag, run->start.address, &last)};
     const tl_run_slot *found = reserve(&self->known)
                                    ? tl_run_slot_find(self->known, slot.start, slot.next, slot.tag)
                                    : NULL;

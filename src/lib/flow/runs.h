@@ -55,7 +55,7 @@ typedef enum tl_detail { TL_DETAIL_COUNTS = 1, TL_DETAIL_CHANGES, TL_DETAIL_BOTH
 typedef struct tl_run_slot {
     uint64_t start;
     uint64_t next;
-    uint64_t tag; /* This is the view's tag plus the length, or 0 in an empty slot. */
+    uint64_t tag; /* This is as from tl_run_tag(), or 0 in an empty slot. */
     uint32_t run;
     union {
         struct {
@@ -171,6 +171,15 @@ const tl_run_slot *tl_run_index_intern(tl_run_index *index, const tl_run *run, u
 static inline tl_run *tl_dictionary_run(const tl_dictionary *dictionary, uint32_t number)
 {
     return &dictionary->pages[number / TL_RUNS_PER_PAGE][number % TL_RUNS_PER_PAGE].run;
+}
+
+/* Runs with the same addresses can end differently: by a branch that was taken or not, for one. So
+ * a tag has the view from bit 40, then the waypoint, the ISA and the flags, and below 27 the
+ * length. */
+static inline uint64_t tl_run_tag(uint64_t view_tag, uint64_t start, const tl_range *last)
+{
+    uint64_t ending = (uint64_t)(last->waypoint << 10 | last->isa << 8 | last->flags);
+    return view_tag + (ending << 27) + (last->end - start);
 }
 
 static inline uint32_t tl_run_hash(uint64_t start, uint64_t next, uint64_t tag)

@@ -116,8 +116,8 @@ static inline __attribute__((always_inline)) void count_runs(const tl_stretch_ba
         const tl_element *first = ends[i - 1] + 1;
         const tl_element *last = ends[i];
         uint64_t start = first->range.start;
-        const tl_run_slot *found =
-            tl_run_slot_find(known, start, last[1].range.start, tag + (last->range.end - start));
+        const tl_run_slot *found = tl_run_slot_find(known, start, last[1].range.start,
+                                                    tl_run_tag(tag, start, &last->range));
         if (__builtin_expect(!found->tag, 0)) {
             if (!(found = intern_ranges(self, first, last)))
                 return;
@@ -200,8 +200,8 @@ list_known(const tl_stretch_batch *self, const tl_element *at, const tl_element 
         unlisted += at->range.instructions;
         if (tl_range_stays_in(function, &at->range, next))
             continue;
-        const tl_run_slot *found =
-            tl_run_slot_find(known, at->range.start, next, tag + (at->range.end - at->range.start));
+        const tl_run_slot *found = tl_run_slot_find(known, at->range.start, next,
+                                                    tl_run_tag(tag, at->range.start, &at->range));
         if (__builtin_expect(!found->tag, 0)) {
             unlisted -= at->range.instructions;
             break;

@@ -47,7 +47,7 @@ static const tl_run_slot *find_run(const making *self, const tl_range *last, uin
 {
     const tl_stretch_batch *batch = self->batch;
     const tl_run_slot *slot = tl_run_slot_find(batch->index->known, self->start, next,
-                                               batch->tag + (last->end - self->start));
+                                               tl_run_tag(batch->tag, self->start, last));
     if (slot->tag)
         return slot;
     tl_run run = {tl_stretch_locate(batch, self->start),
