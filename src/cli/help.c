@@ -33,7 +33,7 @@ static const char common[] =
     "  --help, --version\n"
     "\n"
     "Exit status: 0 decoded, 1 nothing could be decoded or matched the filters, 2 wrong usage,\n"
-    "3 see --strict.\n";
+    "3 see --strict, 4 see diff --fail-above.\n";
 
 void cli_print_help(const cli_command *command, FILE *to)
 {
@@ -56,6 +56,8 @@ void cli_print_help(const cli_command *command, FILE *to)
             "  traceloom decode dump.bin --elf firmware.elf --instructions --last 50\n"
             "  traceloom profile perf.data --symfs root/\n"
             "  traceloom profile perf.data --symfs root/ --process nginx --by thread\n"
+            "  traceloom calls perf.data --symfs root/ --function parse\n"
+            "  traceloom view perf.data --symfs root/\n"
             "  traceloom export snapshot/ --format html -o report.html\n\n"
             "traceloom COMMAND --help lists a command's own options and its filters.\n\n%s",
             common);
