@@ -210,6 +210,28 @@ class Sorts(TestCase):
         self.assertEqual(*([row[0] for row in each["frames"] if not row[2]] for each in figures))
         self.assertEqual([row[3] for row in figures[1]["functions"] if row[0] == "start"], [0])
 
+    def test_time_that_goes_back(self):
+        folder = copy_demo(self.scratch())
+        (folder / "trace.bin").write_bytes((DEMO / "trace.bin").read_bytes() * 30)
+        viewer = view(self, folder)
+        self.assertIn("Timestamps go back", viewer.status["axis"]["remark"])
+        check_ranges_add_up(self, viewer, folder)
+
+    def test_random_damage(self):
+        chance = random.Random(3)
+        words = sparse_snapshot(self.scratch(), Settings(timestamps=True, dense_time=True),
+                                Settings(cycles=True, sync_period=256))
+        trace = bytearray((words[0] / "trace.bin").read_bytes())
+        used = [at for at in range(len(trace)) if trace[at] > 1]
+        for _ in range(6):
+            for at in chance.sample(used, 10):
+                trace[at] = chance.randrange(256)
+            (words[0] / "trace.bin").write_bytes(trace)
+            viewer = view(self, *words)
+            self.assertTrue(boxes(viewer, 0, viewer.length))
+            check_ranges_add_up(self, viewer, *words)
+            viewer.stop()
+
 
 if __name__ == "__main__":
     main()

@@ -238,6 +238,8 @@ static void add_sample(tl_indexed_source *source, tl_sample sample)
     sample.position = source->overview.next;
     sample.start = moment_at(source, sample.position);
     cover(source->last, sample.start);
+    const tl_sample *last = tl_vector_last(&source->overview.samples);
+    source->ruler->goes_back |= last && sample.start < last->start;
     tl_overview_add(&source->overview, sample);
 }
 

@@ -73,23 +73,26 @@ static void add_stamp(maker *self, tl_knot to, uint64_t gap)
     add_knot(self->list, to.position, to.place);
 }
 
+/* Places must rise, so a timestamp that is out of order is passed over. */
 static void make_times(maker *self, const tl_section *section, const tl_readings *readings)
 {
     const tl_ruler *ruler = section->source->ruler;
+    double latest = tl_ruler_place(ruler, section->start);
+    double end =
+        tl_ruler_place(ruler, section->end >= section->start ? section->end : section->most);
     size_t i = 0;
-    add_knot(self->list, section->join.position, tl_ruler_place(ruler, section->start));
+    add_knot(self->list, section->join.position, latest);
     for (; i < readings->list.count; i++) {
         const tl_reading *each = &readings->list.items[i];
         if (each->position >= section->end_position)
             break;
         double place = tl_ruler_place(ruler, tl_source_time(ruler->source, each->value));
-        if (each->position > section->join.position ||
-            (each->position == section->join.position &&
-             place >= tl_ruler_place(ruler, section->start)))
-            add_stamp(self, (tl_knot){each->position, place}, tl_readings_gap_before(readings, i));
+        if (each->position < section->join.position || place < latest || place > end)
+            continue;
+        add_stamp(self, (tl_knot){each->position, place}, tl_readings_gap_before(readings, i));
+        latest = place;
     }
-    add_stamp(self, (tl_knot){section->end_position, tl_ruler_place(ruler, section->end)},
-              tl_readings_gap_before(readings, i));
+    add_stamp(self, (tl_knot){section->end_position, end}, tl_readings_gap_before(readings, i));
 }
 
 /* Instructions between equal readings get a share of what follows, or of one unit at the most. */

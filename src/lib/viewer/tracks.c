@@ -120,6 +120,7 @@ static void make_axis(tl_tracks *self)
     tl_text remark = {0};
     const char *untimed = NULL;
     bool has_ticks = false;
+    bool goes_back = false;
     axis->unit = used.count ? unit_of(used.items[0]) : "ns";
     axis->length = 1;
     for (size_t i = 0; i < used.count; i++) {
@@ -129,6 +130,7 @@ static void make_axis(tl_tracks *self)
         axis->length = TL_MAX(axis->length, tl_ruler_place(ruler, ruler->last) + 1);
         axis->unit = strcmp(axis->unit, unit) ? "units" : unit;
         cover_window(axis, ruler);
+        goes_back |= ruler->goes_back;
         axis->resolution = TL_MAX(axis->resolution, resolution_of(ruler));
         has_ticks |= !strcmp(unit, "ticks");
         if (ruler->unit != TL_RULER_TIME)
@@ -139,6 +141,8 @@ static void make_axis(tl_tracks *self)
         tl_text_format(&remark, " Where a source has no timestamps, the axis counts %s.", untimed);
     if (has_ticks)
         tl_text_add(&remark, " Where a clock's rate is not known, the axis counts its ticks.");
+    if (goes_back)
+        tl_text_add(&remark, " Timestamps go back in places, where trace is squeezed or overlaps.");
     if (!is_aligned)
         tl_text_add(&remark, " Nothing relates the sources' clocks, so each starts at 0, and they "
                              "are not aligned.");

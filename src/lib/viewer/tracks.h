@@ -20,6 +20,7 @@ typedef struct tl_ruler {
     size_t index; /* This is that of its tl_core_state. */
     tl_ruler_unit unit;
     bool is_used;
+    bool goes_back;
     int64_t first;
     int64_t last;
     int64_t origin; /* This moment is the axis's 0. */
