@@ -23,7 +23,7 @@ enum {
 
 typedef struct tl_axis {
     double length;
-    double from; /* These two are the ends of the captures' window, or of the axis. */
+    double from; /* These two are a first view: the captures' window, less any wild timestamps. */
     double to;
     /* "ns", "ticks", "cycles", "instructions" or "records"; or "units", if the sources differ. */
     const char *unit;

@@ -9,7 +9,7 @@ from tracegen.a64 import RandomProgram
 from tracegen.armnn import Process
 from tracegen.code import Code
 from tracegen.linux import System
-from tracegen.repeat import Repeater
+from tracegen.repeat import PERIOD, Repeater
 from tracegen.unit import Settings, Unit
 from viewing import (ASLEEP, INSTRUCTION, LOST, WIDTH, boxes, check_calls, check_ranges_add_up,
                      plain_frames, view)
@@ -216,6 +216,19 @@ class Sorts(TestCase):
         viewer = view(self, folder)
         self.assertIn("Timestamps go back", viewer.status["axis"]["remark"])
         check_ranges_add_up(self, viewer, folder)
+
+    def test_a_buffer_that_has_wrapped(self):
+        repeater = Repeater(list(PROGRAM.run(random.Random(2), 2000)), Settings(dense_time=True))
+        copies = [repeater.copy(number) for number in range(100)]
+        words = write(self.scratch(), b"".join(copies[40:] + copies[:40]), [repeater.settings])
+        check_ranges_add_up(self, view(self, *words), *words)
+
+    def test_a_wild_timestamp_is_not_in_the_first_view(self):
+        repeater = Repeater(list(PROGRAM.run(random.Random(2), 2000)), Settings(dense_time=True))
+        words = write(self.scratch(), b"".join(map(repeater.copy, (0, 1, 2, 3, 8000, 5, 6, 7, 8))),
+                      [repeater.settings])
+        axis = view(self, *words).status["axis"]
+        self.assertEqual((axis["from"], round(axis["to"] / PERIOD)), (0, 9))
 
     def test_random_damage(self):
         chance = random.Random(3)

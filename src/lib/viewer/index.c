@@ -428,6 +428,12 @@ static void end_source(tl_index *self, tl_indexed_source *source)
         tl_ruler_cover(source->ruler, section->least);
         tl_ruler_cover(source->ruler, section->most);
     }
+    tl_ruler *ruler = source->ruler;
+    ruler->usual_first = ruler->first;
+    ruler->usual_last = ruler->last;
+    if (ruler->goes_back)
+        self->pool->failed |=
+            !tl_overview_find_usual(&source->overview, &ruler->usual_first, &ruler->usual_last);
 }
 
 int tl_index_finish(tl_index *self, tl_error *error)

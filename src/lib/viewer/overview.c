@@ -80,3 +80,30 @@ void tl_overview_add_wait(tl_overview *self, tl_sample sample)
     append(self, sample);
     self->next = sample.position + 1;
 }
+
+static int by_value(const void *one, const void *other)
+{
+    return TL_COMPARE(*(const int64_t *)one, *(const int64_t *)other);
+}
+
+bool tl_overview_find_usual(const tl_overview *self, int64_t *first, int64_t *last)
+{
+    size_t count = self->samples.count;
+    int64_t *starts = count ? malloc(count * sizeof *starts) : NULL;
+    if (!starts)
+        return !count;
+    for (size_t i = 0; i < count; i++)
+        starts[i] = self->samples.items[i].start;
+    tl_sort(starts, count, sizeof *starts, by_value);
+    double lower = (double)starts[count / 4];
+    double upper = (double)starts[count - 1 - count / 4];
+    double reach = 2 * (upper - lower);
+    size_t early;
+    size_t kept;
+    TL_COUNT_WHILE(early, count, i, (double)starts[i] < lower - reach);
+    TL_COUNT_WHILE(kept, count, i, (double)starts[i] <= upper + reach);
+    *first = early ? starts[early] : *first;
+    *last = kept < count ? starts[kept - 1] : *last;
+    free(starts);
+    return true;
+}

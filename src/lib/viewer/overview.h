@@ -25,6 +25,10 @@ void tl_overview_init(tl_overview *overview, uint64_t buffer_length, size_t sour
 /* Adds the sample that is due. */
 void tl_overview_add(tl_overview *overview, tl_sample sample);
 
+/* Gives the extent of the samples, but for those that a damaged timestamp has put far from most.
+ * Returns false without memory. */
+bool tl_overview_find_usual(const tl_overview *overview, int64_t *first, int64_t *last);
+
 /* Samples by instructions would give a wait to whatever ran before it. So where much more time has
  * passed than the instructions explain, the wait gets a sample, and so does what follows it. */
 bool tl_overview_has_waited(const tl_overview *overview, uint64_t position, int64_t now);

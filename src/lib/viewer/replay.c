@@ -127,10 +127,9 @@ static bool take_batch(void *user, const tl_origin *origin, const tl_element *el
     const tl_section *section = self->section;
     if (self->phase == IN_LEAD) {
         size_t skipped = note_until(self, origin, elements, count, section->offset);
-        uint64_t seam = tl_source_entry_of(origin->source)->buffer->seam;
         uint64_t latest = elements[count - 1].offset;
         if (skipped == count) {
-            if (latest - seam > section->offset - seam && latest - section->offset > OVERSHOOT)
+            if (latest > section->offset + OVERSHOOT)
                 self->phase = ASTRAY;
             return self->phase == IN_LEAD;
         }

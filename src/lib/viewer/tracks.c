@@ -84,8 +84,8 @@ static void cover_window(tl_axis *axis, const tl_ruler *ruler)
     static const tl_ruler_unit units[] = {
         [TL_TIME_CYCLES] = TL_RULER_CYCLES, [TL_TIME_INSTRUCTIONS] = TL_RULER_INSTRUCTIONS};
     const tl_filter *filter = &tl_source_entry_of(ruler->source)->capture->filter;
-    double from = 0;
-    double to = tl_ruler_place(ruler, ruler->last) + 1;
+    double from = ruler->goes_back ? tl_ruler_place(ruler, ruler->usual_first) : 0;
+    double to = tl_ruler_place(ruler, ruler->goes_back ? ruler->usual_last : ruler->last) + 1;
     if (filter->has_times && units[filter->unit] == ruler->unit) {
         int64_t shift = ruler->unit == TL_RULER_TIME ? ruler->source->clock->shift : 0;
         double origin = (double)ruler->origin + (double)shift;

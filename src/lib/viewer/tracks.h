@@ -20,7 +20,9 @@ typedef struct tl_ruler {
     size_t index; /* This is that of its tl_core_state. */
     tl_ruler_unit unit;
     bool is_used;
-    bool goes_back;
+    bool goes_back; /* Then the next two leave out the moments that are far from most. */
+    int64_t usual_first;
+    int64_t usual_last;
     int64_t first;
     int64_t last;
     int64_t origin; /* This moment is the axis's 0. */
