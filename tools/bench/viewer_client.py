@@ -36,7 +36,7 @@ class Viewer:
         if self.process.returncode is None:
             self.process.send_signal(signal.SIGINT)
             self.said = self.process.communicate(timeout=60)[1]
-        return self.process.returncode
+        return self.process.wait()
 
     def request(self, path: str, method: str = "GET",
                 host: Optional[str] = None) -> tuple[http.client.HTTPResponse, bytes]:

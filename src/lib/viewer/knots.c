@@ -89,10 +89,15 @@ static void make_times(maker *self, const tl_section *section, const tl_readings
         double place = tl_ruler_place(ruler, tl_source_time(ruler->source, each->value));
         if (each->position < section->join.position || place < latest || place > end)
             continue;
-        add_stamp(self, (tl_knot){each->position, place}, tl_readings_gap_before(readings, i));
+        /* Before a source's first timestamp, and after its last, each instruction counts 1. */
+        bool is_first = !i && section == section->source->first;
+        add_stamp(self, (tl_knot){each->position, place},
+                  is_first ? UINT64_MAX : tl_readings_gap_before(readings, i));
         latest = place;
     }
-    add_stamp(self, (tl_knot){section->end_position, end}, tl_readings_gap_before(readings, i));
+    bool is_last = i == readings->list.count && !section->next;
+    add_stamp(self, (tl_knot){section->end_position, end},
+              is_last ? UINT64_MAX : tl_readings_gap_before(readings, i));
 }
 
 /* Instructions between equal readings get a share of what follows, or of one unit at the most. */
