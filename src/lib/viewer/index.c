@@ -342,7 +342,8 @@ static const char *gap_name(const tl_element *element, bool follows_code)
 
 static bool is_loss(const tl_element *element)
 {
-    return tl_element_is_loss(element) && element->gap.reason != TL_GAP_UNSYNCED;
+    return tl_element_is_loss(element) &&
+           (element->kind != TL_ELEMENT_GAP || element->gap.reason != TL_GAP_UNSYNCED);
 }
 
 static void note_wait(tl_indexed_source *source, bool is_gap, int64_t until)

@@ -89,14 +89,15 @@ static int by_value(const void *one, const void *other)
 bool tl_overview_find_usual(const tl_overview *self, int64_t *first, int64_t *last)
 {
     size_t count = self->samples.count;
-    int64_t *starts = count ? malloc(count * sizeof *starts) : NULL;
+    int64_t *starts = count ? calloc(count, sizeof *starts) : NULL;
     if (!starts)
         return !count;
     for (size_t i = 0; i < count; i++)
         starts[i] = self->samples.items[i].start;
     tl_sort(starts, count, sizeof *starts, by_value);
-    double lower = (double)starts[count / 4];
-    double upper = (double)starts[count - 1 - count / 4];
+    size_t quarter = count / 4;
+    double lower = (double)starts[quarter];
+    double upper = (double)starts[count - 1 - quarter];
     double reach = 2 * (upper - lower);
     size_t early;
     size_t kept;

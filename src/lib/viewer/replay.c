@@ -300,12 +300,13 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
                                 is_entry,
                                 event->is_call,
                                 .is_switch = core->is_changing_task,
-                                .is_hidden = !core->stack->is_shown,
+                                .is_unseen = !core->stack->is_shown || core->stack->may_be_stale ||
+                                             core->stack->pause == TL_PAUSE_LOST,
                                 .is_handler = tl_frame_is_handler(frame)};
         const tl_frame_event *last = tl_vector_last(&replay->events);
         added.is_jump = is_entry && last && !last->is_entry && last->row == added.row &&
                         last->position == added.position && !core->is_arriving &&
-                        !added.is_switch && !last->is_hidden;
+                        !added.is_switch && !last->is_unseen;
         self->awaits_count = tl_vector_add(&replay->events, added) && is_entry;
     }
 }

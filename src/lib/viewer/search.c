@@ -85,8 +85,13 @@ void tl_answer_neighbour(tl_inquiry *inquiry)
 
 typedef TL_VECTOR(tl_stay) stays;
 
+typedef struct loss {
+    double from;
+    double to;
+} loss;
+
 /* Where a source has lost trace, in order. */
-typedef TL_VECTOR(double) losses;
+typedef TL_VECTOR(loss) losses;
 
 typedef struct contest {
     tl_inquiry *inquiry;
@@ -102,17 +107,25 @@ static void note_loss(void *user, tl_track_entry *track, const tl_item *item)
         self->inquiry->draft->pool.failed |=
             !tl_vector_extend(&self->lost, track->ruler->index + 1) ||
             !tl_vector_add(&self->lost.items[track->ruler->index],
-                           tl_ruler_place(track->ruler, item->from));
+                           (loss){tl_ruler_place(track->ruler, item->from),
+                                  tl_ruler_place(track->ruler, item->to)});
 }
 
-/* The two ends of such a stay may not be of one call. */
-static bool spans_loss(const contest *self, const tl_stay *stay, const tl_thread_visit *visit)
+/* Returns whether a core that the thread ran on lost trace meanwhile. The stay's two ends may then
+ * not be of one call. */
+static bool spans_loss(const contest *self, const tl_stay *stay)
 {
-    size_t source = visit->section->source->ruler->index;
-    const losses *lost = source < self->lost.count ? &self->lost.items[source] : &(losses){0};
-    size_t before;
-    TL_COUNT_WHILE(before, lost->count, i, lost->items[i] < stay->call.from);
-    return before < lost->count && lost->items[before] <= stay->call.to;
+    const tl_indexed_thread *thread = stay->start.visit->thread;
+    for (size_t i = stay->start.visit->index; self->lost.count && i <= stay->end.visit->index;
+         i++) {
+        size_t source = thread->visits.items[i]->section->source->ruler->index;
+        const losses *lost = source < self->lost.count ? &self->lost.items[source] : &(losses){0};
+        size_t before;
+        TL_COUNT_WHILE(before, lost->count, k, lost->items[k].to <= stay->call.from);
+        if (before < lost->count && lost->items[before].from <= stay->call.to)
+            return true;
+    }
+    return false;
 }
 
 static void compare(const contest *self, const tl_stay *stay)
@@ -120,8 +133,7 @@ static void compare(const contest *self, const tl_stay *stay)
     tl_draft_answer *draft = self->inquiry->draft;
     const tl_viewer_call *call = &stay->call;
     const tl_viewer_call *best = &draft->call;
-    if (!call->has_start || !call->has_end || spans_loss(self, stay, stay->start.visit) ||
-        spans_loss(self, stay, stay->end.visit))
+    if (!call->has_start || !call->has_end || spans_loss(self, stay))
         return;
     draft->answer.calls_compared++;
     double lead = (call->to - call->from) - (best->to - best->from);
