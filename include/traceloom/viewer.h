@@ -148,8 +148,8 @@ typedef enum tl_question_kind {
     /* The call in `row` of `track` at `from`, with its callers and what it executed. */
     TL_ASK_CALL,
     /* A call of the function `name`: the first to start after `from`, the last to start before it,
-     * or the longest of those that tl_calls_measure() counts. That one lasts until its return,
-     * through any tail call or switch of tasks. */
+     * or the longest of those that were traced whole. That one lasts until its return, through any
+     * tail call or switch of tasks. */
     TL_ASK_NEXT,
     TL_ASK_PREVIOUS,
     TL_ASK_SLOWEST,

@@ -161,6 +161,14 @@ class Sorts(TestCase):
         axis = view(self, DEMO, "--from", 36745, "--to", 42110).status["axis"]
         self.assertEqual((axis["from"], axis["to"]), (36745, 42111))
 
+    def test_a_caller_that_is_first_seen_in_a_return_has_no_start(self):
+        folder = copy_demo(self.scratch())
+        (folder / "trace.bin").write_bytes((DEMO / "trace.bin").read_bytes()[2048:])
+        viewer = view(self, folder)
+        for name in ("sort", "partition", "shuffle_and_sort"):
+            self.assertEqual(viewer.ask("slowest", name=name)["compared"],
+                             json_object("calls", folder, "--function", name)["count"], name)
+
     def test_damage_is_a_gap(self):
         folder = copy_demo(self.scratch())
         with open(folder / "trace.bin", "r+b") as trace:

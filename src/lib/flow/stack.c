@@ -156,7 +156,7 @@ static void return_to_user(tl_core_state *core, uint64_t left_at, const target *
 static void note_transfer(tl_core_state *core, tl_transfer_kind kind, const target *to,
                           bool is_selected)
 {
-    if (core->take_move)
+    if (core->take_move || core->watcher)
         core->transfer =
             (tl_transfer){to->address, (uint8_t)kind, is_selected,
                           !to->function->symbol || tl_function_starts_at(to->function, to->linked),

@@ -299,14 +299,16 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
                                 event->depth - 1,
                                 is_entry,
                                 event->is_call,
+                                .starts_function = core->transfer.starts_function,
                                 .is_switch = core->is_changing_task,
                                 .is_unseen = !core->stack->is_shown || core->stack->may_be_stale ||
                                              core->stack->pause == TL_PAUSE_LOST,
                                 .is_handler = tl_frame_is_handler(frame)};
         const tl_frame_event *last = tl_vector_last(&replay->events);
         added.is_jump = is_entry && last && !last->is_entry && last->row == added.row &&
-                        last->position == added.position && !core->is_arriving &&
-                        !added.is_switch && !last->is_unseen;
+                        last->position == added.position &&
+                        core->transfer.kind == TL_TRANSFER_JUMP && !added.is_switch &&
+                        !last->is_unseen;
         self->awaits_count = tl_vector_add(&replay->events, added) && is_entry;
     }
 }

@@ -3,13 +3,14 @@
 tl_stay tl_stay_of_entry(const tl_thread_visit *visit, const tl_replay *replay, size_t event)
 {
     const tl_frame_event *entry = &replay->events.items[event];
-    return (tl_stay){
-        {entry->function->function.name, tl_binary_name_of(entry->function),
-         visit->thread->track->track.number, entry->row, entry->place, entry->place,
-         .has_start = (entry->is_call || entry->is_handler || entry->is_jump) && !entry->is_switch,
-         .is_switched = entry->is_switch},
-        entry->function,
-        .start = {visit, event + 1}};
+    return (tl_stay){{entry->function->function.name, tl_binary_name_of(entry->function),
+                      visit->thread->track->track.number, entry->row, entry->place, entry->place,
+                      .has_start = (entry->is_call || entry->is_handler ||
+                                    (entry->is_jump && entry->starts_function)) &&
+                                   !entry->is_switch,
+                      .is_switched = entry->is_switch},
+                     entry->function,
+                     .start = {visit, event + 1}};
 }
 
 void tl_stay_take_exit(tl_stay *stay, const tl_replay *replay, const tl_turn *turn, size_t event)
