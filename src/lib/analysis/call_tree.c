@@ -78,11 +78,11 @@ static void list_node(builder *self, uint32_t index)
         uint32_t caller = self->work[node->parent].entry;
         entries[self->calls->count++] =
             (tl_listed_node){{function->name, is_process ? NULL : function,
-                             caller ? &entries[caller - 1].node : NULL, node->calls, node->own,
-                             work->inclusive, node->samples, work->inclusive_samples},
-                            work->uninterrupted,
-                            node->is_handler,
-                            is_recursive};
+                              caller ? &entries[caller - 1].node : NULL, node->calls, node->own,
+                              work->inclusive, node->samples, work->inclusive_samples},
+                             work->uninterrupted,
+                             node->is_handler,
+                             is_recursive};
         work->entry = (uint32_t)self->calls->count;
     }
     tl_cost_add(&function->own, node->own);
