@@ -77,6 +77,7 @@ lint:
 bench: all
 	@scripts/install-packages test cross
 	PYTHONPATH=tools python3 -B tools/bench/compare.py build
+	PYTHONPATH=tools python3 -B tools/bench/window.py build
 	PYTHONPATH=tools python3 -B -m bench.viewer build
 
 fuzz:

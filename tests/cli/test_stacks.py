@@ -153,6 +153,10 @@ class ByHand(TestCase):
         self.assertEqual({name: each.get("ticks", 0) for name, each in functions(capture).items()},
                          {"start": 0, "work": 194, "leaf": 6})
 
+    def test_the_page_has_its_own_units(self):
+        done = traceloom("export", self.capture(BEGIN), "--format", "html", "-o", "-")
+        self.assertNotIn("1 ns", done.stderr)
+
     def test_the_timeline(self):
         done = traceloom("export", self.capture(BEGIN + INTERRUPT + "address 1204; atoms E"),
                          "--format", "chrome", "-o", "-")

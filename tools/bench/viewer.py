@@ -14,6 +14,7 @@ from pathlib import Path
 from bench import gigabyte
 from bench.viewer_client import Viewer
 
+ROUNDS = 5
 WIDTH = 1400
 ZOOM_STEP = 2
 PLACES = 3  # at each level of zoom
@@ -43,15 +44,20 @@ def time_moves(viewer: Viewer, length: float, instructions: int) -> list[float]:
 
 
 def measure(program: Path, capture: Path) -> None:
-    profile = min(time_profile(program, capture) for _ in range(2))
-    start = time.perf_counter()
-    with Viewer([program, "view", capture]) as viewer:
-        length = viewer.wait()["axis"]["length"]
-        viewer.ask("picture", 0, length, width=WIDTH)
-        instructions = viewer.ask("figures", 0, length)["instructions"]
-        first = time.perf_counter() - start
-        moves = time_moves(viewer, length, instructions)
-        peak = viewer.peak_bytes()
+    pairs: list[tuple[float, float]] = []
+    moves: list[float] = []
+    peak = 0
+    for _ in range(ROUNDS):
+        profile = time_profile(program, capture)
+        start = time.perf_counter()
+        with Viewer([program, "view", capture]) as viewer:
+            length = viewer.wait()["axis"]["length"]
+            viewer.ask("picture", 0, length, width=WIDTH)
+            instructions = viewer.ask("figures", 0, length)["instructions"]
+            pairs.append((time.perf_counter() - start, profile))
+            moves += time_moves(viewer, length, instructions)
+            peak = max(peak, viewer.peak_bytes())
+    first, profile = sorted(pairs, key=lambda pair: pair[0] / pair[1])[ROUNDS // 2]
     print(f"profile        {profile:.2f} s, for {instructions:,} instructions")
     print(f"first picture  {first:.2f} s, which is {first / profile:.2f} times profile")
     print(f"zoom and pan   median {1000 * statistics.median(moves):.0f} ms, "

@@ -14,7 +14,7 @@ from pathlib import Path
 from bench import gigabyte
 from bench.compare import Command, seconds
 
-ROUNDS = 3
+ROUNDS = 5
 WINDOWS = 10**5  # So many of them would make up the capture.
 
 

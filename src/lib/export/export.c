@@ -145,7 +145,7 @@ int tl_analysis_export(tl_analysis *analysis, const tl_export_options *given, tl
     if (status != TL_OK)
         return status;
     tl_export to = {analysis, .options = &options};
-    if (analysis->needs & TL_NEEDS_TIMELINE)
+    if (analysis->needs & TL_NEEDS_TIMELINE && !analysis->exporter->explains_time)
         tl_export_remark(&to, analysis->timeline.remark);
     if (!analysis->summary.total.instructions && analysis->summary.samples)
         tl_export_remark(&to, "the figures are sampled, not exact");

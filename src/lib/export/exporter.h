@@ -20,6 +20,7 @@ typedef struct tl_exporter {
     unsigned needs; /* TL_NEEDS_ bits */
     /* Returns NULL, or why there is nothing to write. */
     const char *(*write)(const tl_export *to);
+    bool explains_time; /* The file itself says what its time is. */
 } tl_exporter;
 
 /* Writes a name from a capture, which then cannot end its line or hold any of `special`. */

@@ -139,4 +139,5 @@ static const char *write_html(const tl_export *to)
 
 const tl_exporter tl_html_exporter = {{"html", "a browser, as one page", .is_timeline = true},
                                       TL_NEEDS_COVERAGE | TL_NEEDS_STACKS | TL_NEEDS_TIMELINE,
-                                      write_html};
+                                      write_html,
+                                      .explains_time = true};
