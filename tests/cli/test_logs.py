@@ -227,7 +227,8 @@ class OneClock(Case):
         path = self.saved(*armnn_stream(Process()))
         words = [DEMO, path, "--elf", DEMO_ELF]
         placed = ["--rate", f"{DEMO}=1000000000", "--offset", f"{DEMO}=300"]
-        for command in (["decode"], ["export", "--format", "chrome", "-o", "-"]):
+        for command in (["decode"], ["export", "--format", "chrome", "-o", "-"],
+                        ["export", "--format", "html", "-o", "-"]):
             self.assertIn("not aligned", traceloom(*command, *words).stderr)
             self.assertEqual(traceloom(*command, *words, *placed).stderr, "")
         kinds = [each["kind"] for each in json_lines("decode", *words, *placed)]

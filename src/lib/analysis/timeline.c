@@ -240,6 +240,6 @@ void tl_timeline_settle(tl_timeline *self)
         self->pool, "%s%s%s",
         untimed ? " Where a source has no time, one instruction or record is shown as 1 ns." : "",
         has_ticks ? " Where a clock's rate is not known, one tick is shown as 1 ns." : "",
-        self->is_aligned ? "" : " Nothing relates the sources' clocks, so they are not aligned.");
+        self->is_aligned ? "" : " " TL_UNALIGNED_REMARK);
     self->remark = sentences + strspn(sentences, " ");
 }

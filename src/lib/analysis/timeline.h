@@ -4,6 +4,8 @@
 
 #include "flow/stack.h"
 
+#define TL_UNALIGNED_REMARK "Nothing relates the sources' clocks, so they are not aligned."
+
 typedef enum tl_mark_kind {
     TL_MARK_BEGIN,
     TL_MARK_END,

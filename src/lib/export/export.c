@@ -147,6 +147,8 @@ int tl_analysis_export(tl_analysis *analysis, const tl_export_options *given, tl
     tl_export to = {analysis, .options = &options};
     if (analysis->needs & TL_NEEDS_TIMELINE && !analysis->exporter->explains_time)
         tl_export_remark(&to, analysis->timeline.remark);
+    else if (analysis->needs & TL_NEEDS_TIMELINE && !analysis->timeline.is_aligned)
+        tl_export_remark(&to, TL_UNALIGNED_REMARK);
     if (!analysis->summary.total.instructions && analysis->summary.samples)
         tl_export_remark(&to, "the figures are sampled, not exact");
     return analysis->exporter->format.is_for_each_binary ? write_each_binary(to, error)
