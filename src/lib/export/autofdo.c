@@ -35,4 +35,6 @@ static const char *write_autofdo(const tl_export *to)
 }
 
 const tl_exporter tl_autofdo_exporter = {
-    {"autofdo", "AutoFDO, for GCC", .is_for_each_binary = true}, TL_NEEDS_EDGES, write_autofdo};
+    {"autofdo", "AutoFDO, for GCC", .is_for_each_binary = true},
+    TL_NEEDS_EDGES,
+    .write = write_autofdo};

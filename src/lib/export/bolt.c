@@ -28,4 +28,4 @@ static const char *write_bolt(const tl_export *to)
 }
 
 const tl_exporter tl_bolt_exporter = {
-    {"bolt", "perf2bolt", .is_for_each_binary = true}, TL_NEEDS_EDGES, write_bolt};
+    {"bolt", "perf2bolt", .is_for_each_binary = true}, TL_NEEDS_EDGES, .write = write_bolt};

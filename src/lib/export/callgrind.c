@@ -120,5 +120,6 @@ static const char *write_callgrind(const tl_export *to)
     return tl_export_why_no_profile(to);
 }
 
-const tl_exporter tl_callgrind_exporter = {
-    {"callgrind", .purpose = "KCachegrind"}, TL_NEEDS_STACKS | TL_NEEDS_COVERAGE, write_callgrind};
+const tl_exporter tl_callgrind_exporter = {{"callgrind", .purpose = "KCachegrind"},
+                                           TL_NEEDS_STACKS | TL_NEEDS_COVERAGE,
+                                           .write = write_callgrind};

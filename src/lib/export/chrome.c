@@ -72,4 +72,4 @@ static const char *write_chrome(const tl_export *to)
 const tl_exporter tl_chrome_exporter = {
     {"chrome", "Perfetto and other viewers, as JSON", .is_timeline = true},
     TL_NEEDS_STACKS | TL_NEEDS_TIMELINE,
-    write_chrome};
+    .write = write_chrome};

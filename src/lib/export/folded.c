@@ -37,4 +37,4 @@ static const char *write_folded(const tl_export *to)
 }
 
 const tl_exporter tl_folded_exporter = {
-    {"folded", .purpose = "flame graph tools"}, TL_NEEDS_STACKS, write_folded};
+    {"folded", .purpose = "flame graph tools"}, TL_NEEDS_STACKS, .write = write_folded};

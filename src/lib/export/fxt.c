@@ -97,5 +97,6 @@ static const char *write_fxt(const tl_export *to)
     return tl_export_why_no_timeline(to);
 }
 
-const tl_exporter tl_fxt_exporter = {
-    {"fxt", "Perfetto", .is_timeline = true}, TL_NEEDS_STACKS | TL_NEEDS_TIMELINE, write_fxt};
+const tl_exporter tl_fxt_exporter = {{"fxt", "Perfetto", .is_timeline = true},
+                                     TL_NEEDS_STACKS | TL_NEEDS_TIMELINE,
+                                     .write = write_fxt};

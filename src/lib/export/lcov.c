@@ -352,4 +352,4 @@ static const char *write_lcov(const tl_export *to)
 }
 
 const tl_exporter tl_lcov_exporter = {
-    {"lcov", .purpose = "coverage tools"}, TL_NEEDS_COVERAGE, write_lcov};
+    {"lcov", .purpose = "coverage tools"}, TL_NEEDS_COVERAGE, .write = write_lcov};

@@ -14,4 +14,6 @@ static const char *write_llvm(const tl_export *to)
 }
 
 const tl_exporter tl_llvm_exporter = {
-    {"llvm", "llvm-profgen, for Clang", .is_for_each_binary = true}, TL_NEEDS_EDGES, write_llvm};
+    {"llvm", "llvm-profgen, for Clang", .is_for_each_binary = true},
+    TL_NEEDS_EDGES,
+    .write = write_llvm};
