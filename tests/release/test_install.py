@@ -80,7 +80,7 @@ class Help(TestCase):
     def test_the_manual_has_every_command_and_option(self):
         manual = (ROOT / "packaging/traceloom.1").read_text().replace("\\-", "-")
         commands = self.complete("")
-        self.assertEqual(len(commands), 8)
+        self.assertEqual(len(commands), 12)
         for command in commands:
             options = re.findall(r"--[a-z][a-z-]+", traceloom(command, "--help").stdout)
             for word in [command, *options]:
