@@ -10,14 +10,6 @@ bool cli_window_needs_span(const cli_request *request)
            (request->to && !tl_parse_number(request->to, &number));
 }
 
-/* These show whole stacks and whole calls, which may reach far outside the window. */
-static bool reads_all(const cli_request *request)
-{
-    const char *name = request->command->name;
-    return request->calls || !strcmp(name, "calls") || !strcmp(name, "backtrace") ||
-           !strcmp(name, "view");
-}
-
 static int parse(tl_capture *const *captures, size_t count, const char *prefix, const char *text,
                  tl_time *moment)
 {
@@ -46,9 +38,10 @@ static int set_window(const cli_request *request, tl_capture *const *captures, s
                 tl_time_format(to).text);
         return EXIT_USAGE;
     }
+    bool reads_all = request->calls || request->command->shows_whole_calls;
     tl_time_window window = {sizeof window, from.value, to.value,
                              request->from ? from.unit : to.unit,
-                             .flags = reads_all(request) ? TL_WINDOW_READS_ALL : 0};
+                             .flags = reads_all ? TL_WINDOW_READS_ALL : 0};
     for (size_t i = 0; i < count; i++) {
         if (tl_capture_set_window(captures[i], &window) != TL_OK) {
             cli_say_error(tl_capture_error(captures[i]));
@@ -69,8 +62,7 @@ int cli_window_set(cli_run *run)
     }
     for (size_t i = 0; i < run->input_count; i++)
         captures[i] = run->inputs[i].capture;
-    /* The two captures of a comparison are separate runs, so each has its own start and end. */
-    size_t together = strcmp(run->request->command->name, "diff") ? run->input_count : 1;
+    size_t together = run->request->command->compares_runs ? 1 : run->input_count;
     int status = EXIT_DECODED;
     for (size_t i = 0; i < run->input_count && status == EXIT_DECODED; i += together)
         status = set_window(run->request, captures + i, together);

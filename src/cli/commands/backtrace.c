@@ -175,4 +175,5 @@ const cli_command cli_backtrace = {
     "  traceloom backtrace perf.data --symfs root/ --at +12.5ms --process nginx\n",
     .execute = execute,
     .filters = CLI_ALL_FILTERS,
+    .shows_whole_calls = true,
 };

@@ -348,4 +348,5 @@ const cli_command cli_calls = {
     "  traceloom calls dump.bin --elf firmware.elf --function SysTick_Handler --json\n",
     .execute = execute,
     .filters = CLI_ALL_FILTERS,
+    .shows_whole_calls = true,
 };

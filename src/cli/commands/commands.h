@@ -11,9 +11,11 @@ typedef struct cli_command {
     const char *examples;
     void (*print_choices)(FILE *to); /* Optional: adds help that comes from the library. */
     void (*execute)(cli_run *run);
-    unsigned filters;   /* CLI_FILTER_ bits */
-    bool takes_address; /* It takes an address in place of captures. */
-    bool ignores_code;  /* as in tl_capture_options */
+    unsigned filters;       /* CLI_FILTER_ bits */
+    bool takes_address;     /* It takes an address in place of captures. */
+    bool ignores_code;      /* as in tl_capture_options */
+    bool shows_whole_calls; /* They and their stacks may reach far outside a window of time. */
+    bool compares_runs;     /* Each capture then has its own start and end. */
 } cli_command;
 
 extern const cli_command cli_info;

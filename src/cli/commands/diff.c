@@ -182,4 +182,5 @@ const cli_command cli_diff = {
     "  traceloom diff main.data branch.data --symfs root/ --process app --fail-above 2\n",
     .execute = execute,
     .filters = CLI_ALL_FILTERS,
+    .compares_runs = true,
 };

@@ -130,4 +130,5 @@ const cli_command cli_view = {
     "  traceloom view perf.data --process nginx --http 8080\n",
     .execute = execute,
     .filters = CLI_ALL_FILTERS,
+    .shows_whole_calls = true,
 };
