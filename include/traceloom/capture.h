@@ -75,6 +75,13 @@ typedef struct tl_capture_options {
 
     /* Each is "OLD=NEW": a source file that the debug information puts under OLD is under NEW. */
     const char *const *source_maps;
+
+    /* What the target's memory held when the trace ended. Each is "FILE@ADDRESS" for a dump, or
+     * "FILE" for a core file. */
+    const char *const *memory_files;
+    /* NULL, or the offset of a circular buffer's oldest byte; for an MTB, its POSITION register. It
+     * is worked out when absent. */
+    const uint64_t *write_pointer;
 } tl_capture_options;
 
 /* What became of a buffer's bytes. */

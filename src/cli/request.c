@@ -48,12 +48,14 @@ enum {
     FAIL_ABOVE,
     SOURCE_MAP,
     HTTP,
+    MEMORY,
+    WRITE_POINTER,
     OUTPUT = 'o'
 };
 
 enum { MOST_LAST = 100000000, LARGEST_PORT = 0xffff };
 
-/* The lists of words share one allocation. The last holds three lists of files. */
+/* The lists of words share one allocation. The last holds four lists of files. */
 enum {
     PATH_LIST,
     ELF_LIST,
@@ -66,8 +68,9 @@ enum {
     PROCESS_LIST,
     BINARY_LIST,
     SOURCE_MAP_LIST,
+    MEMORY_LIST,
     CHOSEN_LIST,
-    LISTS = CHOSEN_LIST + 3
+    LISTS = CHOSEN_LIST + 4
 };
 
 static const struct option options[] = {
@@ -108,6 +111,8 @@ static const struct option options[] = {
     {"fail-above", required_argument, NULL, FAIL_ABOVE},
     {"source-map", required_argument, NULL, SOURCE_MAP},
     {"http", required_argument, NULL, HTTP},
+    {"memory", required_argument, NULL, MEMORY},
+    {"write-pointer", required_argument, NULL, WRITE_POINTER},
     {0},
 };
 
@@ -275,6 +280,13 @@ static int take_option(cli_request *request, int option)
     case SOURCE_MAP:
         append(capture->source_maps);
         break;
+    case MEMORY:
+        append(capture->memory_files);
+        break;
+    case WRITE_POINTER:
+        capture->write_pointer = &request->write_pointer;
+        return read_number("write-pointer", 0, UINT64_MAX, &request->write_pointer) ? GO_ON
+                                                                                    : EXIT_USAGE;
     case RATE:
         append(request->rates);
         break;
@@ -365,6 +377,7 @@ static bool start(cli_request *request, size_t most)
                                             .only_binaries = lists + BINARY_LIST * most,
                                             .only_cpus = request->cpus,
                                             .source_maps = lists + SOURCE_MAP_LIST * most,
+                                            .memory_files = lists + MEMORY_LIST * most,
                                             .progress = show_progress,
                                             .notify = cli_notify};
     return true;
@@ -384,7 +397,8 @@ static size_t capture_prefix(const cli_request *request, const char *word)
 static bool copy_piped_files(cli_request *request)
 {
     const tl_capture_options *capture = &request->capture;
-    const char *const *lists[] = {capture->elf_files, capture->bin_files, capture->meta_files};
+    const char *const *lists[] = {capture->elf_files, capture->bin_files, capture->meta_files,
+                                  capture->memory_files};
     for (size_t i = 0; i < TL_COUNT(lists); i++)
         for (const char **word = (const char **)lists[i]; *word; word++)
             if (!cli_copy_if_piped(&request->copies, word, capture_prefix(request, *word)))
@@ -467,6 +481,7 @@ bool cli_request_options(const cli_request *request, const char *path, tl_captur
     to->elf_files = choose(request, path, to->elf_files, &room);
     to->bin_files = choose(request, path, to->bin_files, &room);
     to->meta_files = choose(request, path, to->meta_files, &room);
+    to->memory_files = choose(request, path, to->memory_files, &room);
     const char *rate = value_for(request->rates, path);
     const char *offset = value_for(request->offsets, path);
     uint64_t size = 0;

@@ -27,6 +27,7 @@ typedef struct cli_request {
     const char *output;
     const char *function;
     uint64_t last;
+    uint64_t write_pointer;
     const char *by;
     const char *order;
     const char *at;

@@ -8,18 +8,11 @@
 #include "code/symbols.h"
 #include "fuzz.h"
 #include "model/time_text.h"
+#include "parser.h"
 #include "support/compression.h"
 
 #include <fcntl.h>
 #include <stdio.h>
-
-typedef void parser(tl_pool *pool, const uint8_t *data, size_t size);
-
-static void require(bool holds)
-{
-    if (!holds)
-        abort();
-}
 
 static bool lies_within(uint64_t offset, uint64_t length, uint64_t size)
 {
@@ -171,24 +164,33 @@ static void parse_time(tl_pool *pool, const uint8_t *data, size_t size)
     require(again.amount.value == typed.amount.value && again.amount.unit == typed.amount.unit);
 }
 
+FUZZ_PARSER(jitdump, parse_jitdump)
+FUZZ_PARSER(symbols, parse_symbol_lists)
+FUZZ_PARSER(archive, parse_archive)
+FUZZ_PARSER(module, parse_module)
+FUZZ_PARSER(unwind, parse_unwind_entries)
+FUZZ_PARSER(stubs, parse_stubs)
+FUZZ_PARSER(lines, parse_line_program)
+FUZZ_PARSER(hex, parse_hex_text)
+FUZZ_PARSER(compressed, expand)
+FUZZ_PARSER(time, parse_time)
+
+static const fuzzed_parser *parsers;
+
+void fuzz_add_parser(fuzzed_parser *parser)
+{
+    parser->next = parsers;
+    parsers = parser;
+}
+
 bool fuzz_parser(const char *name, const uint8_t *data, size_t size)
 {
-    static const struct {
-        const char *name;
-        parser *parse;
-    } parsers[] = {
-        {"jitdump", parse_jitdump},    {"symbols", parse_symbol_lists},  {"archive", parse_archive},
-        {"module", parse_module},      {"unwind", parse_unwind_entries}, {"stubs", parse_stubs},
-        {"lines", parse_line_program}, {"hex", parse_hex_text},          {"compressed", expand},
-        {"time", parse_time},
-    };
-    for (size_t i = 0; i < TL_COUNT(parsers); i++) {
-        if (strcmp(name, parsers[i].name) != 0)
-            continue;
-        tl_pool pool = {0};
-        parsers[i].parse(&pool, data, size);
-        tl_pool_release(&pool);
-        return true;
-    }
-    return false;
+    const fuzzed_parser *parser = parsers;
+    while (parser && strcmp(name, parser->name) != 0)
+        parser = parser->next;
+    tl_pool pool = {0};
+    if (parser)
+        parser->parse(&pool, data, size);
+    tl_pool_release(&pool);
+    return parser;
 }

@@ -7,6 +7,7 @@ Usage: workshop.py SECONDS [TARGET]...
 import io
 import os
 import random
+import runpy
 import shutil
 import struct
 import subprocess
@@ -25,6 +26,9 @@ from tracegen.frames import frame
 from tracegen.perfdata import Recording
 from tracegen.unit import Settings, Unit, random_settings
 
+SEEDS.update({
+    path.stem: runpy.run_path(str(path))["seeds"]
+    for path in sorted(Path(__file__).parent.glob("parsers/*.py"))})
 TARGETS = "decoder raw perf uia armnn meta snapshot program compat".split() + list(SEEDS)
 FUZZER = BUILD / "tests/fuzz/fuzz"
 KEPT = Path(__file__).resolve().parent / "inputs"

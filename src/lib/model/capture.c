@@ -33,6 +33,8 @@ tl_capture *tl_capture_start(const char *path, const tl_capture_options *given, 
     options.only_cpus =
         keep_option(capture, options.only_cpus, options.only_cpu_count * sizeof *options.only_cpus);
     options.shift = keep_option(capture, options.shift, sizeof *options.shift);
+    options.write_pointer =
+        keep_option(capture, options.write_pointer, sizeof *options.write_pointer);
     capture->options = options;
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
