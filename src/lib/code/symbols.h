@@ -51,6 +51,8 @@ typedef struct tl_symbols {
     const char
         *lines_problem; /* This says why lines that the file has cannot be read, or is NULL. */
     tl_table paths;     /* Equal paths and names in these are the same pointer. */
+
+    struct tl_variables *_Atomic variables; /* They live in the pool. */
 } tl_symbols;
 
 /* These read on first use, on any thread. Where reading fails, the tables are empty. */
