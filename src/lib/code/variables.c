@@ -272,7 +272,7 @@ static tl_part_of find_member(const tl_type *type, const char *name, size_t leng
 tl_part_of tl_type_member(const tl_type *type, const char *path)
 {
     tl_part_of part = {0, type};
-    while (*path && part.type) {
+    while (part.type && *path) {
         unsigned budget = DEEPEST;
         size_t length = strcspn(path, ".");
         tl_part_of inner = find_member(part.type, path, length, &budget);
