@@ -48,6 +48,7 @@ enum {
     FAIL_ABOVE,
     SOURCE_MAP,
     HTTP,
+    RECONNECT,
     MEMORY,
     WRITE_POINTER,
     OUTPUT = 'o'
@@ -111,6 +112,7 @@ static const struct option options[] = {
     {"fail-above", required_argument, NULL, FAIL_ABOVE},
     {"source-map", required_argument, NULL, SOURCE_MAP},
     {"http", required_argument, NULL, HTTP},
+    {"reconnect", required_argument, NULL, RECONNECT},
     {"memory", required_argument, NULL, MEMORY},
     {"write-pointer", required_argument, NULL, WRITE_POINTER},
     {0},
@@ -186,6 +188,9 @@ static bool take_command_option(cli_request *request, int option)
     case FAIL_ABOVE:
         request->fail_above = optarg;
         break;
+    case RECONNECT:
+        request->reconnect = optarg;
+        return read_number("reconnect", 0, UINT32_MAX, &number);
     case HTTP:
         valid = read_number("http", 0, LARGEST_PORT, &number);
         request->http_port = (unsigned)number;

@@ -32,6 +32,7 @@ typedef struct cli_request {
     const char *order;
     const char *at;
     const char *fail_above;
+    const char *reconnect;
     unsigned http_port; /* 0 is any port. */
     cli_filters filters;
     uint32_t *cpus;

@@ -34,15 +34,6 @@ def s_record(address, data):
     return f"S3{record.hex()}{~sum(record) & 255:02x}".upper()
 
 
-def orbflow(data, size=60):
-    out = b""
-    for at in range(0, len(data), size):
-        frame = b"\x01" + data[at:at + size]
-        parts = (frame + bytes([-sum(frame) & 255])).split(b"\0")
-        out += b"".join(bytes([len(part) + 1]) + part for part in parts) + b"\0"
-    return out
-
-
 # What the message says, and the lines. A command in the advice converts these.
 CONVERTED = [
     ("Intel HEX", [intel_record(4, 0, b"\x20\x00"),
@@ -105,12 +96,6 @@ class Forms(TestCase):
             for start, end in (("", "\n"), ("\ufeff", "\r\n\r\n")):
                 with self.subTest(pattern, end=end):
                     self.assertRegex(self.refusal((start + end.join(lines)).encode()), pattern)
-
-    def test_orbflow(self):
-        for data in (b"%%ORBFLOW1.0.0%%" + orbflow(TRACE), orbflow(TRACE), orbflow(TRACE)[9:-9],
-                     orbflow(TRACE[8:40]), orbflow(TRACE, 2)):
-            with self.subTest(data[:20]):
-                self.assertRegex(self.refusal(data), "ORBFLOW.*3443")
 
     def test_a_micro_trace_buffer(self):
         chance = random.Random(1)

@@ -9,6 +9,8 @@ from support import BUILD, TRACELOOM, Listener, TestCase, json_lines, main, run,
 from tracegen import uia
 from tracegen.frames import frame
 
+ONCE = ("--reconnect", 0)
+
 
 def plain(text):
     return b"".join(bytes([1, byte]) for byte in text)
@@ -80,7 +82,7 @@ class Tcp(TestCase):
         first = "a first line, long enough for two frames"
         for encode in (plain, framed):
             with socket.create_server(("127.0.0.1", 0)) as server:
-                listener = Listener(self, f"tcp:127.0.0.1:{server.getsockname()[1]}")
+                listener = Listener(self, f"tcp:127.0.0.1:{server.getsockname()[1]}", *ONCE)
                 with server.accept()[0] as probe:
                     probe.sendall(encode(first.encode() + b"\n"))
                     self.assertEqual(listener.next()["text"], first)
@@ -92,7 +94,7 @@ class Tcp(TestCase):
     def test_a_source_that_appears_late(self):
         first, late = "a first line, long enough for two frames", "one from another trace ID"
         with socket.create_server(("127.0.0.1", 0)) as server:
-            listener = Listener(self, f"tcp:127.0.0.1:{server.getsockname()[1]}", "--strict")
+            listener = Listener(self, f"tcp:127.0.0.1:{server.getsockname()[1]}", "--strict", *ONCE)
             with server.accept()[0] as probe:
                 probe.sendall(framed(first.encode() + b"\n"))
                 self.assertEqual(listener.next()["text"], first)

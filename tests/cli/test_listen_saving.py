@@ -65,7 +65,8 @@ class Udp(Case):
 class Tcp(Case):
     def start(self, *words):
         with socket.create_server(("127.0.0.1", 0)) as server:
-            self.listener = Listener(self, f"tcp:127.0.0.1:{server.getsockname()[1]}", *words)
+            self.listener = Listener(self, f"tcp:127.0.0.1:{server.getsockname()[1]}",
+                                     "--reconnect", 0, *words)
             self.probe = server.accept()[0]
         self.addCleanup(self.probe.close)
         self.probe.settimeout(60)

@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "live.h"
 #include "output/listing.h"
 #include "output/log.h"
 
@@ -129,9 +130,11 @@ static void execute(cli_run *run)
     run->failed = request->instructions && !cli_listing_show_instructions(&self.listing);
     if (run->failed)
         return;
-    tl_listener_options options = {
-        sizeof options, *request->paths, request->output, &capture, &self, show, cli_remark,
-        warn,           tell_failure};
+    tl_listener_options options = {sizeof options,  *request->paths,
+                                   request->output, &capture,
+                                   &self,           show,
+                                   cli_remark,      warn,
+                                   tell_failure,    cli_reconnect_ms(request)};
     tl_error error;
     tl_listener *listener = tl_listener_open(&options, &error);
     run->failed = !listener || serve(&self, listener, &error) != TL_OK;
@@ -156,13 +159,13 @@ const cli_command cli_listen = {
     "a live stream as it comes, and saves it",
     "Ctrl-C ends it, and loses nothing that has arrived.\n\n"
     "  udp:[HOST:]PORT      UIA packets; on the loopback address unless HOST is given\n"
-    "  tcp:HOST:PORT        SWO from a probe's server, such as OpenOCD\n"
-    "  armnn                Arm NN programs on this machine\n"
+    "  armnn                Arm NN programs on this machine\n" CLI_LIVE_HELP
     "  -o, --output FILE    where the bytes are saved\n"
     "  --instructions       each instruction of a trace, as in decode\n"
     "  --port N             only this ITM port, with its bytes as they are\n",
     "  traceloom listen udp:0.0.0.0:1235 --elf dsp.elf --meta app.uia.xml -o log.bin\n"
-    "  traceloom listen tcp:localhost:3344 -o swo.bin\n",
+    "  traceloom listen tcp:localhost:3344 -o swo.bin\n"
+    "  traceloom listen /dev/ttyUSB0@2000000 -o swo.bin\n",
     .execute = execute,
     .takes_address = true,
 };

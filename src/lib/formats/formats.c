@@ -2,16 +2,20 @@
 #include "error.h"
 #include "formats/compressed.h"
 #include "formats/format.h"
+#include "formats/wrapped/orbflow.h"
+#include "support/compression.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-extern const tl_capture_kind tl_snapshot_capture, tl_perf_capture, tl_armnn_capture, tl_uia_capture;
+extern const tl_capture_kind tl_snapshot_capture, tl_perf_capture, tl_armnn_capture, tl_uia_capture,
+    tl_wrapped_capture;
 
 /* The first that recognises a file takes it. Reading a long head takes milliseconds, so those that
  * need little of it come first. */
 static const tl_capture_kind *const kinds[] = {
-    &tl_snapshot_capture, &tl_perf_capture, &tl_armnn_capture, &tl_uia_capture, &tl_raw_capture,
+    &tl_snapshot_capture, &tl_perf_capture,    &tl_armnn_capture,
+    &tl_uia_capture,      &tl_wrapped_capture, &tl_raw_capture,
 };
 
 /* Returns a tl_status. */
@@ -56,6 +60,14 @@ static const tl_capture_kind *kind_to_follow(const tl_capture *capture, const tl
     return NULL;
 }
 
+static bool can_decide(const tl_capture *capture, const tl_opening *opening)
+{
+    for (size_t i = 0; i < TL_COUNT(kinds); i++)
+        if (kinds[i]->convert && kinds[i]->recognise(opening))
+            return true;
+    return !tl_orbflow_may_follow(opening->head) && tl_raw_can_decide(capture, opening);
+}
+
 /* Reads a pipe that stays open until its first bytes are known for raw trace or for a kind that is
  * then `followed`, or fill a head. Sets `most` to the bytes that may be read without waiting for
  * more. Returns a tl_status. */
@@ -70,11 +82,21 @@ static int await_head(const tl_capture *capture, tl_opening *opening, size_t *mo
             return TL_OK;
         int status = read_head(opening, size, error);
         if (status != TL_OK || (*followed = kind_to_follow(capture, opening)) ||
-            tl_raw_can_decide(capture, opening)) {
+            can_decide(capture, opening)) {
             *most = size;
             return status;
         }
     }
+}
+
+static int convert(tl_capture *capture, const tl_capture_kind *kind, tl_opening *opening,
+                   size_t *most, tl_error *error)
+{
+    int status = kind->convert(capture, opening, error);
+    const tl_capture_kind *followed;
+    opening->head.size = 0;
+    *most = SIZE_MAX;
+    return status == TL_OK ? await_head(capture, opening, most, &followed, error) : status;
 }
 
 int tl_formats_load_file(tl_capture *capture, tl_file *file, tl_error *error)
@@ -99,10 +121,22 @@ int tl_formats_load_file(tl_capture *capture, tl_file *file, tl_error *error)
             (kind->recognise && !kind->recognise(&opening)))
             continue;
         capture->format = kind->name;
-        status = kind->load(capture, &opening, error);
+        status = kind->convert ? convert(capture, kind, &opening, &most, error)
+                               : kind->load(capture, &opening, error);
     }
     free((void *)opening.head.start);
     return status;
+}
+
+bool tl_formats_is_raw(tl_file *file)
+{
+    tl_opening opening = {.file = file};
+    bool is_raw = read_head(&opening, TL_HEAD_BYTES, NULL) == TL_OK &&
+                  !tl_compression_find(opening.head.start, opening.head.size);
+    for (size_t i = 0; is_raw && kinds[i] != &tl_wrapped_capture; i++)
+        is_raw = !kinds[i]->recognise(&opening);
+    free((void *)opening.head.start);
+    return is_raw;
 }
 
 /* Returns the file that a folder holds, or if it has none, the one that a snapshot would. */

@@ -248,4 +248,4 @@ static void release(void *given)
 }
 
 const tl_transport tl_armnn_transport = {"armnn", sizeof(server), open_server, release,
-                                         receive, drop_all,       decode,      NULL};
+                                         receive, drop_all,       decode,      .pause = NULL};

@@ -1,6 +1,9 @@
+#include "formats/format.h"
 #include "live/transport.h"
 #include "model/user_files.h"
 #include "options.h"
+
+#include <sys/stat.h>
 
 /* A poll returns after about this many bytes, so that the client can see to other things. */
 enum { BYTES_A_POLL = 64 << 10 };
@@ -26,20 +29,35 @@ static int status_of(tl_listener *self, tl_error *error)
     return receiver->error.status;
 }
 
+bool tl_listener_can_follow(const char *address)
+{
+    struct stat status;
+    if (!address || stat(address, &status))
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return !S_ISDIR(status.st_mode);
+    tl_file file;
+    bool can = tl_file_open_plain(&file, address) || tl_formats_is_raw(&file);
+    tl_file_close(&file);
+    return can;
+}
+
 /* Returns NULL, or what is wrong with the options. */
 static const char *choose_transport(tl_listener *self)
 {
     static const tl_transport *const transports[] = {&tl_udp_transport, &tl_tcp_transport,
-                                                     &tl_armnn_transport};
+                                                     &tl_armnn_transport, &tl_device_transport};
     const tl_listener_options *options = &self->receiver.options;
-    for (size_t i = 0; options->address && i < TL_COUNT(transports); i++)
+    for (size_t i = 0; options->address && !self->transport && i < TL_COUNT(transports); i++)
         if (!strncmp(options->address, transports[i]->prefix, strlen(transports[i]->prefix)))
             self->transport = transports[i];
-    if (!self->transport)
-        return "the address is udp:[HOST:]PORT, tcp:HOST:PORT or armnn";
-    if (!options->path || !options->visit)
-        return "listening needs a file to save in, and a visitor";
-    return strcmp(options->path, "-") ? NULL : "listening saves in a file, not on standard output";
+    if (!self->transport || !options->visit)
+        return "listening needs an address and a visitor";
+    if (self->transport == &tl_device_transport && !tl_listener_can_follow(options->address))
+        return "of files, only raw trace can be followed as it grows";
+    return options->path && !strcmp(options->path, "-")
+               ? "listening saves in a file, not on standard output"
+               : NULL;
 }
 
 /* The metadata is checked by its names, since a transport reads it only as it starts to listen. */
@@ -47,7 +65,7 @@ static int check_output(tl_capture *capture, const char *path, tl_error *error)
 {
     for (const char *const *meta = capture->options.meta_files; meta && *meta; meta++)
         tl_pool_add(&capture->pool, &capture->closed_files, *meta);
-    return tl_capture_check_output(capture, path, error);
+    return path ? tl_capture_check_output(capture, path, error) : TL_OK;
 }
 
 static void start(tl_listener *self)
@@ -60,7 +78,8 @@ static void start(tl_listener *self)
         tl_fail(error, TL_ERROR_ARGUMENT, "%s", fault);
         return;
     }
-    if (!(receiver->capture = tl_capture_start(options->path, options->capture, error)) ||
+    const char *name = options->path ? options->path : options->address;
+    if (!(receiver->capture = tl_capture_start(name, options->capture, error)) ||
         tl_user_files_open(receiver->capture, error) != TL_OK ||
         check_output(receiver->capture, options->path, error) != TL_OK ||
         !(self->state = tl_pool_new(&receiver->capture->pool, self->transport->state_size)) ||
@@ -100,6 +119,11 @@ void tl_listener_close(tl_listener *self)
     tl_receiver_release(&self->receiver);
     tl_text_release(&self->items);
     free(self);
+}
+
+tl_capture *tl_listener_capture(tl_listener *self)
+{
+    return self->receiver.capture;
 }
 
 static void take_items(tl_listener *self)

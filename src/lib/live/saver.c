@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "live/transport.h"
+#include "support/milliseconds.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -18,12 +19,15 @@ int tl_saver_open(tl_saver *self, const tl_listener_options *options, tl_error *
     self->options = options;
     for (size_t i = 0; i < TL_COUNT(self->sockets); i++)
         self->sockets[i] = (struct pollfd){-1, POLLIN, 0};
-    tl_output_open(&self->output, options->path);
+    self->output.descriptor = -1;
+    if (options->path)
+        tl_output_open(&self->output, options->path);
     int problem = self->output.problem;
     if (!problem && ((self->sockets[STOP].fd = eventfd(0, EFD_CLOEXEC)) < 0 ||
                      !(self->backlog = tl_backlog_new())))
         problem = errno;
-    return problem ? tl_fail(error, TL_ERROR_IO, "%s: %s", options->path, strerror(problem))
+    return problem ? tl_fail(error, TL_ERROR_IO, "%s: %s",
+                             options->path ? options->path : options->address, strerror(problem))
                    : TL_OK;
 }
 
@@ -53,9 +57,15 @@ static void add_item(tl_saver *self, tl_item item, const void *bytes)
     tl_text_add_bytes(&self->items, bytes, item.size);
 }
 
+void tl_saver_wake_in(tl_saver *self, int milliseconds)
+{
+    self->wake_time = tl_milliseconds() + milliseconds;
+}
+
 void tl_saver_add(tl_saver *self, const void *bytes, size_t size)
 {
-    tl_text_add_bytes(&self->output.text, bytes, size);
+    if (self->options->path)
+        tl_text_add_bytes(&self->output.text, bytes, size);
     add_item(self, (tl_item){TL_ITEM_BYTES, size, self->saved, NULL}, bytes);
     self->saved += size;
 }
@@ -125,11 +135,26 @@ static bool can_go_on(const tl_saver *self)
     return !self->has_ended && self->error.status == TL_OK;
 }
 
+static void wake(tl_saver *self)
+{
+    self->wake_time = 0;
+    self->transport->wake(self, self->state);
+    flush(self);
+}
+
 static void *run(void *argument)
 {
     tl_saver *self = argument;
-    while (can_go_on(self) && !self->sockets[STOP].revents)
-        save_round(self, -1);
+    while (can_go_on(self) && !self->sockets[STOP].revents) {
+        int64_t left = self->wake_time ? TL_MAX(self->wake_time - tl_milliseconds(), 0) : -1;
+        if (left)
+            save_round(self, (int)left);
+        else
+            wake(self);
+    }
+    /* A file may have grown since it was last looked at. */
+    if (can_go_on(self) && self->wake_time)
+        wake(self);
     uint64_t most = self->saved + MOST_FINAL_BYTES;
     for (int round = 0;
          can_go_on(self) && round < MOST_FINAL_ROUNDS && self->saved < most && save_round(self, 0);)
@@ -139,7 +164,8 @@ static void *run(void *argument)
     flush(self);
     close_sockets(self, TL_MOST_SOCKETS);
     /* A network file system may tell of a full disk only now. */
-    if (self->saved && fdatasync(self->output.descriptor) && errno != EINVAL && errno != EROFS)
+    if (self->saved && self->options->path && fdatasync(self->output.descriptor) &&
+        errno != EINVAL && errno != EROFS)
         fail(self, self->options->path, errno);
     tl_backlog_end(self->backlog);
     return NULL;

@@ -35,12 +35,14 @@ typedef struct tl_saver {
     struct pollfd sockets[TL_MOST_SOCKETS + 1];
     pthread_t thread;
     bool is_running;
-    bool has_ended; /* The other side has closed the connection. */
-    tl_error error; /* Its status is TL_OK until something fails. */
+    bool has_ended;    /* The other side has closed the connection. */
+    int64_t wake_time; /* This is 0 unless the transport is to be woken. */
+    tl_error error;    /* Its status is TL_OK until something fails. */
     uint8_t bytes[TL_RECEIVED_BYTES];
 } tl_saver;
 
-/* Opens the file, and leaves an older one as it is. Returns a tl_status. Close it either way. */
+/* Opens the file if there is to be one, and leaves an older one as it is. Returns a tl_status.
+ * Close it either way. */
 int tl_saver_open(tl_saver *saver, const tl_listener_options *options, tl_error *error);
 void tl_saver_close(tl_saver *saver);
 
@@ -52,6 +54,7 @@ int tl_saver_start(tl_saver *saver, const struct tl_transport *transport, void *
 void tl_saver_stop(tl_saver *saver);
 
 /* The transports call these on the saver's thread. A code is a string literal. */
+void tl_saver_wake_in(tl_saver *saver, int milliseconds);
 void tl_saver_add(tl_saver *saver, const void *bytes, size_t size);
 __attribute__((format(printf, 3, 4))) void tl_saver_say(tl_saver *saver, const char *loss_code,
                                                         const char *format, ...);

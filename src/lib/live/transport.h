@@ -21,8 +21,12 @@ typedef struct tl_transport {
      * is optional, and is called while there are none; `last` says that no more will come. */
     void (*decode)(tl_receiver *receiver, void *state, tl_input input);
     void (*pause)(tl_receiver *receiver, void *state, bool last);
+
+    /* This runs on the saver's thread, if the transport calls tl_saver_wake_in(). */
+    void (*wake)(tl_saver *saver, void *state);
 } tl_transport;
 
-extern const tl_transport tl_udp_transport, tl_tcp_transport, tl_armnn_transport;
+extern const tl_transport tl_udp_transport, tl_tcp_transport, tl_armnn_transport,
+    tl_device_transport;
 
 #endif

@@ -101,4 +101,4 @@ static void decode(tl_receiver *receiver, void *given, tl_input datagram)
 }
 
 const tl_transport tl_udp_transport = {"udp:",  sizeof(state), open_port, NULL,
-                                       receive, finish,        decode,    NULL};
+                                       receive, finish,        decode,    .pause = NULL};

@@ -3,11 +3,11 @@
 #include "array.h"
 #include "scratch.h"
 #include "support/blocks.h"
-#include "support/pipe.h"
 #include "table.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,13 +98,30 @@ static void spare_descriptor(tl_file *file)
         close_descriptor(file);
 }
 
+/* Whoever shares the descriptor may have made it non-blocking, so the wait is in poll(). */
+static ptrdiff_t read_stream(void *user, void *bytes, size_t size, int wait_ms)
+{
+    const tl_file *file = user;
+    int ready = poll(&(struct pollfd){file->descriptor, POLLIN, 0}, 1, wait_ms);
+    if (!ready)
+        return -ETIMEDOUT;
+    ssize_t got = ready < 0 ? -1 : read(file->descriptor, bytes, size);
+    return got < 0 ? -errno : got;
+}
+
+int tl_file_open_source(tl_file *file, const char *name, tl_pipe_source *source, void *user)
+{
+    *file = (tl_file){name, -1, UINT64_MAX, .is_stream = true, .pipe = tl_pipe_new(source, user)};
+    return file->pipe ? 0 : ENOMEM;
+}
+
 int tl_file_open(tl_file *file, const char *path)
 {
     int problem = open_descriptor(file, path, 0);
     if (problem)
         return problem;
     if (file->is_stream)
-        return (file->pipe = tl_pipe_new(file->descriptor)) ? 0 : ENOMEM;
+        return (file->pipe = tl_pipe_new(read_stream, file)) ? 0 : ENOMEM;
     file->may_grow = true;
     file->ends = hash_ends(file->descriptor, file->size);
     spare_descriptor(file);

@@ -3,6 +3,9 @@
 #ifndef TRACELOOM_SUPPORT_FILE_H
 #define TRACELOOM_SUPPORT_FILE_H
 
+#include "support/holes.h"
+#include "support/pipe.h"
+
 #include <traceloom/base.h>
 
 typedef struct tl_file {
@@ -25,6 +28,7 @@ typedef struct tl_file {
     _Atomic int problem;      /* This says why a read failed. ESTALE is for a file that changed. */
     struct tl_blocks *blocks; /* This says which of `bytes` are loaded. */
     struct tl_page_cache *cache;
+    tl_holes *holes; /* This is NULL unless it was made from a file that can lose bytes. */
 } tl_file;
 
 /* These return 0 or an errno value. The path "-" is standard input. Close the file either way. */
@@ -50,6 +54,9 @@ int tl_file_reopen(const tl_file *file);
 
 /* Returns whether a descriptor is of this file as it was when it was opened. */
 bool tl_file_is_unchanged(const tl_file *file, int descriptor);
+
+/* Makes a stream of what a source gives. Returns 0 or an errno value. */
+int tl_file_open_source(tl_file *file, const char *name, tl_pipe_source *source, void *user);
 
 /* Makes a file of bytes that outlive it. */
 tl_file tl_file_borrow(const char *name, const void *bytes, size_t size);

@@ -5,24 +5,23 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
-#include <unistd.h>
 
 enum { KEPT_HEAD = 4 << 20, MOST_AT_ONCE = 1 << 20, FOREVER = -1 };
 
 struct tl_pipe {
-    int descriptor;
+    tl_pipe_source *source;
+    void *user;
     TL_VECTOR(uint8_t) window;
     uint64_t start; /* This is the position of the window. */
     bool has_ended;
     int problem; /* This is an errno value. */
 };
 
-tl_pipe *tl_pipe_new(int descriptor)
+tl_pipe *tl_pipe_new(tl_pipe_source *source, void *user)
 {
     tl_pipe *self = calloc(1, sizeof *self);
     if (self)
-        self->descriptor = descriptor;
+        *self = (tl_pipe){source, .user = user};
     return self;
 }
 
@@ -62,14 +61,12 @@ static bool read_more(tl_pipe *self, uint64_t end, int wait_ms)
         self->problem = ENOMEM;
         return false;
     }
-    /* Whoever shares the descriptor may have made it non-blocking, so the wait is in poll(). */
-    int ready = poll(&(struct pollfd){self->descriptor, POLLIN, 0}, 1, wait_ms);
-    if (!ready)
+    ptrdiff_t got =
+        self->source(self->user, self->window.items + self->window.count, size, wait_ms);
+    if (got == -ETIMEDOUT && wait_ms != FOREVER)
         return false;
-    ssize_t got =
-        ready < 0 ? -1 : read(self->descriptor, self->window.items + self->window.count, size);
-    if (got < 0 && errno != EINTR && errno != EAGAIN)
-        self->problem = errno;
+    if (got < 0 && got != -EINTR && got != -EAGAIN)
+        self->problem = (int)-got;
     self->has_ended = !got;
     self->window.count += got < 0 ? 0 : (size_t)got;
     return true;

@@ -8,8 +8,12 @@
 
 typedef struct tl_pipe tl_pipe;
 
-/* The descriptor stays the caller's. It returns NULL without memory. */
-tl_pipe *tl_pipe_new(int descriptor);
+/* Gives up to `size` bytes, as read() does, and waits for ever if `wait_ms` is negative. Returns
+ * how many, 0 at the end, or a negated errno value, which is ETIMEDOUT if none came in time. */
+typedef ptrdiff_t tl_pipe_source(void *user, void *bytes, size_t size, int wait_ms);
+
+/* Returns NULL without memory. */
+tl_pipe *tl_pipe_new(tl_pipe_source *source, void *user);
 void tl_pipe_free(tl_pipe *pipe);
 
 /* This is UINT64_MAX until the end has been seen. */

@@ -285,7 +285,7 @@ static int follow(tl_capture *capture, const tl_opening *opening, tl_error *erro
 }
 
 const tl_capture_kind tl_armnn_capture = {"armnn",       NULL, recognise,  load,
-                                          TL_HEAD_BYTES, true, can_follow, follow};
+                                          TL_HEAD_BYTES, true, can_follow, .follow = follow};
 
 tl_armnn_log *tl_armnn_start_live(tl_capture *capture)
 {

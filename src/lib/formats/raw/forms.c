@@ -7,49 +7,6 @@
 
 enum { EXAMINED = 32 << 10, MOST_LINES = 200, LONGEST_LINE = 256, ENOUGH_LINES = 16 };
 
-/* An ORBFLOW frame is a stream's tag, data and a checksum, in COBS, and ends with a zero. */
-enum { ORBFLOW_LONGEST = 8300, ORBFLOW_LAST_TAG = 0x7f, ITM_TAG = 1 };
-
-static bool is_orbflow_frame(tl_bytes frame)
-{
-    if (frame.size < 4 || frame.start[0] < 2 || frame.start[1] > ORBFLOW_LAST_TAG)
-        return false;
-    unsigned sum = 0;
-    size_t next_code = 0;
-    for (size_t at = 0; at < frame.size; at++) {
-        if (at == next_code)
-            next_code += frame.start[at];
-        else
-            sum += frame.start[at];
-    }
-    return next_code == frame.size && !(sum & UINT8_MAX);
-}
-
-/* A socket's stream has no signature, and may start and end inside a frame. */
-static bool is_orbflow(tl_bytes head)
-{
-    size_t good = 0;
-    size_t bad = 0;
-    size_t frames = 0;
-    for (size_t at = 0, size; at < head.size; at += size + 1) {
-        const uint8_t *end = memchr(head.start + at, 0, head.size - at);
-        if (!end)
-            break;
-        size = (size_t)(end - head.start) - at;
-        bool is_good = is_orbflow_frame((tl_bytes){head.start + at, size});
-        good += is_good ? size : 0;
-        bad += is_good || (!at && size < ORBFLOW_LONGEST) ? 0 : size;
-        frames += is_good;
-    }
-    return good > bad && (frames > 1 || (!bad && 4 * good > head.size));
-}
-
-bool tl_form_may_follow(tl_bytes head)
-{
-    return head.size > 2 && head.size < ORBFLOW_LONGEST && head.start[0] > 2 &&
-           head.start[1] == ITM_TAG && head.start[2] == 1 && !memchr(head.start, 0, head.size);
-}
-
 /* A Micro Trace Buffer's packet is the source and the destination of a branch. The core runs on
  * from each destination to the next source, and some branches go back. */
 static bool is_mtb(tl_bytes head)
@@ -82,7 +39,6 @@ static const tl_form forms[] = {
     {"a zip archive", "unpack", .signature = "PK\003\004"},
     {"a tar archive", "unpack", .signature = "ustar", .signature_place = 257},
     {"a library of object code, not trace", "", .signature = "!<arch>\n"},
-    {"ORBFLOW, which is not read", "take_legacy_port", .signature = "%%ORBFLOW"},
     {"a Saleae export of a pin's edges, which is not read", "convert_saleae",
      .signature = "<SALEAE>"},
     {"Intel HEX, which is not read", "convert_ihex", .line = "^:" HEX "{8}" BYTES "$"},
@@ -107,7 +63,6 @@ static const tl_form forms[] = {
      .line = "^(-?[0-9]+\\.[0-9]+,[^,]*,(error)?,(error)?$|\"?async serial[^,]*,)"},
     {"the text of sigrok's UART decoder, which is not read", "convert_sigrok",
      .line = "^([0-9]+-[0-9]+ )?uart(-[0-9]+)?: "},
-    {"ORBFLOW, which is not read", "take_legacy_port", .recognise = is_orbflow},
     {"a Micro Trace Buffer, which is not read", "list_branches", .recognise = is_mtb,
      .is_weakly_marked = true},
 };

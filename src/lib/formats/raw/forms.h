@@ -18,7 +18,4 @@ typedef struct tl_form {
 /* Returns the form of a file that starts with these bytes, or NULL. */
 const tl_form *tl_form_find(tl_bytes head);
 
-/* Whether more bytes could show these to be a form, although they would pass for trace. */
-bool tl_form_may_follow(tl_bytes head);
-
 #endif

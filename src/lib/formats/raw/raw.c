@@ -158,6 +158,7 @@ static void add_buffer(loader *self, const tl_opening *opening)
     state_layout(capture, self->found, &opening->framing);
     add_sources(self);
     buffer->first_frame = layout.offset;
+    buffer->trusts_frames = opening->has_made_frames;
     buffer->find_source = tl_raw_find_source;
     buffer->finder = self->sources;
 }
@@ -221,8 +222,6 @@ bool tl_raw_can_decide(const tl_capture *capture, const tl_opening *opening)
     const tl_form *form = tl_form_find(opening->head);
     if (form && !form->is_weakly_marked)
         return true;
-    if (tl_form_may_follow(opening->head))
-        return false;
     const char *const *specs = capture->options.sources;
     const tl_framing_request *request = &opening->framing;
     if (specs && *specs && request->has_framing &&

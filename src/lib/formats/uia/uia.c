@@ -350,7 +350,8 @@ static int follow(tl_capture *capture, const tl_opening *opening, tl_error *erro
 
 /* System Analyzer writes a folder around its file. */
 const tl_capture_kind tl_uia_capture = {
-    "uia", "systemAnalyzerData.bin", recognise, load, TL_HEAD_BYTES, true, can_follow, follow};
+    "uia",      "systemAnalyzerData.bin", recognise, load, TL_HEAD_BYTES, true,
+    can_follow, .follow = follow};
 
 tl_uia_log *tl_uia_start_live(tl_capture *capture, tl_error *error)
 {
