@@ -94,19 +94,27 @@ typedef enum tl_byte_fate {
     TL_BYTE_FATES,
 } tl_byte_fate;
 
+typedef enum tl_buffer_order {
+    TL_ORDER_AS_SAVED,
+    TL_ORDER_WRAPPED, /* It is read oldest byte first, and all offsets count from that byte. */
+    TL_ORDER_UNKNOWN, /* It is read as it was saved, but it may have wrapped. */
+} tl_buffer_order;
+
 typedef struct tl_buffer {
     size_t index;
     const char *name;
     const char *path; /* of its first file */
     uint64_t length;
     unsigned framing; /* a tl_framing */
-    /* Bytes of a log file that are in no buffer. They are on the account of its first. */
+    /* Bytes of a file that are in no buffer. Those of a log are on the account of its first. */
     uint64_t outside_padding;
     uint64_t outside_lost;
     /* What the latest reading has met so far. */
     uint64_t bytes_read;
     const uint64_t *id_bytes; /* TL_ID_COUNT counts of data bytes in frames, by trace ID */
     const uint64_t *fates;    /* by tl_byte_fate, once a reading of elements has ended */
+    unsigned order;           /* a tl_buffer_order */
+    uint64_t oldest;          /* where its first byte lay in the buffer as that was saved */
 } tl_buffer;
 
 /* What a source's times count. */
@@ -254,7 +262,7 @@ ptrdiff_t tl_capture_read(tl_capture *capture, tl_element *elements, size_t capa
 ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_t capacity,
                                   const tl_source **source);
 
-/* Copies a buffer's bytes as they are stored. Returns how many, which is less than `size` only at
+/* Copies a buffer's bytes, oldest first. Returns how many, which is less than `size` only at
  * the buffer's end, or a negative tl_status. */
 ptrdiff_t tl_capture_read_bytes(tl_capture *capture, const tl_buffer *buffer, uint64_t offset,
                                 void *bytes, size_t size);

@@ -10,8 +10,8 @@ TL_BEGIN_DECLS
 typedef struct tl_decoder tl_decoder;
 typedef struct tl_parser tl_parser;
 
-/* A built-in protocol by name, in any letter case: "etmv4", "ete", "etmv3", "ptm", "itm" or "stm".
- * NULL if there is none. */
+/* A built-in protocol by name, in any letter case: "etmv4", "ete", "etmv3", "ptm", "itm", "stm" or
+ * "mtb". NULL if there is none. */
 const tl_protocol *tl_protocol_find(const char *name);
 
 /* Lists the built-in protocols. It returns NULL past the last. */

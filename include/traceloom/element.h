@@ -184,6 +184,8 @@ enum {
     TL_EXCEPTION_AT_BRANCH_TARGET = 1
                                     << 1, /* the return address is also the last branch's target */
     TL_EXCEPTION_FAULT_PENDING = 1 << 2,  /* M profile */
+    /* The trace does not say which it is, and neither does its handler. It may be a fault. */
+    TL_EXCEPTION_UNNUMBERED = 1 << 3,
 };
 
 typedef struct tl_exception {

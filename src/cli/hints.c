@@ -8,6 +8,7 @@ static const struct {
 } hints[] = {
     {"check_filters", "traceloom info shows the times, CPUs, processes and binaries"},
     {"check_protocol", "check the protocol (--source) and --framing"},
+    {"choose_buffer", "choose it with --buffer"},
     {"convert_hex", "convert it with: xxd -r -p FILE >trace.bin"},
     {"convert_ihex", "convert it with: objcopy -I ihex -O binary FILE trace.bin"},
     {"convert_saleae", "export the Async Serial analyzer's table in hexadecimal, and convert that "
@@ -32,9 +33,9 @@ static const struct {
      "give the build's uia.xml or rta.xml with --meta, and its program with --elf"},
     {"give_module", "give the module's .ko with --elf or --symfs, or use perf record --kcore"},
     {"give_original", "give the file that it was made from"},
+    {"give_pointer", "give the sink's pointer with --write-pointer, which is 0 if the oldest byte is first"},
     {"give_rate", "give it with --rate HERTZ"},
     {"give_symfs", "give the folder that holds the recorded machine's files with --symfs"},
-    {"list_branches", "list each branch's source and destination with: od -An -v -tx4 -w8 FILE"},
     {"list_sources", "traceloom info lists the sources that --id and --cpu can choose"},
     {"open_trace_file", "give its trace file to use --source"},
     {"place_code",

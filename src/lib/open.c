@@ -5,12 +5,15 @@
 #include "model/inputs.h"
 #include "model/user_files.h"
 #include "read/merger.h"
+#include "read/order.h"
 #include "read/reader.h"
 
 static tl_capture *finish_opening(tl_capture *capture, int status, tl_error *error)
 {
     if (status == TL_OK || capture->pool.failed)
         status = tl_capture_finish(capture, error);
+    if (status == TL_OK)
+        status = tl_buffers_put_in_order(capture, error);
     status = tl_capture_check_inputs(capture, status, error);
     for (size_t i = 0; i < capture->files.count; i++)
         tl_file_seal(capture->files.items[i]);

@@ -9,7 +9,6 @@
 #include "read/probe.h"
 #include "read/reader.h"
 #include "read/scheduler.h"
-#include "read/seam.h"
 #include "read/seek.h"
 
 #include <traceloom/segments.h>
@@ -17,8 +16,7 @@
 static int prepare(tl_capture *capture, unsigned visit_flags)
 {
     capture->follows_stacks = visit_flags & TL_VISIT_THREAD_ORDER;
-    int status = tl_seams_find(capture);
-    status = status ? status : tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
+    int status = tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
     status = status ? status : tl_outline_prepare(capture, visit_flags & TL_VISIT_THREAD_ORDER);
     return status ? status : tl_review_start(capture, &capture->error);
 }
@@ -26,8 +24,7 @@ static int prepare(tl_capture *capture, unsigned visit_flags)
 ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_t capacity,
                                   const tl_source **source)
 {
-    ptrdiff_t count = tl_seams_find(capture);
-    count = count ? count : tl_reader_packets(capture, packets, capacity, source);
+    ptrdiff_t count = tl_reader_packets(capture, packets, capacity, source);
     return count ? count : tl_review_finish_packets(capture);
 }
 
@@ -84,8 +81,7 @@ static int start_merging(tl_capture *capture)
     if (capture->follower)
         return tl_fail(&capture->error, TL_ERROR_ARGUMENT,
                        "%s: a log that is followed cannot be read in order of time", capture->path);
-    int status = tl_seams_find(capture);
-    status = status ? status : tl_capture_keep_streams(capture);
+    int status = tl_capture_keep_streams(capture);
     bool may_gain_sources = false;
     for (size_t i = 0; i < capture->buffers.count; i++)
         may_gain_sources |= capture->buffers.items[i]->find_source != NULL;

@@ -135,7 +135,7 @@ static bool span_marks(const tl_capture *capture, tl_time_spans *spans)
     for (size_t i = 0; i < capture->sources.count; i++) {
         const tl_source_entry *source = capture->sources.items[i];
         const tl_time_mark *last = tl_vector_last(&source->times.marks);
-        if (source->times.has_first && (!last || source->buffer->seam))
+        if (source->times.has_first && (!last || source->buffer->restart))
             return false;
         if (last)
             widen(spans, tl_source_unit(&source->source), source->times.first.time, last->time);

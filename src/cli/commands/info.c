@@ -87,6 +87,14 @@ static void add_code_text(tl_text *out, const cli_contents *contents)
     tl_vector_release(&rows);
 }
 
+static void add_order_text(tl_text *out, const tl_buffer *buffer)
+{
+    if (buffer->order == TL_ORDER_WRAPPED)
+        tl_text_format(out, "    wrapped: its oldest byte was saved at 0x%" PRIx64 ", and offsets count from there\n", buffer->oldest);
+    else if (buffer->order == TL_ORDER_UNKNOWN)
+        tl_text_add(out, "    order unknown: it may have wrapped, and is read as it was saved\n");
+}
+
 static void add_text(tl_text *out, const cli_input *input, const cli_contents *contents)
 {
     const tl_buffer *buffer;
@@ -102,6 +110,7 @@ static void add_text(tl_text *out, const cli_input *input, const cli_contents *c
         tl_text_format(out, "  framing %s  ", tl_framing_name(buffer->framing));
         tl_text_add_shown(out, buffer->path);
         tl_text_add(out, "\n");
+        add_order_text(out, buffer);
         for (size_t k = 0; (source = tl_capture_source(input->capture, k)); k++)
             if (source->buffer == buffer)
                 add_source_text(out, source);
@@ -125,6 +134,7 @@ static void start_item(tl_json *json, const cli_input *input, const char *key, c
 
 static void add_buffers_json(tl_json *json, const cli_input *input)
 {
+    static const char *const orders[] = {[TL_ORDER_AS_SAVED] = "as_saved", [TL_ORDER_WRAPPED] = "wrapped", [TL_ORDER_UNKNOWN] = "unknown"};
     const tl_buffer *buffer;
     for (size_t i = 0; (buffer = tl_capture_buffer(input->capture, i)); i++) {
         start_item(json, input, "name", buffer->name);
@@ -132,6 +142,8 @@ static void add_buffers_json(tl_json *json, const cli_input *input)
         if (buffer->length != UINT64_MAX)
             tl_json_number(json, "bytes", buffer->length);
         tl_json_string(json, "framing", tl_framing_name(buffer->framing));
+        tl_json_string(json, "order", orders[buffer->order]);
+        tl_json_number(json, "oldest", buffer->oldest);
         tl_json_close(json, "}");
     }
 }

@@ -124,9 +124,11 @@ static unsigned number_of(const tl_exception *exception)
 
 static void add_exception(cli_line line, const tl_exception *exception)
 {
-    cli_line_text(line, "type", tl_exception_type_name(exception->type));
+    bool is_numbered = !(exception->flags & TL_EXCEPTION_UNNUMBERED);
+    cli_line_text(line, "type", is_numbered ? tl_exception_type_name(exception->type) : "unknown");
     if (exception->type == TL_EXCEPTION_INTERRUPT)
         cli_line_number(line, "interrupt", exception->interrupt);
+    if (is_numbered)
     cli_line_number(line, "number", number_of(exception));
     if (exception->flags & TL_EXCEPTION_HAS_RETURN)
         cli_line_hex(line, "return_address", exception->return_address);

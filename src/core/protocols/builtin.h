@@ -10,5 +10,6 @@ extern const tl_protocol tl_etm3_protocol;
 extern const tl_protocol tl_ptm_protocol;
 extern const tl_protocol tl_itm_protocol;
 extern const tl_protocol tl_stm_protocol;
+extern const tl_protocol tl_mtb_protocol;
 
 #endif

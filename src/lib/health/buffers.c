@@ -101,8 +101,8 @@ void tl_review_frames(tl_capture *capture, const tl_buffer_entry *buffer)
 /* A recording's stretches are in order by its own records, and may overlap in time. */
 static void warn_of_time(tl_capture *capture, const tl_buffer_entry *buffer)
 {
-    uint64_t offset = buffer->seam ? buffer->seam : UINT64_MAX;
-    for (size_t i = 0; i < buffer->sources.count && !buffer->seam && !capture->tasks; i++) {
+    uint64_t offset = buffer->restart ? buffer->restart : UINT64_MAX;
+    for (size_t i = 0; i < buffer->sources.count && !buffer->restart && !capture->tasks; i++) {
         const tl_source *source = &buffer->sources.items[i]->source;
         const tl_occurrences *steps = &capture->review->tallies.items[source->index].steps_back;
         /* Software trace sends its time in parts, so only a lone step back means anything. */
@@ -112,12 +112,13 @@ static void warn_of_time(tl_capture *capture, const tl_buffer_entry *buffer)
                       !tl_source_has_trait(source, TL_PROTOCOL_RECORDS | TL_PROTOCOL_SAMPLES))
             offset = TL_MIN(offset, steps->first_offset);
     }
+    const char *remedy = capture->options.write_pointer ? "" : "give_pointer";
     if (offset != UINT64_MAX)
-        tl_review_warn(capture, (tl_warning){"time_goes_back", .lossy = true},
+        tl_review_warn(capture, (tl_warning){"time_goes_back", .lossy = true, .remedy = remedy},
                        "%s: the timestamps go back at offset %" PRIu64 " (0x%" PRIx64
-                       "), so the buffer has wrapped%s; the order shown is not that of the run",
+                       "), so the buffer has wrapped%s; the order of the run is unknown",
                        buffer->buffer.path, offset, offset,
-                       buffer->seam ? " or the board restarted"
+                       buffer->restart ? " or the board restarted"
                                     : ", the board restarted or the bytes are damaged");
 }
 

@@ -49,7 +49,8 @@ typedef struct tl_buffer_entry {
     unsigned first_frame; /* This is the offset at which memory frames are expected to start. */
     bool trusts_frames;   /* No search is made for frames that are out of step. */
 
-    uint64_t seam; /* Unless this is 0, the trace from here on is older than that before. */
+    bool may_wrap;    /* It is a sink's memory, and the loader has not put it in order. */
+    uint64_t restart; /* Unless this is 0, the time goes back here. */
 
     /* Optional: judges the bytes of an ID that has no source, and returns the source that it has
      * added, or NULL. `is_all` says that no more will come. */
@@ -86,7 +87,7 @@ typedef struct tl_time_index {
     bool has_first;
     tl_time_mark first;
     /* These are samples from the first time to the last, in order of offset. There are none unless
-     * they rise, or go back only at the buffer's seam. */
+     * they rise, or go back only at the buffer's restart. */
     TL_VECTOR(tl_time_mark) marks;
 } tl_time_index;
 
@@ -167,7 +168,6 @@ struct tl_capture {
     const char *skipped_buffers; /* These are the names of those that the options leave out. */
     tl_table binary_paths;
 
-    bool has_sought_seams;
     bool has_first_times;
     bool has_time_marks;
     bool has_outline;

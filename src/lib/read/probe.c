@@ -1,7 +1,6 @@
 #include "read/probe.h"
 
 #include "error.h"
-#include "read/seam.h"
 
 /* A step is about one period between sync points. */
 enum { BATCH = 128, STEP = 8 << 10 };
@@ -138,8 +137,7 @@ int tl_probe_first_times(tl_capture *capture)
 {
     if (tl_capture_is_followed(capture))
         return TL_OK;
-    int status = tl_seams_find(capture);
-    status = status ? status : tl_capture_keep_streams(capture);
+    int status = tl_capture_keep_streams(capture);
     /* A raw dump may have gained sources since the last call. */
     for (size_t i = 0; i < capture->sources.count && status == TL_OK; i++) {
         const tl_source_entry *source = capture->sources.items[i];

@@ -1,238 +1,315 @@
 #include "read/seam.h"
 
-#include "error.h"
-#include "read/source_decoder.h"
-#include "read/splitter.h"
+#include "read/periods.h"
+#include "read/stops.h"
 
 /* A window has room for two sync periods of each source. */
-enum { BATCH = 256, FRAME = TL_FRAME_BYTES, WINDOW_PER_SOURCE = 10 << 10, MOST_WINDOW = 256 << 10 };
+enum { FRAME = TL_FRAME_BYTES, WINDOW_PER_SOURCE = 10 << 10, MOST_WINDOW = 256 << 10 };
 
-/* A pipe that has ended this soon is still all in memory. */
-enum { SHORT_PIPE = 1 << 20 };
+/* So much of a buffer is decoded to find a seam, and so much is searched for padding. */
+enum { MOST_DECODED = 256 << 10, MOST_SEARCHED = 256 << 20 };
+
+/* What each sign says for a seam, in rough bits. */
+enum {
+    TIME_GOES_BACK = 6,
+    ONLY_STOP = 6,
+    ONLY_CUT_STOP = 6,
+    FAULT = 3,
+    ODD_SPACING = 3,
+    USUAL_SPACING = -2,
+    FAULT_AFTER_PROOFS = 6,
+    RING_SIZE = 2,
+    ENDS_PADDED = -6,
+    JOIN_FOLLOWS_CODE = 2,
+    JOIN_USUAL_SPACING = 2,
+    JOIN_ODD_SPACING = -4,
+    JOIN_FAULT = -6,
+    JOIN_GOES_BACK = -100,
+    SUSPECTED = 7,
+    PROVEN = 8,
+};
 
 typedef struct survey {
+    tl_capture *capture;
     tl_buffer_entry *buffer;
-    tl_known_ids known;
-    size_t window;
-    uint8_t *bytes; /* This has room for two windows. */
-    uint64_t start; /* This is the offset of those that were read last. */
-    tl_split split;
-    const tl_source_entry *source;
-    /* These are the source's timestamps, syncs, starts and gaps in those bytes. */
-    TL_VECTOR(tl_element) events;
-    bool failed;
+    uint64_t length;
+    uint64_t window;
+    tl_periods periods;
+    tl_stops stops;
+
+    bool is_timed; /* Both ends have a time. */
+    uint64_t first_time;
+    bool ends_earlier;
+    bool ends_padded;
+    int join_bits;
 } survey;
 
-static void split_window(survey *self, uint64_t start, size_t size)
+typedef struct suspect {
+    int bits;
+    tl_part place;
+    bool goes_back;
+    bool is_restart;
+} suspect;
+
+/* An ETB's or ETF's size is a power of two, and an ETR's is a number of pages. */
+static bool has_ring_size(const survey *self)
 {
-    const tl_extent *extent = self->buffer->extents.items;
-    self->start = start ? start - start % FRAME + self->buffer->first_frame : 0;
-    /* A file that cannot be read is reported by the reading itself. */
-    ptrdiff_t got = tl_file_read(extent->file, extent->position + self->start, self->bytes,
-                                 (size_t)TL_MIN(size, extent->length - self->start));
-    tl_input input = {self->bytes, got < 0 ? 0 : (size_t)got, self->start, NULL, true};
-    if (self->buffer->buffer.framing == TL_FRAMING_NONE) {
-        self->split.pieces.count = 0;
-        self->failed |= !tl_vector_add(&self->split.pieces, (tl_piece){input, 0, TL_ID_UNKNOWN});
-        return;
-    }
-    tl_splitter *splitter = tl_splitter_new(self->buffer, &self->known);
-    self->failed |= !splitter || !tl_splitter_push(splitter, input, true, &self->split);
-    tl_splitter_free(splitter);
+    enum { LEAST_RING = 256, USUAL_UNIT = 1024 };
+    return self->length % USUAL_UNIT == 0 ||
+           (self->length >= LEAST_RING && !(self->length & (self->length - 1)));
 }
 
-/* Lists the events, or only up to the first timestamp. */
-static void list_events(survey *self, bool stops_at_time)
+static bool is_framed(const survey *self)
 {
-    const uint32_t wanted = 1U << TL_ELEMENT_TIMESTAMP | 1U << TL_ELEMENT_SYNC |
-                            1U << TL_ELEMENT_TRACE_ON | 1U << TL_ELEMENT_GAP |
-                            1U << TL_ELEMENT_UNTRACED;
-    tl_source_decoder *decoder = tl_source_decoder_new(self->source, TL_DECODE_OUTLINE);
-    tl_element batch[BATCH];
-    ptrdiff_t count = 0;
-    bool is_done = !decoder || self->failed;
-    self->events.count = 0;
-    for (size_t i = 0; !is_done && i < self->split.pieces.count; i++) {
-        tl_piece piece = self->split.pieces.items[i];
-        if (piece.id != self->source->source.id && !piece.input.last)
-            continue;
-        while (!is_done &&
-               (count = tl_source_decoder_read(decoder, &piece.input, batch, BATCH)) > 0)
-            for (const tl_element *at = batch; !is_done && at < batch + count; at++) {
-                if (wanted >> at->kind & 1)
-                    tl_vector_add(&self->events, *at);
-                is_done = stops_at_time && at->kind == TL_ELEMENT_TIMESTAMP;
-            }
-    }
-    self->failed |= !decoder || count == TL_ERROR_MEMORY || self->events.failed;
-    tl_source_decoder_free(decoder);
+    return self->buffer->buffer.framing != TL_FRAMING_NONE;
 }
 
-static bool is_damage(const tl_element *event)
+static uint64_t frame_before(const survey *self, uint64_t offset)
 {
-    return event->kind == TL_ELEMENT_GAP && event->gap.reason == TL_GAP_BAD_PACKET;
+    uint64_t phase = (offset + FRAME - self->buffer->first_frame) % FRAME;
+    return is_framed(self) ? offset - TL_MIN(offset, phase) : offset;
 }
 
-/* Gives the source's first or last time in the window, and returns whether it has one. */
-static bool find_time(survey *self, bool is_last, uint64_t *time)
+static uint64_t frame_after(const survey *self, uint64_t offset)
 {
-    list_events(self, !is_last);
-    size_t count = self->events.count;
-    while (count && self->events.items[count - 1].kind != TL_ELEMENT_TIMESTAMP)
-        count--;
-    if (count)
-        *time = self->events.items[count - 1].timestamp.value;
-    return count;
+    return is_framed(self) ? frame_before(self, offset + FRAME) : offset;
 }
 
-static uint64_t frame_start(const survey *self, uint64_t offset)
+static tl_part around(const survey *self, uint64_t offset)
 {
-    uint64_t first = self->start ? self->start : self->buffer->first_frame;
-    for (size_t i = 0; i < self->split.slips.count && self->split.slips.items[i].to <= offset; i++)
-        first = self->split.slips.items[i].to;
-    return self->buffer->buffer.framing == TL_FRAMING_NONE ? offset
-                                                           : offset - (offset - first) % FRAME;
+    return (tl_part){offset - TL_MIN(offset, self->window), offset + self->window};
 }
 
-/* A sink that stops pads its last frame. If a span has only one run of padding, this returns its
- * end, and otherwise 0. The older trace has the null ID as well, up to its own first ID. */
-static uint64_t find_padding(const survey *self, uint64_t from, uint64_t to)
+/* Code that disagrees with much of the trace is not what ran, and has no say. */
+static void read_with_code(survey *self, tl_part part)
 {
-    uint64_t end = 0;
-    uint64_t latest = 0;
-    bool is_zero = true;
-    for (size_t i = 0; i < self->split.pieces.count; i++) {
-        const tl_piece *piece = &self->split.pieces.items[i];
-        for (size_t k = 0; !piece->id && k < piece->input.left; k++) {
-            uint64_t offset = tl_input_offset(&piece->input, k);
-            if (offset < from || offset >= to)
-                continue;
-            if (latest && offset > latest + FRAME)
-                return 0;
-            latest = offset;
-            if (is_zero)
-                end = frame_start(self, offset) + (piece->input.next[k] ? 0 : FRAME);
-            is_zero &= !piece->input.next[k];
-        }
-    }
-    return end;
+    enum { MOST_FAULTS = 3 };
+    tl_periods *periods = &self->periods;
+    size_t faults = 0;
+    tl_periods_read(periods, part, true);
+    for (size_t i = 0; i < periods->list.count; i++)
+        faults += periods->list.items[i].fault != TL_NOWHERE;
+    if (faults > MOST_FAULTS && 4 * faults > periods->list.count)
+        tl_periods_read(periods, part, false);
 }
 
-/* Returns the offset in the window at which the trace that is older than `first_time` begins, or 0.
- * Where nothing marks it, it is the last place that is known to be before it. */
-static uint64_t locate(survey *self, uint64_t first_time)
+/* Finds the time of the first period on the second lap, and of the last on the first. */
+static void compare_ends(survey *self)
 {
-    uint64_t syncs[2] = {0, 0}; /* The latest is first. */
-    uint64_t sure = 0;
-    uint64_t time = 0;
-    bool is_sound = true;
-    bool has_run = false;
-    bool starts_at_sync = false;
-    list_events(self, false);
-    for (size_t i = 0; i < self->events.count; i++) {
-        const tl_element *event = &self->events.items[i];
-        if (event->kind == TL_ELEMENT_SYNC) {
-            syncs[1] = syncs[0];
-            syncs[0] = event->offset;
-            has_run = starts_at_sync = false;
-        }
-        starts_at_sync |= event->kind == TL_ELEMENT_TRACE_ON && !has_run;
-        has_run |= event->kind == TL_ELEMENT_UNTRACED;
-        is_sound &= !is_damage(event);
-        if (event->kind != TL_ELEMENT_TIMESTAMP)
-            continue;
-        if (event->timestamp.value < first_time && sure) {
-            uint64_t padded =
-                find_padding(self, TL_MIN(syncs[1] ? syncs[1] : sure, sure), event->offset);
-            return padded
-                       ? padded
-                       : frame_start(self, starts_at_sync && is_sound && syncs[0] > sure ? syncs[0]
-                                                                                         : sure);
-        }
-        is_sound = sure < syncs[0] || (is_sound && event->timestamp.value >= time);
-        time = event->timestamp.value;
-        sure = is_sound ? event->offset : sure;
-    }
-    return 0;
+    const tl_sync_period *last = NULL;
+    const tl_sync_period *next = NULL;
+    while ((next = tl_period_next_timed(&self->periods, next)) && next->time_offset < self->length)
+        last = next;
+    self->is_timed = last && next && next->from >= self->length;
+    self->first_time = self->is_timed ? next->time : 0;
+    self->ends_earlier = self->is_timed && tl_ticks_go_back(next->time, last->time);
 }
 
-static bool choose_source(survey *self, uint64_t *first_time)
+static void weigh_join(survey *self)
 {
-    bool is_split = false;
-    for (size_t i = 0; i < self->buffer->sources.count; i++) {
-        self->source = self->buffer->sources.items[i];
-        if (!self->source->decodes ||
-            !tl_source_has_trait(&self->source->source, TL_PROTOCOL_INSTRUCTIONS))
-            continue;
-        if (!is_split)
-            split_window(self, 0, self->window);
-        is_split = true;
-        if (find_time(self, false, first_time))
-            return true;
-    }
-    return false;
+    static const int spacings[] = {
+        [TL_SPACING_USUAL] = JOIN_USUAL_SPACING, [TL_SPACING_ODD] = JOIN_ODD_SPACING};
+    const tl_sync_period *outer = tl_period_before(&self->periods, self->length);
+    self->join_bits = self->is_timed && !self->ends_earlier ? JOIN_GOES_BACK : 0;
+    if (outer)
+        self->join_bits += spacings[tl_period_spacing(&self->periods, outer)] +
+                           (outer->fault != TL_NOWHERE ? JOIN_FAULT
+                            : outer->has_code          ? JOIN_FOLLOWS_CODE
+                                                       : 0);
 }
 
-static uint64_t find_seam(survey *self)
+/* A ring may have a sync point at its first byte by chance, but then the join holds. */
+static bool starts_anew(survey *self)
 {
-    uint64_t length = self->buffer->buffer.length;
+    if (!self->periods.laps_at_sync)
+        return false;
+    const tl_sync_period *outer = tl_period_before(&self->periods, self->length);
+    if (!outer || outer->ends_in_restart || self->ends_padded)
+        return true;
+    weigh_join(self);
+    return self->join_bits <= 0;
+}
+
+/* Returns the start of a window in which the time first falls below the buffer's first. */
+static uint64_t bisect(survey *self)
+{
     uint64_t low = 0;
-    uint64_t high = length - TL_MIN(length, self->window);
-    uint64_t first_time = 0;
-    uint64_t time = 0;
-    if (!choose_source(self, &first_time))
-        return 0;
-    split_window(self, high, self->window + FRAME);
-    if (!find_time(self, true, &time) || !tl_ticks_go_back(first_time, time))
-        return 0;
+    uint64_t high = self->length - self->window;
     while (high - low > self->window) {
         uint64_t middle = low + (high - low) / 2;
-        split_window(self, middle, self->window);
-        if (!find_time(self, false, &time))
-            return 0;
-        *(time < first_time ? &high : &low) = middle;
+        tl_periods_read(&self->periods, (tl_part){middle, middle + self->window}, false);
+        const tl_sync_period *timed = tl_period_next_timed(&self->periods, NULL);
+        if (!timed)
+            break;
+        *(timed->time < self->first_time ? &high : &low) = middle;
     }
-    split_window(self, low, 2 * self->window + FRAME);
-    return locate(self, first_time);
+    return low;
 }
 
-/* A recording says itself where its trace is broken, and a long pipe has no end to look at. */
-static bool may_have_seam(const tl_capture *capture, const tl_buffer_entry *buffer)
+static int weigh_stop(const survey *self, const tl_stop *stop)
 {
-    unsigned framing = buffer->buffer.framing;
-    return !capture->tasks && !buffer->trusts_frames && buffer->extents.count == 1 &&
-           (!buffer->extents.items->file->is_stream || buffer->buffer.length <= SHORT_PIPE) &&
-           buffer->buffer.length > 2 * FRAME &&
-           (framing == TL_FRAMING_FRAMES || framing == TL_FRAMING_NONE);
+    if (self->periods.first_slip < stop->offset)
+        return 0;
+    return (self->stops.count == 1 && !self->ends_padded ? ONLY_STOP : 0) +
+           (stop->is_cut && self->stops.cut_count == 1 ? ONLY_CUT_STOP : 0);
 }
 
-static bool break_at_seam(tl_buffer_entry *buffer)
+/* Pins a suspect to the best stop between two offsets, if there is one. */
+static void add_stop(const survey *self, suspect *own, tl_part part)
 {
-    survey self = {.buffer = buffer,
-                   .window = TL_MIN(buffer->sources.count * WINDOW_PER_SOURCE, MOST_WINDOW)};
-    tl_known_ids_list(&self.known, buffer);
-    self.bytes = malloc(2 * self.window + FRAME);
-    uint64_t seam = self.bytes ? find_seam(&self) : 0;
-    tl_extent older = buffer->extents.items[0];
-    older.position += seam;
-    older.offset = seam;
-    older.length -= seam;
-    if (seam && seam < buffer->buffer.length && tl_vector_add(&buffer->extents, older))
-        buffer->extents.items[0].length = buffer->seam = seam;
-    bool failed = !self.bytes || self.failed || buffer->extents.failed;
-    free(self.bytes);
-    tl_split_release(&self.split);
-    tl_vector_release(&self.events);
-    return !failed;
-}
-
-int tl_seams_find(tl_capture *capture)
-{
-    for (size_t i = 0; !capture->has_sought_seams && i < capture->buffers.count; i++) {
-        tl_buffer_entry *buffer = capture->buffers.items[i];
-        if (may_have_seam(capture, buffer) && !break_at_seam(buffer))
-            return tl_fail_memory(&capture->error);
+    int most = -1;
+    for (size_t i = 0; i < self->stops.count; i++) {
+        const tl_stop *stop = &self->stops.items[i];
+        uint64_t offset = stop->offset + (stop->offset <= part.from ? self->length : 0);
+        int bits = weigh_stop(self, stop);
+        if (offset > part.to || bits < most)
+            continue;
+        /* Of several flushes that are alike, any could be the last. */
+        own->place = (tl_part){bits > most ? offset : own->place.from, offset};
+        most = bits;
     }
-    capture->has_sought_seams = true;
-    return TL_OK;
+    own->bits += TL_MAX(most, 0);
+}
+
+static suspect weigh_period(const survey *self, const tl_sync_period *period)
+{
+    static const int spacings[] = {
+        [TL_SPACING_USUAL] = USUAL_SPACING, [TL_SPACING_ODD] = ODD_SPACING};
+    const tl_sync_period *later = tl_period_next_timed(&self->periods, period);
+    bool is_timed = period->has_time && later;
+    bool has_fault = period->fault != TL_NOWHERE;
+    suspect own = {.goes_back = is_timed && tl_ticks_go_back(period->time, later->time)};
+    /* A seam just after a sync point spoils that period's own time. */
+    uint64_t end = own.goes_back ? later->time_offset : period->to;
+    /* The packet that shows a fault may begin before the seam. */
+    uint64_t fault = has_fault ? frame_after(self, period->fault + FRAME) : TL_NOWHERE;
+    own.is_restart = own.goes_back && period->ends_in_restart && !has_fault;
+    own.place.to = TL_MIN(fault, frame_before(self, period->to));
+    own.place.from = own.is_restart ? own.place.to : frame_after(self, period->sure);
+    own.place.from = TL_MIN(own.place.from, own.place.to);
+
+    if (period->to >= self->length) {
+        /* The join lies in this period, and would explain all that is wrong with it. */
+        bool breaks_join = has_fault && period->fault >= self->length;
+        own.bits = breaks_join && period->lap_proofs >= 2 ? FAULT_AFTER_PROOFS : 0;
+        own.goes_back = false;
+        add_stop(self, &own, (tl_part){period->from, TL_MIN(end, TL_MAX(fault, self->length))});
+        return own;
+    }
+    add_stop(self, &own, (tl_part){period->from, end});
+    own.bits += self->join_bits + (own.goes_back ? TIME_GOES_BACK : 0) + (has_fault ? FAULT : 0) +
+                spacings[tl_period_spacing(&self->periods, period)];
+    return own;
+}
+
+/* Time that goes back outweighs all else, since then no other place can be the seam. */
+static suspect find_suspect(const survey *self)
+{
+    suspect best = {0};
+    if (!self->periods.list.count)
+        add_stop(self, &best, (tl_part){0, self->length});
+    for (size_t i = 0; i < self->periods.list.count; i++) {
+        const tl_sync_period *period = &self->periods.list.items[i];
+        if (period->from >= self->length || period->to == TL_NOWHERE)
+            break;
+        suspect own = weigh_period(self, period);
+        if (own.goes_back != best.goes_back ? own.goes_back : own.bits > best.bits)
+            best = own;
+    }
+    best.bits += (has_ring_size(self) ? RING_SIZE : 0) + (self->ends_padded ? ENDS_PADDED : 0);
+    return best;
+}
+
+/* Decodes all of a small buffer, and of a large one the likeliest part. */
+static void read_likeliest(survey *self)
+{
+    tl_part all = {0, self->length};
+    tl_part part = {0, self->length + self->window};
+    bool searches = !self->is_timed && self->length <= MOST_SEARCHED && has_ring_size(self);
+    if (self->length <= MOST_DECODED || searches)
+        tl_stops_find(self->capture, self->buffer, all, &self->stops);
+    if (self->length <= MOST_DECODED) {
+        read_with_code(self, part);
+        return;
+    }
+    part = around(self, self->length);
+    if (self->ends_earlier) {
+        part.from = bisect(self);
+        part.to = part.from + 3 * self->window;
+    }
+    for (size_t i = 0; i < self->stops.count; i++)
+        if (self->stops.items[i].is_cut || self->stops.count == 1)
+            part = around(self, self->stops.items[i].offset);
+    if (!searches)
+        tl_stops_find(self->capture, self->buffer,
+                      self->ends_earlier ? part : (tl_part){part.from, self->length}, &self->stops);
+    if (!searches && !self->ends_earlier && !self->stops.count)
+        tl_stops_find(self->capture, self->buffer, (tl_part){0, self->window}, &self->stops);
+    read_with_code(self, part);
+}
+
+/* Returns the offset of a stop after which the bytes are not of the same run, or 0. */
+static uint64_t find_stale(survey *self)
+{
+    if (!has_ring_size(self) || self->length > MOST_SEARCHED)
+        return 0;
+    tl_stops_find(self->capture, self->buffer, (tl_part){0, self->length}, &self->stops);
+    const tl_stop *stop = self->stops.items;
+    if (!self->stops.count || !stop->is_cut)
+        return 0;
+    tl_part part = around(self, stop->offset);
+    tl_periods_read(&self->periods, (tl_part){part.from, stop->offset}, false);
+    return self->periods.first_slip == TL_NOWHERE ? stop->offset : 0;
+}
+
+/* Whether it looks like a dump of a whole ring, and nothing vouches for its order. */
+static bool is_in_doubt(const survey *self)
+{
+    const tl_periods *periods = &self->periods;
+    bool has_code = periods->list.count > 2 && periods->list.items->has_code;
+    return has_ring_size(self) && !self->buffer->first_frame && periods->source &&
+           !self->ends_padded && !self->is_timed && self->join_bits >= 0 &&
+           !(has_code && self->length <= MOST_DECODED) && !strcmp(self->capture->format, "raw");
+}
+
+static tl_seam find_seam(survey *self)
+{
+    tl_part join = around(self, self->length);
+    tl_stops_find(self->capture, self->buffer, (tl_part){join.from, self->length}, &self->stops);
+    self->ends_padded = self->stops.ends_padded;
+    self->stops.count = 0;
+    tl_periods_read(&self->periods, join, false);
+    compare_ends(self);
+    tl_seam seam = {.starts_anew = starts_anew(self)};
+    if (seam.starts_anew && (seam.place.from = seam.place.to = find_stale(self))) {
+        seam.kind = TL_SEAM_STALE;
+        return seam;
+    }
+    bool can_wrap = !seam.starts_anew && (!is_framed(self) || self->length % FRAME == 0);
+    if (!self->ends_earlier && (!can_wrap || self->ends_padded))
+        return seam;
+
+    read_with_code(self, join);
+    weigh_join(self);
+    read_likeliest(self);
+    suspect best = find_suspect(self);
+    bool is_inside = best.place.from >= self->length || best.place.to < self->length;
+    seam.place = (tl_part){best.place.from % self->length, best.place.to % self->length};
+    if (can_wrap && best.bits >= PROVEN && !best.is_restart && is_inside && seam.place.to)
+        seam.kind = TL_SEAM_WRAP;
+    else if (best.goes_back)
+        seam.kind = TL_SEAM_RESTART;
+    else if (can_wrap && (best.bits >= SUSPECTED || is_in_doubt(self)))
+        seam.kind = TL_SEAM_UNKNOWN;
+    return seam;
+}
+
+tl_seam tl_seam_find(tl_capture *capture, tl_buffer_entry *buffer)
+{
+    uint64_t length = buffer->buffer.length;
+    uint64_t window = TL_MIN(buffer->sources.count * WINDOW_PER_SOURCE, MOST_WINDOW);
+    survey self = {capture, buffer, length, TL_MIN(window, length), .periods = {capture, buffer}};
+    tl_seam seam = window && length > 2 * FRAME ? find_seam(&self) : (tl_seam){0};
+    tl_periods_release(&self.periods);
+    return seam;
 }

@@ -87,18 +87,18 @@ static int by_offset(const void *one, const void *other)
     return TL_COMPARE(((const tl_time_mark *)one)->offset, ((const tl_time_mark *)other)->offset);
 }
 
-/* In a buffer that has wrapped, the older trace follows the seam and ends before the first time. */
-static bool rises(const tl_time_mark *marks, size_t count, uint64_t seam)
+/* Where a buffer has a restart, the trace that follows it ends before the first time. */
+static bool rises(const tl_time_mark *marks, size_t count, uint64_t restart)
 {
     size_t falls = 0;
     for (size_t i = 1; i < count; i++) {
         if (marks[i].time >= marks[i - 1].time)
             continue;
-        if (marks[i - 1].offset >= seam || marks[i].offset < seam)
+        if (marks[i - 1].offset >= restart || marks[i].offset < restart)
             return false;
         falls++;
     }
-    return seam ? falls && marks[count - 1].time <= marks->time : true;
+    return restart ? falls && marks[count - 1].time <= marks->time : true;
 }
 
 static int sample_buffer(tl_capture *capture, tl_buffer_entry *buffer)
@@ -121,7 +121,7 @@ static int sample_buffer(tl_capture *capture, tl_buffer_entry *buffer)
             status = tl_fail_memory(&capture->error);
         tl_vector_sort(&times->marks, by_offset);
         if (status || prober.results.items[i].is_wanted ||
-            !rises(times->marks.items, times->marks.count, buffer->seam))
+            !rises(times->marks.items, times->marks.count, buffer->restart))
             tl_vector_release(&times->marks);
     }
     tl_prober_release(&prober);
@@ -208,7 +208,7 @@ static int refine(tl_prober *prober, size_t place)
             status = divide(prober, place, i);
             has_divided = true;
         }
-        if (!rises(times->marks.items, times->marks.count, prober->buffer->seam))
+        if (!rises(times->marks.items, times->marks.count, prober->buffer->restart))
             tl_vector_release(&times->marks);
     }
     return status;

@@ -1,34 +1,10 @@
 #include "formats/raw/forms.h"
 
 #include "array.h"
-#include "bytes.h"
 
 #include <regex.h>
 
 enum { EXAMINED = 32 << 10, MOST_LINES = 200, LONGEST_LINE = 256, ENOUGH_LINES = 16 };
-
-/* A Micro Trace Buffer's packet is the source and the destination of a branch. The core runs on
- * from each destination to the next source, and some branches go back. */
-static bool is_mtb(tl_bytes head)
-{
-    enum { PACKET = 8, LONGEST_RUN = 2048, LEAST_JOINS = 3, ENOUGH_JOINS = 32 };
-    static const uint32_t exception_returns = 0xffffff00;
-    size_t joins = 0;
-    size_t breaks = 0;
-    size_t backward = 0;
-    for (size_t at = PACKET; at + PACKET <= head.size && joins < ENOUGH_JOINS; at += PACKET) {
-        uint32_t from = tl_load32(head.start + at - 4) & ~1U;
-        uint32_t source = tl_load32(head.start + at) & ~1U;
-        uint32_t destination = tl_load32(head.start + at + 4) & ~1U;
-        if (source == destination || source >= exception_returns)
-            continue;
-        bool is_joined = source - from < LONGEST_RUN && source > UINT8_MAX;
-        joins += is_joined;
-        breaks += !is_joined;
-        backward += is_joined && destination < source && destination > UINT8_MAX;
-    }
-    return joins >= LEAST_JOINS && 6 * breaks <= joins + 3 && 16 * backward >= joins;
-}
 
 #define HEX "[0-9a-f]"
 #define BYTES "(" HEX "{2})+"
@@ -63,8 +39,6 @@ static const tl_form forms[] = {
      .line = "^(-?[0-9]+\\.[0-9]+,[^,]*,(error)?,(error)?$|\"?async serial[^,]*,)"},
     {"the text of sigrok's UART decoder, which is not read", "convert_sigrok",
      .line = "^([0-9]+-[0-9]+ )?uart(-[0-9]+)?: "},
-    {"a Micro Trace Buffer, which is not read", "list_branches", .recognise = is_mtb,
-     .is_weakly_marked = true},
 };
 
 /* Copies the next line with no space around it, and moves `rest` past it. */
@@ -125,9 +99,7 @@ const tl_form *tl_form_find(tl_bytes head)
     head = tl_bytes_head(head, EXAMINED);
     tl_bytes text = as_text(head);
     for (const tl_form *form = forms; form < forms + TL_COUNT(forms); form++)
-        if (form->signature ? has_signature(head, form)
-            : form->line    ? text.size && has_lines(text, form->line)
-                            : form->recognise(head))
+        if (form->signature ? has_signature(head, form) : text.size && has_lines(text, form->line))
             return form;
     return NULL;
 }

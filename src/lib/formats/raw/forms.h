@@ -4,15 +4,13 @@
 
 #include "detect/sample.h"
 
-/* A form is known by one of `signature`, `line` and `recognise`. */
+/* A form is known by either `signature` or `line`. */
 typedef struct tl_form {
     const char *name; /* This completes "the file is". */
     const char *remedy;
     const char *signature;
     size_t signature_place;
     const char *line; /* Most lines match this extended regular expression, in either case. */
-    bool (*recognise)(tl_bytes head);
-    bool is_weakly_marked; /* Raw trace could pass for it. */
 } tl_form;
 
 /* Returns the form of a file that starts with these bytes, or NULL. */

@@ -3,12 +3,13 @@
 #include "detect/candidates.h"
 #include "error.h"
 #include "formats/raw/forms.h"
+#include "formats/raw/mtb.h"
 #include "formats/raw/sources.h"
 #include "formats/raw/survey.h"
 
 #include <inttypes.h>
 
-/* Raw trace that fits this well outweighs a weakly marked form. */
+/* Trace that fits this well outweighs pairs of addresses that the code does not bear out. */
 static const double good_share = 0.9;
 
 typedef struct loader {
@@ -129,8 +130,7 @@ static void add_extent(loader *self, tl_buffer_entry *buffer, const tl_opening *
 {
     const tl_identity *identity = &self->found->identities[0];
     tl_file *file = opening->file;
-    bool is_guessed =
-        self->found->is_trace && identity->guess.protocol && !self->sources->specs.count;
+    bool is_guessed = self->found->is_trace && identity->guess.protocol && !self->sources->specs.count && !self->capture->options.write_pointer;
     uint64_t start =
         is_guessed ? tl_raw_skip_junk(opening, identity, &self->capture->pool.failed) : 0;
     buffer->buffer.length = buffer->buffer.outside_lost = start;
@@ -154,11 +154,11 @@ static void add_buffer(loader *self, const tl_opening *opening)
         return;
     add_extent(self, buffer, opening);
     self->sources->buffer = buffer;
-    place_code(self);
     state_layout(capture, self->found, &opening->framing);
     add_sources(self);
     buffer->first_frame = layout.offset;
     buffer->trusts_frames = opening->has_made_frames;
+    buffer->may_wrap = true;
     buffer->find_source = tl_raw_find_source;
     buffer->finder = self->sources;
 }
@@ -191,10 +191,40 @@ static int refuse(const loader *self, const tl_file *file, uint64_t searched, tl
     return tl_suggest(error, "state_anyway", TL_ERROR_FORMAT);
 }
 
+/* Looking for an MTB reads all of the head, which a long trace of another kind is spared. */
+static bool may_be_mtb(const loader *self, const tl_opening *opening, bool fits_well)
+{
+    enum { SHORT_FILE = 64 << 10 };
+    const tl_framing_request *request = &opening->framing;
+    return !self->sources->specs.count &&
+           (!request->has_framing || request->layout.framing == TL_FRAMING_NONE) &&
+           (!fits_well || (self->found->layout.framing == TL_FRAMING_NONE && opening->file->size <= SHORT_FILE));
+}
+
+static int add_trace(loader *self, const tl_opening *opening, uint64_t searched, tl_error *error)
+{
+    const tl_explanation *found = self->found;
+    bool fits_well = found->is_trace && found->share > good_share;
+    bool is_stated = tl_raw_mtb_spec(self->sources);
+    tl_raw_mtb mtb = {0};
+    int status = TL_OK;
+    place_code(self);
+    if (is_stated || may_be_mtb(self, opening, fits_well))
+        mtb = tl_raw_mtb_find(self->sources, opening->head);
+    if (is_stated || (fits_well ? mtb.span.is_proven : mtb.span.is_likely))
+        status = tl_raw_mtb_load(self->sources, &mtb, opening->file, error);
+    else if (!found->is_trace && !self->sources->specs.count && opening->head.size)
+        status = refuse(self, opening->file, searched, error);
+    else
+        add_buffer(self, opening);
+    tl_raw_mtb_release(&mtb);
+    return status;
+}
+
 static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
 {
     const tl_form *form = tl_form_find(opening->head);
-    if (form && !form->is_weakly_marked)
+    if (form)
         return refuse_form(form, opening->file->path, error);
     tl_error problem;
     error = error ? error : &problem;
@@ -203,16 +233,9 @@ static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
         return error->status;
 
     uint64_t searched;
-    tl_explanation *found = tl_raw_survey(opening, &searched);
-    int status = TL_OK;
-    if (!(self.found = found))
-        status = tl_fail_memory(error);
-    else if (form && !(found->is_trace && found->share > good_share))
-        status = refuse_form(form, opening->file->path, error);
-    else if (!found->is_trace && !self.sources->specs.count && opening->head.size)
-        status = refuse(&self, opening->file, searched, error);
-    else
-        add_buffer(&self, opening);
+    tl_explanation *found = tl_raw_survey(opening, capture->options.write_pointer, &searched);
+    self.found = found;
+    int status = found ? add_trace(&self, opening, searched, error) : tl_fail_memory(error);
     tl_explanation_free(found);
     return status;
 }
@@ -220,7 +243,7 @@ static int load(tl_capture *capture, const tl_opening *opening, tl_error *error)
 bool tl_raw_can_decide(const tl_capture *capture, const tl_opening *opening)
 {
     const tl_form *form = tl_form_find(opening->head);
-    if (form && !form->is_weakly_marked)
+    if (form)
         return true;
     const char *const *specs = capture->options.sources;
     const tl_framing_request *request = &opening->framing;

@@ -66,7 +66,7 @@ static bool is_fully_stated(const tl_spec *spec, unsigned id)
            (spec->has_id || !id);
 }
 
-static tl_source_entry *add_settled(tl_raw_sources *self, unsigned id, const tl_verdict *verdict,
+tl_source_entry *tl_raw_add_settled(tl_raw_sources *self, unsigned id, const tl_verdict *verdict,
                                     tl_spec *spec)
 {
     tl_capture *capture = self->capture;
@@ -109,7 +109,7 @@ tl_source_entry *tl_raw_add_source(tl_raw_sources *self, unsigned id, const tl_i
     tl_verdict verdict =
         spec ? tl_guess_settings(&spec->guess, &self->base, tl_identity_bytes(identity, bytes))
              : tl_identity_settle(identity, &self->base, bytes);
-    return add_settled(self, id, &verdict, spec);
+    return tl_raw_add_settled(self, id, &verdict, spec);
 }
 
 static bool has_kin(const tl_buffer_entry *buffer, const tl_protocol *protocol)

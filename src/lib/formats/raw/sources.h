@@ -33,6 +33,10 @@ tl_spec *tl_raw_spec_like(const tl_raw_sources *self, const tl_protocol *protoco
 tl_source_entry *tl_raw_add_source(tl_raw_sources *self, unsigned id, const tl_identity *identity,
                                    tl_bytes bytes, tl_spec *spec);
 
+/* The same, for a source whose protocol and registers are settled. */
+tl_source_entry *tl_raw_add_settled(tl_raw_sources *self, unsigned id, const tl_verdict *verdict,
+                                    tl_spec *spec);
+
 /* Judges the first bytes of an ID that has no source, and adds one if they are trace. `sources` is
  * a tl_raw_sources, and `is_all` says that no more bytes will come. */
 tl_source_entry *tl_raw_find_source(void *sources, unsigned id, const uint8_t *bytes, size_t size,

@@ -11,7 +11,8 @@ enum { ID_MASK = 0x7f };
 static bool set(tl_spec *spec, const char *name, uint64_t value)
 {
     tl_guess *guess = &spec->guess;
-    bool known = tl_name_is(name, guess->protocol->id_register) ||
+    const char *id_register = guess->protocol->id_register;
+    bool known = (id_register && tl_name_is(name, id_register)) ||
                  (tl_name_is(name, "id") && value <= ID_MASK);
     if (known) {
         spec->has_id = true;

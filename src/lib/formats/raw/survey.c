@@ -51,11 +51,28 @@ static tl_explanation *search(const tl_opening *opening, tl_explanation *best, u
     return best;
 }
 
-tl_explanation *tl_raw_survey(const tl_opening *opening, uint64_t *searched)
+/* A small ring may have its only sync packet across its end. Its frames keep their phase. */
+static tl_explanation *explain_ring(const tl_opening *opening, size_t pointer)
+{
+    tl_bytes head = opening->head;
+    size_t newer = pointer - pointer % TL_FRAME_BYTES;
+    uint8_t *bytes = malloc(head.size);
+    if (!bytes)
+        return NULL;
+    memcpy(bytes, head.start + newer, head.size - newer);
+    memcpy(bytes + head.size - newer, head.start, newer);
+    tl_explanation *found = tl_explain(&(tl_windows){{{bytes, head.size}}, 1}, &opening->framing);
+    free(bytes);
+    return found;
+}
+
+tl_explanation *tl_raw_survey(const tl_opening *opening, const uint64_t *write_pointer, uint64_t *searched)
 {
     tl_file *file = opening->file;
     tl_windows windows = {{opening->head}, 1};
     *searched = opening->head.size;
+    if (write_pointer && *write_pointer < file->size && file->size == opening->head.size && file->size % TL_FRAME_BYTES == 0)
+        return explain_ring(opening, (size_t)*write_pointer);
     if (file->is_stream || opening->head.size < TL_HEAD_BYTES || file->size <= opening->head.size)
         return tl_explain(&windows, &opening->framing);
     uint8_t *room = malloc(TL_HEAD_BYTES + WINDOW);

@@ -155,6 +155,7 @@ static void add_buffer(snapshot *self, const tl_ini_section *section)
     if (!buffer)
         return;
     pairing_vector pairings = {0};
+    buffer->may_wrap = true;
     add_files(self, buffer, files);
     add_sources(self, buffer, &pairings);
     add_dumps(self, &pairings);

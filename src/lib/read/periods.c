@@ -1,0 +1,294 @@
+#include "read/periods.h"
+
+#include "detect/candidates.h"
+#include "read/splitter.h"
+
+enum { BATCH = 256, FRAME = TL_FRAME_BYTES, MOST_CALLS = 16 };
+
+/* This holds the packets after a sync packet that say where execution is. */
+enum { OVERRUN = 64 };
+
+/* A file that cannot be read is reported by the reading itself. */
+static bool read_laps(tl_periods *self, tl_part part)
+{
+    const tl_buffer *buffer = &self->buffer->buffer;
+    self->saved.count = 0;
+    if (!tl_vector_reserve(&self->saved, (size_t)(part.to - part.from)))
+        return false;
+    for (ptrdiff_t got = 1; got > 0 && part.from < part.to; part.from += (uint64_t)got) {
+        uint64_t offset = part.from % buffer->length;
+        got = tl_capture_read_bytes(self->capture, buffer, offset,
+                                    self->saved.items + self->saved.count,
+                                    (size_t)TL_MIN(part.to - part.from, buffer->length - offset));
+        self->saved.count += (size_t)TL_MAX(got, 0);
+    }
+    return true;
+}
+
+static bool split(tl_periods *self)
+{
+    tl_input input = {self->saved.items, self->saved.count, self->start, NULL, true};
+    self->split.pieces.count = self->split.slips.count = 0;
+    if (self->buffer->buffer.framing == TL_FRAMING_NONE)
+        return tl_vector_add(&self->split.pieces, (tl_piece){input, 0, TL_ID_UNKNOWN});
+    tl_known_ids_list(&self->known, self->buffer);
+    tl_splitter *splitter = tl_splitter_new(self->buffer, &self->known);
+    bool is_split = splitter && tl_splitter_push(splitter, input, true, &self->split);
+    tl_splitter_free(splitter);
+    return is_split;
+}
+
+static bool owns(const tl_periods *self, const tl_source_entry *source, const tl_piece *piece)
+{
+    return self->buffer->buffer.framing == TL_FRAMING_NONE || piece->id == source->source.id;
+}
+
+static tl_bytes sync_of(const tl_source_entry *source)
+{
+    return tl_candidate_of(source->options.protocol)->rules->sync;
+}
+
+static void choose_source(tl_periods *self)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < self->buffer->sources.count; i++) {
+        const tl_source_entry *source = self->buffer->sources.items[i];
+        size_t size = 0;
+        for (size_t k = 0; k < self->split.pieces.count; k++)
+            if (owns(self, source, &self->split.pieces.items[k]))
+                size += self->split.pieces.items[k].input.left;
+        if (size > most && source->decodes && sync_of(source).size &&
+            tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS)) {
+            most = size;
+            self->source = source;
+        }
+    }
+}
+
+static bool gather(tl_periods *self)
+{
+    self->bytes.count = self->places.count = 0;
+    if (!tl_vector_reserve(&self->bytes, self->saved.count) ||
+        !tl_vector_reserve(&self->places, self->saved.count))
+        return false;
+    for (size_t i = 0; i < self->split.pieces.count; i++) {
+        const tl_piece *piece = &self->split.pieces.items[i];
+        for (size_t k = 0; owns(self, self->source, piece) && k < piece->input.left; k++) {
+            self->bytes.items[self->bytes.count++] = piece->input.next[k];
+            self->places.items[self->places.count++] =
+                (uint32_t)(tl_input_offset(&piece->input, k) - self->start);
+        }
+    }
+    return true;
+}
+
+/* Trace that has been joined to other trace often disagrees with the code only some way on. But a
+ * return that goes back to its call shows that nothing between the two was lost. */
+typedef struct inspection {
+    tl_sync_period period;
+    uint64_t lap;
+    uint64_t calls[MOST_CALLS];
+    size_t depth;
+    bool has_returned;
+    bool is_astray;
+    uint64_t latest_time;
+} inspection;
+
+static void prove(inspection *self, uint64_t offset)
+{
+    if (self->is_astray || self->period.fault != TL_NOWHERE)
+        return;
+    self->period.sure = offset;
+    self->period.lap_proofs += offset >= self->lap;
+}
+
+static void follow_calls(inspection *self, const tl_element *element)
+{
+    const tl_range *range = &element->range;
+    if (self->has_returned && self->depth && self->calls[--self->depth] == range->start)
+        prove(self, element->offset - 1);
+    else if (self->has_returned && self->depth)
+        self->is_astray = true;
+    bool is_taken = range->flags & TL_RANGE_TAKEN;
+    self->has_returned = is_taken && range->flags & TL_INSTRUCTION_RETURN;
+    if (!is_taken || !(range->flags & TL_INSTRUCTION_CALL))
+        return;
+    self->depth %= MOST_CALLS;
+    self->calls[self->depth++] = range->end;
+}
+
+static bool is_fault(const tl_element *element)
+{
+    if (element->kind == TL_ELEMENT_RANGE)
+        return element->range.flags & TL_RANGE_DOUBTFUL;
+    if (element->kind == TL_ELEMENT_CONTEXT)
+        return element->context.flags & TL_CONTEXT_DOUBTFUL;
+    unsigned reason = element->kind == TL_ELEMENT_GAP ? element->gap.reason : 0;
+    return reason == TL_GAP_WRONG_CODE ||
+           (reason >= TL_GAP_BAD_PACKET && reason <= TL_GAP_EMPTY_RETURN_STACK);
+}
+
+/* A later timestamp has only its low bits, so one that goes back is a fault. */
+static bool take_time(inspection *self, const tl_element *element)
+{
+    tl_sync_period *period = &self->period;
+    bool goes_back =
+        period->has_time && tl_ticks_go_back(self->latest_time, element->timestamp.value);
+    self->latest_time = element->timestamp.value;
+    if (!period->has_time && period->fault == TL_NOWHERE) {
+        period->has_time = true;
+        period->time = self->latest_time;
+        period->time_offset = element->offset;
+    }
+    return goes_back;
+}
+
+/* Returns whether more elements are wanted. */
+static bool inspect(inspection *self, const tl_element *element)
+{
+    tl_sync_period *period = &self->period;
+    unsigned kind = element->kind;
+    bool is_own = element->offset < period->to;
+    if (!is_own && kind != TL_ELEMENT_CONTEXT) {
+        period->ends_in_restart |= kind == TL_ELEMENT_TRACE_ON;
+        return kind != TL_ELEMENT_RANGE && kind != TL_ELEMENT_UNTRACED && kind != TL_ELEMENT_GAP;
+    }
+    if (is_fault(element) || (kind == TL_ELEMENT_TIMESTAMP && take_time(self, element)))
+        period->fault = TL_MIN(period->fault, element->offset);
+    if (kind == TL_ELEMENT_RANGE) {
+        period->has_code = true;
+        follow_calls(self, element);
+    } else if (kind == TL_ELEMENT_GAP || kind == TL_ELEMENT_TRACE_ON ||
+               kind == TL_ELEMENT_EXCEPTION || kind == TL_ELEMENT_EXCEPTION_RETURN) {
+        self->depth = 0;
+    }
+    return period->fault == TL_NOWHERE;
+}
+
+static uint64_t offset_at(const tl_periods *self, size_t index)
+{
+    return index < self->places.count ? self->start + self->places.items[index] : TL_NOWHERE;
+}
+
+static tl_sync_period decode(const tl_periods *self, tl_decoder *decoder, size_t first, size_t end)
+{
+    uint64_t from = offset_at(self, first);
+    inspection found = {{from, offset_at(self, end), end - first, .sure = from, TL_NOWHERE},
+                        .lap = self->buffer->buffer.length};
+    tl_input input = {self->bytes.items + first, TL_MIN(end + OVERRUN, self->bytes.count) - first,
+                      self->start, self->places.items + first, false};
+    tl_element batch[BATCH];
+    tl_decoder_reset(decoder);
+    for (ptrdiff_t count; (count = tl_decoder_read(decoder, &input, batch, BATCH));) {
+        self->capture->pool.failed |= count == TL_ERROR_MEMORY;
+        if (count < 0)
+            break;
+        for (const tl_element *at = batch; at < batch + count; at++)
+            if (!inspect(&found, at))
+                return found.period;
+    }
+    return found.period;
+}
+
+static size_t find_sync(const tl_periods *self, size_t from)
+{
+    tl_bytes rest = tl_bytes_after((tl_bytes){self->bytes.items, self->bytes.count}, from);
+    return self->bytes.count - rest.size + tl_bytes_find(rest, sync_of(self->source));
+}
+
+static bool laps_at_sync(const tl_periods *self)
+{
+    size_t first;
+    TL_COUNT_WHILE(first, self->places.count, i, offset_at(self, i) < self->buffer->buffer.length);
+    size_t sync = find_sync(self, first);
+    return sync < self->bytes.count &&
+           tl_count_zeros(self->bytes.items + first, sync - first) == sync - first;
+}
+
+static bool list_periods(tl_periods *self, bool uses_code)
+{
+    tl_decoder_options options = self->source->options;
+    options.flags |= uses_code ? TL_DECODE_CHECK_PATH : TL_DECODE_OUTLINE;
+    options.image = uses_code ? options.image : NULL;
+    tl_decoder *decoder = tl_decoder_new(&options, NULL);
+    for (size_t first = find_sync(self, 0), end; decoder && first < self->bytes.count; first = end) {
+        end = find_sync(self, first + sync_of(self->source).size);
+        tl_vector_add(&self->list, decode(self, decoder, first, end));
+    }
+    tl_decoder_free(decoder);
+    self->laps_at_sync = laps_at_sync(self);
+    return decoder && !self->list.failed;
+}
+
+void tl_periods_read(tl_periods *self, tl_part part, bool uses_code)
+{
+    self->list.count = 0;
+    self->laps_at_sync = false;
+    self->first_slip = TL_NOWHERE;
+    self->start = part.from =
+        part.from < FRAME ? 0 : part.from - part.from % FRAME + self->buffer->first_frame;
+    if (part.from >= part.to)
+        return;
+    bool has_memory = read_laps(self, part) && split(self);
+    if (has_memory && self->split.slips.count)
+        self->first_slip = self->split.slips.items->from;
+    if (has_memory && !self->source)
+        choose_source(self);
+    if (has_memory && self->source)
+        has_memory = gather(self) && list_periods(self, uses_code);
+    self->capture->pool.failed |= !has_memory;
+}
+
+void tl_periods_release(tl_periods *self)
+{
+    tl_split_release(&self->split);
+    tl_vector_release(&self->list);
+    tl_vector_release(&self->saved);
+    tl_vector_release(&self->bytes);
+    tl_vector_release(&self->places);
+}
+
+const tl_sync_period *tl_period_before(const tl_periods *self, uint64_t offset)
+{
+    size_t count;
+    TL_COUNT_WHILE(count, self->list.count, i, self->list.items[i].from < offset);
+    return count ? &self->list.items[count - 1] : NULL;
+}
+
+const tl_sync_period *tl_period_next_timed(const tl_periods *self, const tl_sync_period *period)
+{
+    for (size_t i = period ? (size_t)(period - self->list.items) + 1 : 0; i < self->list.count; i++)
+        if (self->list.items[i].has_time)
+            return &self->list.items[i];
+    return NULL;
+}
+
+/* A trace unit finishes its packet first, and may have to wait for room. */
+static bool is_as_long(const tl_sync_period *one, const tl_sync_period *other)
+{
+    enum { LEAST_SLACK = 24, SLACK_SHARE = 32 };
+    return TL_MAX(one->bytes, other->bytes) - TL_MIN(one->bytes, other->bytes) <=
+           TL_MAX(other->bytes / SLACK_SHARE, LEAST_SLACK);
+}
+
+tl_spacing tl_period_spacing(const tl_periods *self, const tl_sync_period *period)
+{
+    enum { NEIGHBOURS = 8 };
+    const tl_sync_period *all = self->list.items;
+    size_t place = (size_t)(period - all);
+    size_t first = place - TL_MIN(place, NEIGHBOURS);
+    size_t end = TL_MIN(place + NEIGHBOURS + 1, self->list.count - 1);
+    /* On the second lap, the same periods come again. */
+    while (end > place + 1 && all[end - 1].from >= all[first].from + self->buffer->buffer.length)
+        end--;
+    for (size_t i = first; i < end && period->to != TL_NOWHERE; i++) {
+        size_t alike = 0;
+        for (size_t k = first; k < end; k++)
+            alike += is_as_long(&all[k], &all[i]);
+        /* One period besides this one may be the broken one. */
+        size_t others = end - first - alike - !is_as_long(period, &all[i]);
+        if (alike >= 2 && others <= 1)
+            return is_as_long(period, &all[i]) ? TL_SPACING_USUAL : TL_SPACING_ODD;
+    }
+    return TL_SPACING_UNKNOWN;
+}

@@ -1,0 +1,59 @@
+/* A close look at a part of a buffer, which may run past its end and on from its start. The busiest
+ * source of instruction trace is divided at its sync points, and each period is decoded by itself.
+ */
+#ifndef TRACELOOM_READ_PERIODS_H
+#define TRACELOOM_READ_PERIODS_H
+
+#include "read/split.h"
+
+#define TL_NOWHERE UINT64_MAX
+
+/* Offsets past the buffer's length are those of its second lap. */
+typedef struct tl_sync_period {
+    uint64_t from;
+    uint64_t to;    /* This is the next sync point, or TL_NOWHERE if the part has none. */
+    size_t bytes;   /* This counts the source's own. */
+    uint64_t sure;  /* The trace is surely unbroken from `from` to here. */
+    uint64_t fault; /* It first has a bad packet or disagrees with the code here, or TL_NOWHERE. */
+    unsigned lap_proofs; /* So many returns on the second lap go back to their calls. */
+    bool has_code;
+    bool ends_in_restart; /* Tracing is switched on at the next sync point. */
+    bool has_time;        /* The next two are of its first timestamp, which has all its bits. */
+    uint64_t time;
+    uint64_t time_offset;
+} tl_sync_period;
+
+/* It starts zeroed but for the first two, and can serve again. */
+typedef struct tl_periods {
+    tl_capture *capture;
+    tl_buffer_entry *buffer;
+    const tl_source_entry *source; /* The first part with any instruction trace chooses this. */
+    TL_VECTOR(tl_sync_period) list;
+    bool laps_at_sync;   /* The source's first bytes on the second lap are a sync point. */
+    uint64_t first_slip; /* The frames are out of step from here on, or TL_NOWHERE. */
+
+    tl_known_ids known;
+    tl_split split;
+    TL_VECTOR(uint8_t) saved;
+    TL_VECTOR(uint8_t) bytes; /* These two are the source's, with their offsets from `start`. */
+    TL_VECTOR(uint32_t) places;
+    uint64_t start;
+} tl_periods;
+
+/* Replaces the list. Lack of memory is noted in the capture's pool. */
+void tl_periods_read(tl_periods *periods, tl_part part, bool uses_code);
+void tl_periods_release(tl_periods *periods);
+
+/* Returns the period that has the byte before an offset, or NULL. */
+const tl_sync_period *tl_period_before(const tl_periods *periods, uint64_t offset);
+
+/* Returns the first period after this one that has a time, or NULL. NULL gives the first of all. */
+const tl_sync_period *tl_period_next_timed(const tl_periods *periods, const tl_sync_period *period);
+
+typedef enum tl_spacing { TL_SPACING_UNKNOWN, TL_SPACING_USUAL, TL_SPACING_ODD } tl_spacing;
+
+/* Most trace units send a sync packet every so many bytes. This says whether a period is as long as
+ * the others. */
+tl_spacing tl_period_spacing(const tl_periods *periods, const tl_sync_period *period);
+
+#endif
