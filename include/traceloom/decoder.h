@@ -40,6 +40,9 @@ enum {
     /* Let a TL_ELEMENT_SEGMENTS stand for ranges and the times among them. Which ranges are given
      * so is unspecified. */
     TL_DECODE_SEGMENTS = 1 << 6,
+    /* The consumer only adds up. Segments may then also leave out the cycle counts among their
+     * ranges, and give those ranges inexact offsets. ETMv3 has segments only with this. */
+    TL_DECODE_TOTALS = 1 << 7,
 };
 
 /* Only the protocol, its data and the image need outlive the call that takes these. */

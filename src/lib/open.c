@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "health/review.h"
 #include "model/inputs.h"
+#include "model/target.h"
 #include "model/user_files.h"
 #include "read/merger.h"
 #include "read/order.h"
@@ -10,6 +11,8 @@
 
 static tl_capture *finish_opening(tl_capture *capture, int status, tl_error *error)
 {
+    if (status == TL_OK)
+        status = tl_target_open(capture, &capture->target, error);
     if (status == TL_OK || capture->pool.failed)
         status = tl_capture_finish(capture, error);
     if (status == TL_OK)

@@ -176,11 +176,13 @@ static int run(visit *self)
                        own->element_cost, visit_batch, merge,
                        release,           own->flags,  finish};
     int status = prepare(capture, own->flags);
-    bool takes_segments = !own->visit || own->flags & TL_VISIT_SEGMENTS;
+    unsigned flags = own->flags & TL_VISIT_SEGMENTS ? TL_DECODE_SEGMENTS : 0;
+    if (!own->visit)
+        flags = TL_DECODE_SEGMENTS | TL_DECODE_TOTALS;
     if (status == TL_OK && capture->follower)
         status = tl_reader_visit(capture, &both);
     else if (status == TL_OK)
-        status = tl_scheduler_run(capture, &both, takes_segments ? TL_DECODE_SEGMENTS : 0);
+        status = tl_scheduler_run(capture, &both, flags);
     status = tl_capture_check_inputs(capture, status, &capture->error);
     return status ? status : tl_review_finish(capture);
 }

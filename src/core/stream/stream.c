@@ -8,7 +8,7 @@
 enum {
     KNOWN_FLAGS = TL_DECODE_PLAIN | TL_DECODE_SPLIT_SOURCE_ADDRESS | TL_DECODE_WAIT_FOR_SYNC |
                   TL_DECODE_RAW_HARDWARE | TL_DECODE_OUTLINE | TL_DECODE_CHECK_PATH |
-                  TL_DECODE_SEGMENTS
+                  TL_DECODE_SEGMENTS | TL_DECODE_TOTALS
 };
 
 static int gather_registers(const tl_protocol *protocol, const tl_decoder_options *options,

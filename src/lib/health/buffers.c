@@ -1,5 +1,7 @@
 #include "health/buffers.h"
 
+#include "health/holes.h"
+
 #include "read/chunk.h"
 
 #include <inttypes.h>
@@ -89,6 +91,7 @@ static void warn_of_slips(tl_capture *capture, const tl_buffer_entry *buffer)
 
 void tl_review_frames(tl_capture *capture, const tl_buffer_entry *buffer)
 {
+    tl_review_holes(capture, buffer);
     warn_of_slips(capture, buffer);
     if (buffer->first_stray != UINT64_MAX)
         tl_review_warn(

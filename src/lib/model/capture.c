@@ -146,6 +146,8 @@ tl_file *tl_capture_make_seekable(tl_capture *capture, tl_file *file, tl_error *
     if (problem)
         tl_fail(error, TL_ERROR_IO, "%s: copying it to a temporary file: %s", file->path,
                 strerror(problem));
+    if (copy)
+        copy->holes = file->holes;
     return problem ? NULL : copy;
 }
 

@@ -161,7 +161,8 @@ struct tl_capture {
     TL_VECTOR(tl_user_file) user_files;
     TL_VECTOR(tl_binary *) binaries;
     tl_placements code_files;
-    tl_tasks *tasks; /* Only a recording has these. */
+    tl_tasks *tasks;                /* Only a recording has these. */
+    const struct tl_target *target; /* This is NULL without memory files. */
     TL_VECTOR(tl_owned) owned;
     tl_words assumptions;
     tl_warnings warnings;

@@ -44,6 +44,7 @@ static int read_bytes(tl_chunk *chunk, size_t ahead, tl_error *error)
     tl_input *input = &chunk->input;
     if (input->next)
         return TL_OK;
+    ahead = input->last ? 0 : ahead;
     uint64_t skip = input->offset - chunk->extent->offset;
     size_t size = (size_t)TL_MIN(input->left + ahead, chunk->extent->length - skip);
     uint8_t *bytes = tl_array_reserve(chunk->bytes, &chunk->capacity, size + FRAME, 1);
@@ -239,6 +240,23 @@ static tl_buffer_entry *choose_buffer(tl_chunk_iterator *iterator, const tl_capt
     return chosen;
 }
 
+/* Ends a chunk at the first hole of its file that it reaches. Returns whether it has, and then
+ * moves the cursor past the hole. */
+static bool stop_at_hole(tl_chunk *chunk)
+{
+    tl_buffer_cursor *cursor = chunk->cursor;
+    const tl_extent *extent = chunk->extent;
+    uint64_t position = extent->position + cursor->done;
+    const tl_hole *hole = tl_holes_find(extent->file->holes, position + cursor->is_after_hole);
+    cursor->is_after_hole = hole && hole->from <= position + chunk->input.left;
+    if (!cursor->is_after_hole)
+        return false;
+    chunk->input.left = (size_t)(TL_MAX(hole->from, position) - position);
+    chunk->input.last = true;
+    cursor->done = TL_MIN(hole->to - extent->position, extent->length);
+    return true;
+}
+
 int tl_chunk_iterator_next(tl_chunk_iterator *iterator, tl_capture *capture, tl_chunk *chunk,
                            tl_error *error)
 {
@@ -263,6 +281,7 @@ int tl_chunk_iterator_next(tl_chunk_iterator *iterator, tl_capture *capture, tl_
         size = tl_file_await(extent->file, extent->position + cursor->done, 1, size, wait_ms);
     chunk->input = (tl_input){.left = size, .offset = start, .last = size == rest && extent->last};
     chunk->loaded = false;
+    bool has_hole = stop_at_hole(chunk);
 
     int status = TL_OK;
     if (cursor->is_in_order)
@@ -270,12 +289,12 @@ int tl_chunk_iterator_next(tl_chunk_iterator *iterator, tl_capture *capture, tl_
     else if (extent->file->is_stream)
         status = read_bytes(chunk, 0, error);
 
-    cursor->done += size;
-    if (size == rest || chunk->input.last) {
+    cursor->done += has_hole ? 0 : size;
+    if (cursor->done == extent->length || (chunk->input.last && !has_hole)) {
         cursor->extent++;
-        cursor->done = 0;
+        cursor->done = cursor->is_after_hole = false;
     }
-    if (ends_part)
+    if (ends_part && !has_hole)
         cursor->extent = buffer->extents.count;
     chunk->is_final = cursor->extent == buffer->extents.count;
     if (iterator->follows_ranks)

@@ -20,6 +20,7 @@ typedef struct tl_buffer_cursor {
     uint64_t rank;         /* This is that of the first slice in its next chunk. */
     tl_splitter *splitter; /* This is for frames that have to be split in order. */
     bool is_in_order;
+    bool is_after_hole; /* It has just passed a hole in the extent's file. */
 
     /* These two hold after the latest chunk that has inherited. */
     unsigned id;

@@ -64,8 +64,8 @@ tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned
         return NULL;
     const tl_filter *filter = &source->capture->filter;
     self->source = source;
-    self->divides =
-        !(flags & ~(unsigned)TL_DECODE_SEGMENTS) && (filter->has_times || filter->binaries.count);
+    self->divides = !(flags & ~(unsigned)(TL_DECODE_SEGMENTS | TL_DECODE_TOTALS)) &&
+                    (filter->has_times || filter->binaries.count);
     if (self->divides && filter->has_times) {
         self->has_time = tl_filter_counts(filter)
                              ? tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS)
@@ -75,7 +75,7 @@ tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned
 
     tl_decoder_options options = source->options;
     tl_region everywhere = {.size = sizeof everywhere, .read = read_code, .user = self};
-    options.flags |= flags;
+    options.flags |= self->divides ? flags & ~(unsigned)TL_DECODE_TOTALS : flags;
     if (self->divides && (filter->binaries.count || tl_filter_counts(filter)))
         options.flags &= ~(unsigned)TL_DECODE_SEGMENTS;
     options.image = self->image = tl_image_new();

@@ -39,7 +39,7 @@ typedef struct tl_source_decoder {
     struct tl_source_decoder *spare; /* This links those that are not in use. */
 } tl_source_decoder;
 
-/* `flags` are TL_DECODE_ bits beyond the source's own. With any but TL_DECODE_SEGMENTS, the filters
+/* `flags` are TL_DECODE_ bits beyond the source's own. With any but those for segments, the filters
  * do not apply. It returns NULL without memory. */
 tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned flags);
 void tl_source_decoder_free(tl_source_decoder *decoder);
