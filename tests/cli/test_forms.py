@@ -1,7 +1,6 @@
 """Trace in a form that is not read is refused by name, and the advice leads to a decode."""
 
 import io
-import random
 import re
 import shutil
 import struct
@@ -96,18 +95,6 @@ class Forms(TestCase):
             for start, end in (("", "\n"), ("\ufeff", "\r\n\r\n")):
                 with self.subTest(pattern, end=end):
                     self.assertRegex(self.refusal((start + end.join(lines)).encode()), pattern)
-
-    def test_a_micro_trace_buffer(self):
-        chance = random.Random(1)
-        data = b""
-        pc = 0x8000100
-        for _ in range(64):
-            source, pc = pc + 2 * chance.randrange(20), 0x8000100 + 2 * chance.randrange(900)
-            data += struct.pack("<II", source, pc)
-        for dump in (data, data[200:] + data[:200], data[:64] + bytes(448)):
-            message = self.refusal(dump)
-            self.assertIn("Micro Trace Buffer", message)
-            self.assertEqual(self.follow(message).split()[:2], words(dump[:8]).split())
 
     def test_an_archive_that_holds_trace(self):
         packed = [io.BytesIO(), io.BytesIO()]

@@ -57,13 +57,13 @@ static void parse(const tl_decoder_options *options, tl_fields trace)
 
 void fuzz_decoder(const uint8_t *data, size_t size)
 {
-    static const char *const protocols[] = {"etmv4", "ete", "etmv3", "ptm", "itm", "stm"};
+    static const char *const protocols[] = {"etmv4", "ete", "etmv3", "ptm", "itm", "stm", "mtb"};
     static const uint8_t architectures[] = {TL_ARCH_LATEST, TL_ARCH_V7, TL_ARCH_V8, TL_ARCH_V8_3};
     tl_fields from = {data, size, false, false};
     tl_register registers[TL_PROTOCOL_REGISTERS];
-    tl_decoder_options options = {sizeof options,
-                                  tl_protocol_find(protocols[tl_take_number(&from, 1) % 6]),
-                                  .registers = registers};
+    tl_decoder_options options = {
+        sizeof options, tl_protocol_find(protocols[tl_take_number(&from, 1) % TL_COUNT(protocols)]),
+        .registers = registers};
     unsigned framing = (unsigned)tl_take_number(&from, 1) % 4;
     uint64_t choices = tl_take_number(&from, 1);
     options.core = (tl_core){architectures[choices & 3], (uint8_t)((choices >> 2 & 3) % 3)};

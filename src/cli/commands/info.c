@@ -90,7 +90,10 @@ static void add_code_text(tl_text *out, const cli_contents *contents)
 static void add_order_text(tl_text *out, const tl_buffer *buffer)
 {
     if (buffer->order == TL_ORDER_WRAPPED)
-        tl_text_format(out, "    wrapped: its oldest byte was saved at 0x%" PRIx64 ", and offsets count from there\n", buffer->oldest);
+        tl_text_format(out,
+                       "    wrapped: its oldest byte was saved at 0x%" PRIx64
+                       ", and offsets count from there\n",
+                       buffer->oldest);
     else if (buffer->order == TL_ORDER_UNKNOWN)
         tl_text_add(out, "    order unknown: it may have wrapped, and is read as it was saved\n");
 }
@@ -134,7 +137,9 @@ static void start_item(tl_json *json, const cli_input *input, const char *key, c
 
 static void add_buffers_json(tl_json *json, const cli_input *input)
 {
-    static const char *const orders[] = {[TL_ORDER_AS_SAVED] = "as_saved", [TL_ORDER_WRAPPED] = "wrapped", [TL_ORDER_UNKNOWN] = "unknown"};
+    static const char *const orders[] = {[TL_ORDER_AS_SAVED] = "as_saved",
+                                         [TL_ORDER_WRAPPED] = "wrapped",
+                                         [TL_ORDER_UNKNOWN] = "unknown"};
     const tl_buffer *buffer;
     for (size_t i = 0; (buffer = tl_capture_buffer(input->capture, i)); i++) {
         start_item(json, input, "name", buffer->name);

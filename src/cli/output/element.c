@@ -129,7 +129,7 @@ static void add_exception(cli_line line, const tl_exception *exception)
     if (exception->type == TL_EXCEPTION_INTERRUPT)
         cli_line_number(line, "interrupt", exception->interrupt);
     if (is_numbered)
-    cli_line_number(line, "number", number_of(exception));
+        cli_line_number(line, "number", number_of(exception));
     if (exception->flags & TL_EXCEPTION_HAS_RETURN)
         cli_line_hex(line, "return_address", exception->return_address);
     cli_line_flag(line, "fault_pending", exception->flags & TL_EXCEPTION_FAULT_PENDING);

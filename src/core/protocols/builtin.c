@@ -4,8 +4,8 @@
 #include "names.h"
 
 static const tl_protocol *const protocols[] = {
-    &tl_etm4_protocol, &tl_ete_protocol, &tl_etm3_protocol,
-    &tl_ptm_protocol,  &tl_itm_protocol, &tl_stm_protocol, &tl_mtb_protocol,
+    &tl_etm4_protocol, &tl_ete_protocol, &tl_etm3_protocol, &tl_ptm_protocol,
+    &tl_itm_protocol,  &tl_stm_protocol, &tl_mtb_protocol,
 };
 
 const tl_protocol *tl_protocol_at(size_t index)

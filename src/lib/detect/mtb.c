@@ -65,7 +65,8 @@ static joint try_run(const tl_mtb_dump *dump, uint32_t from, size_t place)
             bool is_range = at->kind == TL_ELEMENT_RANGE;
             has_run |= is_range;
             is_missing |= gap == TL_GAP_MISSING_CODE;
-            is_wrong |= gap == TL_GAP_WRONG_CODE || (is_range && at->range.flags & TL_RANGE_DOUBTFUL);
+            is_wrong |=
+                gap == TL_GAP_WRONG_CODE || (is_range && at->range.flags & TL_RANGE_DOUBTFUL);
         }
     }
     return is_wrong ? WRONG_CODE : has_run && !is_missing ? PROVEN : NEAR;
@@ -164,10 +165,10 @@ static void weigh(const tl_mtb_dump *dump, tl_mtb_span *span)
     bool is_alone = others <= length;
     bool starts_dump = !span->first && packet_at(dump, 0).is_start;
     span->is_proven = proofs >= (is_alone || starts_dump ? 2 : 8) && 4 * proofs >= length;
-    span->is_likely = span->is_proven ||
-                      (16 * backward >= joins && (is_alone      ? joins >= 3
-                                                  : starts_dump ? joins >= 12
-                                                                : changes >= 32));
+    span->is_likely =
+        span->is_proven || (16 * backward >= joins && (is_alone      ? joins >= 3
+                                                       : starts_dump ? joins >= 12
+                                                                     : changes >= 32));
 }
 
 tl_mtb_span tl_mtb_find(const tl_mtb_dump *dump)
@@ -206,7 +207,9 @@ static breaks find_breaks(const tl_mtb_dump *dump, tl_mtb_span span, joint least
     breaks found = {0};
     for (size_t place = span.first + 1; place < span.end; place++) {
         if (packet_at(dump, place).is_start) {
-            found.has_later_start |= found.count && joint_of(dump, place, place + 1 < span.end ? place + 1 : span.first) >= NEAR;
+            found.has_later_start |=
+                found.count &&
+                joint_of(dump, place, place + 1 < span.end ? place + 1 : span.first) >= NEAR;
             continue;
         }
         if (joint_of(dump, place - 1, place) >= least || is_blank(dump, place - 1) ||

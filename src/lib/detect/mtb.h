@@ -1,5 +1,5 @@
-/* Finding a Micro Trace Buffer in a dump, and its oldest packet. It has no sync packet, but the core
- * runs on in sequence from each packet's destination to the next one's source. */
+/* Finding a Micro Trace Buffer in a dump, and its oldest packet. It has no sync packet, but the
+ * core runs on in sequence from each packet's destination to the next one's source. */
 #ifndef TRACELOOM_DETECT_MTB_H
 #define TRACELOOM_DETECT_MTB_H
 

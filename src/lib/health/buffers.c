@@ -1,7 +1,6 @@
 #include "health/buffers.h"
 
 #include "health/holes.h"
-
 #include "read/chunk.h"
 
 #include <inttypes.h>
@@ -122,7 +121,7 @@ static void warn_of_time(tl_capture *capture, const tl_buffer_entry *buffer)
                        "), so the buffer has wrapped%s; the order of the run is unknown",
                        buffer->buffer.path, offset, offset,
                        buffer->restart ? " or the board restarted"
-                                    : ", the board restarted or the bytes are damaged");
+                                       : ", the board restarted or the bytes are damaged");
 }
 
 void tl_review_buffer(tl_capture *capture, tl_buffer_entry *buffer)

@@ -377,12 +377,23 @@ const tl_placement *tl_capture_add_code(tl_capture *capture, tl_placement conten
     return placement;
 }
 
+/* A dump of memory may start with an ELF header, and yet is whole as it is. */
+static bool is_read_as_elf(const tl_capture *capture, const tl_binary *binary)
+{
+    bool found = capture->tasks;
+    for (size_t i = 0; i < capture->user_files.count; i++)
+        found |=
+            capture->user_files.items[i].binary == binary && !capture->user_files.items[i].is_plain;
+    return found;
+}
+
 static void warn_of_cut_files(tl_capture *capture)
 {
     tl_table warned = {0};
     for (size_t i = 0; i < capture->code_files.count && !capture->options.ignores_code; i++) {
         const tl_binary *binary = capture->code_files.items[i]->binary;
-        if (!binary || !binary->is_cut || tl_table_get(&warned, TL_TEXT_KEY(binary->path, 0)))
+        if (!binary || !binary->is_cut || !is_read_as_elf(capture, binary) ||
+            tl_table_get(&warned, TL_TEXT_KEY(binary->path, 0)))
             continue;
         capture->pool.failed |= !tl_table_put(&warned, TL_TEXT_KEY(binary->path, 0), capture);
         tl_capture_lose(capture, "cut_elf",

@@ -155,7 +155,8 @@ static int follow_pointer(tl_capture *capture, tl_buffer_entry *entry, tl_error 
     bool is_clear = buffer->length - pointer >= FRAME && is_unwritten(capture, buffer, pointer);
     if (seam.starts_anew && !is_clear)
         tl_buffer_warn_of_stale(capture, entry, pointer);
-    unroll(capture, entry, leave_out_frame(capture, entry, pointer), !seam.starts_anew && !is_clear);
+    unroll(capture, entry, leave_out_frame(capture, entry, pointer),
+           !seam.starts_anew && !is_clear);
     return TL_OK;
 }
 

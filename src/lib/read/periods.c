@@ -211,7 +211,8 @@ static bool list_periods(tl_periods *self, bool uses_code)
     options.flags |= uses_code ? TL_DECODE_CHECK_PATH : TL_DECODE_OUTLINE;
     options.image = uses_code ? options.image : NULL;
     tl_decoder *decoder = tl_decoder_new(&options, NULL);
-    for (size_t first = find_sync(self, 0), end; decoder && first < self->bytes.count; first = end) {
+    for (size_t first = find_sync(self, 0), end; decoder && first < self->bytes.count;
+         first = end) {
         end = find_sync(self, first + sync_of(self->source).size);
         tl_vector_add(&self->list, decode(self, decoder, first, end));
     }

@@ -22,10 +22,10 @@ static bool begins_with_id(const tl_buffer_entry *buffer, const uint8_t *frame)
 {
     unsigned id = frame[0] >> 1;
     /* Linux starts the trace that follows a loss with a frame of sync patterns. */
-    return frame[0] == UINT8_MAX ? frame[1] == UINT8_MAX
-                                 : frame[0] & IS_ID && (!id || id == TL_ID_FLUSH ||
-                                                        id == TL_ID_TRIGGER ||
-                                                        tl_buffer_knows_id(buffer, id));
+    return frame[0] == UINT8_MAX
+               ? frame[1] == UINT8_MAX
+               : frame[0] & IS_ID && (!id || id == TL_ID_FLUSH || id == TL_ID_TRIGGER ||
+                                      tl_buffer_knows_id(buffer, id));
 }
 
 static void add(tl_stops *stops, tl_stop stop)
@@ -51,7 +51,8 @@ void tl_stops_find(tl_capture *capture, const tl_buffer_entry *buffer, tl_part p
         for (ptrdiff_t at = 0; at + FRAME <= got; at += FRAME, offset += FRAME) {
             const uint8_t *frame = bytes + at;
             bool is_zero = tl_count_zeros(frame, FRAME) == FRAME;
-            bool is_empty = is_zero || (frame[0] == IS_ID && tl_count_zeros(frame + 1, FLAGS) == FLAGS);
+            bool is_empty =
+                is_zero || (frame[0] == IS_ID && tl_count_zeros(frame + 1, FLAGS) == FLAGS);
             if (is_padded && !is_empty)
                 add(stops, (tl_stop){offset, !begins_with_id(buffer, frame)});
             is_padded = ends_in_padding(frame, is_padded);

@@ -45,7 +45,8 @@ static tl_part bytes_of(const tl_raw_mtb *found, uint64_t size)
     const tl_mtb_span *span = &found->span;
     if (!span->is_likely)
         return (tl_part){0, size};
-    return (tl_part){PACKET * span->first, span->end < found->dump.count ? PACKET * span->end : size};
+    return (tl_part){PACKET * span->first,
+                     span->end < found->dump.count ? PACKET * span->end : size};
 }
 
 static uint64_t pointer_in(uint64_t position, uint64_t size)
@@ -105,7 +106,8 @@ static int put_in_order(tl_capture *capture, tl_buffer_entry *buffer, const tl_r
                              ? tl_mtb_find_seam(&found->dump, found->span, &seam)
                              : TL_MTB_IN_ORDER;
     bool has_seam = order == TL_MTB_WRAPPED || order == TL_MTB_NOT_WRAPPED;
-    tl_ring shown = ring_at(packets, has_seam ? PACKET * seam : packets.to, order == TL_MTB_WRAPPED);
+    tl_ring shown =
+        ring_at(packets, has_seam ? PACKET * seam : packets.to, order == TL_MTB_WRAPPED);
     uint64_t shown_position = shown.newer.to | (order == TL_MTB_WRAPPED ? POSITION_WRAP : 0);
     tl_ring ring = shown;
     if (position && !follow_position(packets, size, *position, &ring))

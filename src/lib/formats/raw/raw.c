@@ -130,7 +130,8 @@ static void add_extent(loader *self, tl_buffer_entry *buffer, const tl_opening *
 {
     const tl_identity *identity = &self->found->identities[0];
     tl_file *file = opening->file;
-    bool is_guessed = self->found->is_trace && identity->guess.protocol && !self->sources->specs.count && !self->capture->options.write_pointer;
+    bool is_guessed = self->found->is_trace && identity->guess.protocol &&
+                      !self->sources->specs.count && !self->capture->options.write_pointer;
     uint64_t start =
         is_guessed ? tl_raw_skip_junk(opening, identity, &self->capture->pool.failed) : 0;
     buffer->buffer.length = buffer->buffer.outside_lost = start;
@@ -198,7 +199,8 @@ static bool may_be_mtb(const loader *self, const tl_opening *opening, bool fits_
     const tl_framing_request *request = &opening->framing;
     return !self->sources->specs.count &&
            (!request->has_framing || request->layout.framing == TL_FRAMING_NONE) &&
-           (!fits_well || (self->found->layout.framing == TL_FRAMING_NONE && opening->file->size <= SHORT_FILE));
+           (!fits_well ||
+            (self->found->layout.framing == TL_FRAMING_NONE && opening->file->size <= SHORT_FILE));
 }
 
 static int add_trace(loader *self, const tl_opening *opening, uint64_t searched, tl_error *error)

@@ -66,12 +66,14 @@ static tl_explanation *explain_ring(const tl_opening *opening, size_t pointer)
     return found;
 }
 
-tl_explanation *tl_raw_survey(const tl_opening *opening, const uint64_t *write_pointer, uint64_t *searched)
+tl_explanation *tl_raw_survey(const tl_opening *opening, const uint64_t *write_pointer,
+                              uint64_t *searched)
 {
     tl_file *file = opening->file;
     tl_windows windows = {{opening->head}, 1};
     *searched = opening->head.size;
-    if (write_pointer && *write_pointer < file->size && file->size == opening->head.size && file->size % TL_FRAME_BYTES == 0)
+    if (write_pointer && *write_pointer < file->size && file->size == opening->head.size &&
+        file->size % TL_FRAME_BYTES == 0)
         return explain_ring(opening, (size_t)*write_pointer);
     if (file->is_stream || opening->head.size < TL_HEAD_BYTES || file->size <= opening->head.size)
         return tl_explain(&windows, &opening->framing);
