@@ -177,6 +177,7 @@ typedef enum tl_frame_origin {
     /* The trace had it before a gap, or before a task switch that it does not settle. */
     TL_ORIGIN_ASSUMED,
     TL_ORIGIN_UNKNOWN, /* It stands for any number of frames, and has no other field. */
+    TL_ORIGIN_MEMORY,  /* The target's memory has it, and the trace does not settle it. */
 } tl_frame_origin;
 
 typedef struct tl_stack_frame {
@@ -192,6 +193,8 @@ typedef struct tl_stack_frame {
     bool is_inlined;   /* It is part of the next frame's function. */
     bool is_handler;   /* An exception or a signal entered it. */
     uint8_t exception; /* a tl_exception_type */
+    bool is_confirmed; /* It is from the trace, and memory has it too. */
+    bool is_disputed;  /* It is from the trace, and memory has something else. */
 } tl_stack_frame;
 
 typedef enum tl_thread_state {
@@ -209,6 +212,7 @@ typedef struct tl_thread_stack {
     size_t frame_count;
     uint64_t resolution; /* If it runs, this and the next are of the moment, as in tl_call. */
     bool is_extrapolated;
+    bool is_untraced; /* Only memory shows this task, so it has no time. */
 } tl_thread_stack;
 
 typedef struct tl_backtrace_summary {
@@ -221,7 +225,10 @@ typedef struct tl_backtrace_summary {
 
 /* With NULL for `at`, the moment is that of the last fault, or else the end. Outside M profile a
  * fault counts only if its handler never returns, since page faults are routine. The stacks are of
- * the threads that the filters select. It fails if no thread has run by then. */
+ * the threads that the filters select. It fails if no thread has run by then.
+ *
+ * Where a capture has memory files and nothing but a fault's handler has run since the moment, they
+ * complete its stacks and add its other tasks. If they disagree, the capture gains a warning. */
 tl_backtrace *tl_backtrace_new(tl_capture *const *captures, size_t count, const tl_time *at,
                                tl_error *error);
 void tl_backtrace_free(tl_backtrace *backtrace);
@@ -233,6 +240,85 @@ const tl_backtrace_summary *tl_backtrace_summarize(const tl_backtrace *backtrace
 const tl_thread_stack *tl_backtrace_thread(const tl_backtrace *backtrace, size_t index);
 const tl_stack_frame *tl_backtrace_frame(const tl_backtrace *backtrace, size_t thread,
                                          size_t index);
+
+/* An address as it ran, for tl_code_file_locate(). */
+typedef struct tl_code_point {
+    uint64_t address;
+    const tl_code_file *file; /* This may be NULL. */
+    bool is_known;
+} tl_code_point;
+
+typedef enum tl_branch_kind {
+    TL_BRANCH_JUMP,
+    TL_BRANCH_CALL,
+    TL_BRANCH_RETURN,
+    TL_BRANCH_EXCEPTION,
+    TL_BRANCH_EXCEPTION_RETURN,
+    TL_BRANCH_GAP, /* Code ran that the trace does not show. */
+} tl_branch_kind;
+
+/* A branch that was taken. */
+typedef struct tl_taken_branch {
+    tl_branch_kind kind;
+    tl_code_point from;
+    tl_code_point to;
+    uint8_t exception;  /* a tl_exception_type */
+    uint16_t interrupt; /* as in tl_exception */
+    /* So many branches up to this one were taken so many times in a row; or both are 0. */
+    unsigned loop_length;
+    uint64_t turns;
+} tl_taken_branch;
+
+/* A loop that a trace ends in. */
+typedef struct tl_loop {
+    tl_code_point start;
+    uint64_t repeats;      /* It began again so often, */
+    uint64_t instructions; /* and ran so many since it first did. */
+    bool is_endless;       /* Otherwise it has a condition, and lies in a fault's handler. */
+} tl_loop;
+
+typedef struct tl_crash_register {
+    const char *name; /* such as "r0", "lr" or "cfsr" */
+    uint64_t value;
+} tl_crash_register;
+
+/* How the first thread came to its fault. With no fault, it is how firmware came to hang. */
+typedef struct tl_crash {
+    tl_code_point instruction; /* This faulted. */
+    uint8_t isa;               /* a tl_isa */
+    const tl_taken_branch *wild;     /* This led to the fault, at an address that has no code; or NULL. */
+    const tl_loop *loop;       /* This may be NULL. */
+} tl_crash;
+
+/* Returns NULL if the backtrace is of neither. */
+const tl_crash *tl_backtrace_crash(const tl_backtrace *backtrace);
+
+/* These return NULL past the last. There are at most 16 branches, and the latest comes last. The
+ * registers are those at the fault that memory has, and the causes are what its fault status
+ * registers say. */
+const tl_taken_branch *tl_backtrace_branch(const tl_backtrace *backtrace, size_t index);
+const tl_crash_register *tl_backtrace_register(const tl_backtrace *backtrace, size_t index);
+const char *tl_backtrace_cause(const tl_backtrace *backtrace, size_t index);
+
+/* Notices that the elements so far end in a loop which hides what came before. */
+typedef struct tl_loop_finder tl_loop_finder;
+
+typedef enum tl_loop_role {
+    TL_LOOP_OUTSIDE, /* No loop goes on at this element. */
+    TL_LOOP_FIRST,   /* It is the first to repeat what came just before. */
+    TL_LOOP_REPEAT,
+    TL_LOOP_ASIDE, /* It comes while the loop goes on, and is no part of it. */
+} tl_loop_role;
+
+/* Returns NULL without memory. */
+tl_loop_finder *tl_loop_finder_new(void);
+void tl_loop_finder_free(tl_loop_finder *finder);
+
+tl_loop_role tl_loop_finder_add(tl_loop_finder *finder, const tl_origin *origin,
+                                const tl_element *element);
+
+/* Returns the loop, which lasts until the next element is added; or NULL. */
+const tl_loop *tl_loop_finder_loop(const tl_loop_finder *finder);
 
 /* How the instructions of two runs differ. */
 typedef struct tl_difference tl_difference;

@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 #include "output/calls.h"
+#include "output/crash.h"
 #include "paths.h"
 
 #include <inttypes.h>
@@ -13,7 +14,8 @@ static void add_frame_json(tl_json *json, const tl_stack_frame *frame)
 {
     static const char *const origins[] = {[TL_ORIGIN_TRACE] = "trace",
                                           [TL_ORIGIN_ASSUMED] = "assumed",
-                                          [TL_ORIGIN_UNKNOWN] = "unknown"};
+                                          [TL_ORIGIN_UNKNOWN] = "unknown",
+                                          [TL_ORIGIN_MEMORY] = "memory"};
     bool is_unknown = frame->origin == TL_ORIGIN_UNKNOWN;
     tl_json_open(json, NULL, "{");
     tl_json_string(json, "function", is_unknown ? "[unknown]" : frame->function);
@@ -36,6 +38,10 @@ static void add_frame_json(tl_json *json, const tl_stack_frame *frame)
     }
     if (frame->is_inlined)
         tl_json_flag(json, "inlined", true);
+    if (frame->is_confirmed)
+        tl_json_flag(json, "confirmed", true);
+    if (frame->is_disputed)
+        tl_json_flag(json, "disputed", true);
     if (frame->is_handler)
         tl_json_string(json, "exception", tl_exception_type_name(frame->exception));
     tl_json_close(json, "}");
@@ -60,7 +66,10 @@ static void print_json(cli_run *run, const tl_backtrace *backtrace)
         tl_json_number(&json, "id", stack->thread.id);
         tl_json_string(&json, "state", states[stack->state]);
         tl_json_string(&json, "source", stack->source->name);
-        tl_json_number(&json, "time", stack->time.value);
+        if (stack->is_untraced)
+            tl_json_flag(&json, "untraced", true);
+        else
+            tl_json_number(&json, "time", stack->time.value);
         tl_json_number(&json, "resolution", stack->resolution);
         tl_json_flag(&json, "extrapolated", stack->is_extrapolated);
         tl_json_open(&json, "frames", "[");
@@ -70,14 +79,29 @@ static void print_json(cli_run *run, const tl_backtrace *backtrace)
         tl_json_close(&json, "}");
     }
     tl_json_close(&json, "]");
+    cli_add_crash_json(&json, backtrace);
     cli_run_end_json(run, &json);
 }
 
-static void print_frame(tl_text *out, const tl_stack_frame *frame, size_t number, int digits)
+/* Without memory all frames come from the trace, so that goes unsaid. */
+static const char *origin_mark(const tl_stack_frame *frame, bool has_memory)
+{
+    return frame->origin == TL_ORIGIN_ASSUMED  ? " [assumed]"
+           : frame->origin == TL_ORIGIN_MEMORY ? " [memory]"
+           : frame->is_confirmed               ? " [trace and memory]"
+           : frame->is_disputed                ? " [trace; memory disagrees]"
+           : has_memory                        ? " [trace]"
+                                               : "";
+}
+
+static void print_frame(tl_text *out, const tl_stack_frame *frame, size_t number, int digits,
+                        bool has_memory)
 {
     tl_text_format(out, "  #%-3zu ", number);
     if (frame->origin == TL_ORIGIN_UNKNOWN) {
-        tl_text_add(out, "[unknown: the trace does not show the callers]\n");
+        tl_text_add(out, has_memory
+                             ? "[unknown: neither the trace nor the memory shows the callers]\n"
+                             : "[unknown: the trace does not show the callers]\n");
         return;
     }
     if (frame->address)
@@ -90,7 +114,7 @@ static void print_frame(tl_text *out, const tl_stack_frame *frame, size_t number
     tl_text_add_shown(out, frame->source_file ? frame->source_file : tl_base_name(frame->binary));
     if (frame->source_file)
         tl_text_format(out, ":%u", frame->line);
-    tl_text_add(out, frame->origin == TL_ORIGIN_ASSUMED ? " [assumed]\n" : "\n");
+    tl_text_format(out, "%s\n", origin_mark(frame, has_memory));
     if (frame->is_handler)
         tl_text_format(out, "       <%s>\n",
                        frame->exception == TL_EXCEPTION_CALL ? "system call"
@@ -98,13 +122,14 @@ static void print_frame(tl_text *out, const tl_stack_frame *frame, size_t number
                                           : "signal or other exception");
 }
 
-static void print_stack(tl_text *out, const tl_backtrace *backtrace, size_t index)
+static void print_heading(tl_text *out, const tl_thread_stack *stack)
 {
-    const tl_thread_stack *stack = tl_backtrace_thread(backtrace, index);
-    const tl_stack_frame *frame;
-    int digits = 8;
     tl_text_add(out, "\n");
     cli_add_thread(out, &stack->thread);
+    if (stack->is_untraced) {
+        tl_text_format(out, ", %s\n", states[stack->state]);
+        return;
+    }
     tl_text_format(out, ", %s%s on ", states[stack->state],
                    stack->state > TL_THREAD_RUNNING ? "; last ran" : "");
     tl_text_add_shown(out, stack->source->name);
@@ -116,10 +141,17 @@ static void print_stack(tl_text *out, const tl_backtrace *backtrace, size_t inde
         tl_text_format(out, "; the time is an estimate, between timestamps %s apart",
                        tl_duration_format((tl_time){stack->resolution, stack->time.unit}).text);
     tl_text_add(out, "\n");
+}
+
+static void print_stack(tl_text *out, const tl_backtrace *backtrace, size_t index, bool has_memory)
+{
+    const tl_stack_frame *frame;
+    int digits = 8;
+    print_heading(out, tl_backtrace_thread(backtrace, index));
     for (size_t i = 0; (frame = tl_backtrace_frame(backtrace, index, i)); i++)
         digits = frame->address > UINT32_MAX ? 16 : digits;
     for (size_t i = 0; (frame = tl_backtrace_frame(backtrace, index, i)); i++)
-        print_frame(out, frame, i, digits);
+        print_frame(out, frame, i, digits, has_memory);
 }
 
 static void print_text(cli_run *run, const tl_backtrace *backtrace)
@@ -135,8 +167,11 @@ static void print_text(cli_run *run, const tl_backtrace *backtrace)
         tl_text_add(out,
                     "No clock relates the sources, so their stacks are not of one moment; choose "
                     "one with --cpu or --id.\n");
-    for (size_t i = 0; tl_backtrace_thread(backtrace, i); i++)
-        print_stack(out, backtrace, i);
+    for (size_t i = 0; tl_backtrace_thread(backtrace, i); i++) {
+        print_stack(out, backtrace, i, *run->request->capture.memory_files);
+        if (!i)
+            cli_add_crash(out, backtrace);
+    }
 }
 
 static void execute(cli_run *run)
@@ -166,12 +201,12 @@ static void execute(cli_run *run)
 const cli_command cli_backtrace = {
     "backtrace",
     "each thread's call stack at the last fault, or at any moment",
-    "Without --at, the moment is that of the last fault, or else the end. The thread that faulted "
-    "or\n"
-    "ran comes first, and its innermost frame first. A frame from before a gap is marked as "
-    "assumed.\n\n"
-    "  --at T               the moment, such as 1.5ms, end-20us or a number that calls printed\n",
-    "  traceloom backtrace dump.bin --elf firmware.elf\n"
+    "Without --at, the moment is that of the last fault, or else the end. The thread that faulted\n"
+    "or ran comes first, and its innermost frame first. A fault also has its instruction and the\n"
+    "branches that led there. A frame from before a gap is marked as assumed.\n\n"
+    "  --at T               the moment, such as 1.5ms, end-20us or a number that calls printed\n"
+    "  --memory FILE[@ADDR] a RAM dump or a core file, for the outer frames and the other tasks\n",
+    "  traceloom backtrace dump.bin --elf firmware.elf --memory ram.bin@0x20000000\n"
     "  traceloom backtrace perf.data --symfs root/ --at +12.5ms --process nginx\n",
     .execute = execute,
     .filters = CLI_ALL_FILTERS,

@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 #include "output/call_graph.h"
+#include "output/crash.h"
 #include "output/listing.h"
-#include "output/loop.h"
 #include "output/order.h"
 
 enum { TEXT_LINE_SIZE = 80, JSON_LINE_SIZE = 160, SLACK = 1024 };
@@ -47,7 +47,8 @@ static bool list_in_parallel(cli_run *run)
 
 typedef struct held_element {
     tl_element element;
-    size_t origin; /* This counts from the first origin that was ever held. */
+    size_t origin;  /* This counts from the first origin that was ever held. */
+    bool is_repeat; /* It only repeats a loop. */
 } held_element;
 
 typedef struct lister {
@@ -62,45 +63,96 @@ typedef struct lister {
     size_t dropped_origins;
     bool holds_origin; /* The current batch's origin is the last of `origins`. */
     size_t trim_at;
-    cli_loop loop;
+    tl_loop_finder *loops;
+    size_t loop_start; /* The held elements from here on came while the present loop went on. */
+    unsigned loop_id;  /* These two are of its first repeat. */
+    uint64_t loop_offset;
+    bool is_looping;
 } lister;
 
-static void print_held(lister *self)
+static void print_range(lister *self, size_t first, size_t end)
 {
     const tl_origin *current = self->listing.origin;
-    size_t count = self->held.count;
-    for (size_t i = count - (size_t)TL_MIN(count, self->run->request->last); i < count; i++) {
+    for (size_t i = end - (size_t)TL_MIN(end - first, self->run->request->last); i < end; i++) {
         const held_element *held = &self->held.items[i];
         cli_listing_enter(&self->listing,
                           &self->origins.items[held->origin - self->dropped_origins]);
         cli_listing_add(&self->listing, (cli_time){0}, &held->element, &held->element + 1);
     }
     cli_listing_enter(&self->listing, current);
+}
+
+static void print_held(lister *self)
+{
+    print_range(self, 0, self->held.count);
     self->held.count = self->origins.count = 0;
-    self->holds_origin = false;
+    self->holds_origin = self->is_looping = false;
+}
+
+/* Drops what only repeats the present loop, up to a place. */
+static void drop_repeats(lister *self, size_t end)
+{
+    size_t kept = self->loop_start;
+    for (size_t i = kept; i < self->held.count; i++)
+        if (i >= end || !self->held.items[i].is_repeat)
+            self->held.items[kept++] = self->held.items[i];
+    self->held.count = kept;
+}
+
+/* A loop that the trace ends in takes one line, so that the others show what led there. */
+static void print_ending(lister *self)
+{
+    const tl_loop *loop = self->is_looping ? tl_loop_finder_loop(self->loops) : NULL;
+    if (!loop) {
+        print_held(self);
+        return;
+    }
+    drop_repeats(self, self->held.count);
+    print_range(self, 0, self->loop_start);
+    cli_add_loop_line(self->listing.line, self->loop_id, self->loop_offset, loop);
+    print_range(self, self->loop_start, self->held.count);
+}
+
+/* What came before a loop is kept while that goes on, since the trace may end in it. */
+static void trim_held(lister *self)
+{
+    size_t last = (size_t)self->run->request->last;
+    if (self->is_looping)
+        drop_repeats(self, TL_MAX(self->held.count - last, self->loop_start));
+    self->is_looping &= self->held.count - self->loop_start <= 2 * last;
+    size_t end = self->is_looping ? self->loop_start : self->held.count;
+    size_t stale = end - TL_MIN(end, last);
+    tl_vector_remove(&self->held, 0, stale);
+    self->loop_start -= self->is_looping ? stale : 0;
+    stale = self->held.items->origin - self->dropped_origins;
+    tl_vector_remove(&self->origins, 0, stale);
+    self->dropped_origins += stale;
 }
 
 static void hold(lister *self, const tl_element *element)
 {
-    size_t last = (size_t)self->run->request->last;
+    const tl_origin *origin = self->listing.origin;
+    tl_loop_role role =
+        self->loops ? tl_loop_finder_add(self->loops, origin, element) : TL_LOOP_OUTSIDE;
+    if (role == TL_LOOP_FIRST) {
+        self->loop_start = self->held.count;
+        self->loop_id = origin->source->id;
+        self->loop_offset = element->offset;
+    }
+    self->is_looping = role == TL_LOOP_FIRST || (self->is_looping && role != TL_LOOP_OUTSIDE);
     if (!self->holds_origin)
-        self->holds_origin = tl_vector_add(&self->origins, *self->listing.origin);
-    held_element held = {*element, self->dropped_origins + self->origins.count - 1};
+        self->holds_origin = tl_vector_add(&self->origins, *origin);
+    held_element held = {*element, self->dropped_origins + self->origins.count - 1,
+                         role == TL_LOOP_FIRST || role == TL_LOOP_REPEAT};
     self->run->out.failed |= !self->holds_origin || !tl_vector_add(&self->held, held);
-    if (self->held.count <= 2 * last + SLACK)
-        return;
-    size_t stale = self->held.count - last;
-    tl_vector_remove(&self->held, 0, stale);
-    stale = self->held.items->origin - self->dropped_origins;
-    tl_vector_remove(&self->origins, 0, stale);
-    self->dropped_origins += stale;
+    if (self->held.count > SLACK && (self->held.count - SLACK) / 4 > self->run->request->last)
+        trim_held(self);
 }
 
 static void keep(lister *self, cli_time time, const tl_element *element, const tl_element *end)
 {
     uint64_t last = self->run->request->last;
     tl_text *out = &self->run->out;
-    cli_loop_add(&self->loop, self->listing.origin, element, self->run->request->instructions);
     if (cli_has_text(element)) {
         print_held(self);
         cli_listing_add(&self->listing, time, element, end);
@@ -148,8 +200,11 @@ static bool list_in_order(cli_run *run)
         run->failed = true;
         return false;
     }
+    if (request->last && !request->function)
+        run->out.failed |= !(self.loops = tl_loop_finder_new());
     bool whole = cli_run_read(run, take, &self);
-    print_held(&self);
+    print_ending(&self);
+    tl_loop_finder_free(self.loops);
     if (self.merged)
         cli_order_write(&self.order, run, request->last);
     else if (request->last)
@@ -158,10 +213,7 @@ static bool list_in_order(cli_run *run)
     tl_vector_release(&self.origins);
     cli_times_release(&self.times);
     cli_listing_release(&self.listing);
-    whole &= cli_write(&run->out);
-    if (whole && request->last && !request->function)
-        cli_loop_warn(&self.loop, run, request->last);
-    return whole;
+    return cli_write(&run->out) && whole;
 }
 
 /* A sample's line needs the elements before it, which a stretch may not have. */
@@ -195,7 +247,7 @@ const cli_command cli_decode = {
     "Several captures are listed in order of time.\n\n"
     "  --instructions       each instruction, with its source line and disassembly\n"
     "  --calls              a tree of calls with their durations, in place of the elements\n"
-    "  --last N             only the final N lines\n"
+    "  --last N             only the final N lines; a loop that they end in takes one\n"
     "  --order time         merge the sources by their timestamps\n"
     "  --function NAME      only this function; with --calls, also what it calls\n",
     "  traceloom decode dump.bin --elf firmware.elf --instructions --last 50\n"

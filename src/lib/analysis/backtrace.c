@@ -1,14 +1,11 @@
 /* Every thread's stack at one moment. Which fault is the last shows only at the end, so the stacks
  * at a fault take a second reading. */
-#include "analysis/stack_frames.h"
+#include "analysis/crash.h"
+#include "analysis/fault_status.h"
+#include "analysis/faults.h"
+#include "analysis/target_stacks.h"
 #include "error.h"
 #include "flow/call_reading.h"
-
-typedef struct found_stack {
-    tl_thread_stack shown;
-    size_t first_frame;
-    size_t order; /* This is the index of the core that first ran it. */
-} found_stack;
 
 typedef struct fault {
     tl_moment at; /* Its source is NULL if there is none. */
@@ -29,29 +26,10 @@ struct tl_backtrace {
     bool has_moment;
     fault fault;
     tl_backtrace_summary summary;
-    TL_VECTOR(found_stack) stacks;
-    tl_stack_frames frames;
+    tl_stack_list list;
+    tl_crash_story story;
+    tl_fault_status status;
 };
-
-static bool is_fault(unsigned type)
-{
-    switch (type) {
-    case TL_EXCEPTION_SYSTEM_ERROR:
-    case TL_EXCEPTION_ALIGNMENT:
-    case TL_EXCEPTION_INSTRUCTION_FAULT:
-    case TL_EXCEPTION_DATA_FAULT:
-    case TL_EXCEPTION_UNDEFINED_INSTRUCTION:
-    case TL_EXCEPTION_HARD_FAULT:
-    case TL_EXCEPTION_MEM_MANAGE:
-    case TL_EXCEPTION_BUS_FAULT:
-    case TL_EXCEPTION_USAGE_FAULT:
-    case TL_EXCEPTION_SECURE_FAULT:
-    case TL_EXCEPTION_LOCKUP:
-        return true;
-    default:
-        return false;
-    }
-}
 
 static void add_stack(tl_backtrace *self, const tl_read_thread *thread, const tl_task *task,
                       tl_code_address place, tl_thread_state state)
@@ -59,17 +37,17 @@ static void add_stack(tl_backtrace *self, const tl_read_thread *thread, const tl
     const tl_followed_thread *followed = &thread->followed;
     tl_time time = {task == followed->task ? followed->now.time : task->stop_time,
                     tl_moment_unit(&followed->now)};
-    size_t first = self->frames.count;
+    size_t first = self->list.frames.count;
     if (!task->calls.count)
         return;
-    tl_stack_frames_add(&self->frames, followed, task, place);
-    tl_vector_add(
-        &self->stacks,
-        (found_stack){{tl_followed_thread_name(followed, task), state, followed->now.source,
+    tl_stack_frames_add(&self->list.frames, followed, task, place);
+    tl_vector_add(&self->list.stacks,
+                  (tl_found_stack){
+                      {tl_followed_thread_name(followed, task), state, followed->now.source,
                        state <= TL_THREAD_RUNNING && self->has_moment ? self->summary.time : time,
-                       .frame_count = self->frames.count - first},
+                       .frame_count = self->list.frames.count - first},
                       first,
-                      thread->first_core});
+                      .order = thread->first_core});
 }
 
 static void add_stacks(tl_backtrace *self, const tl_read_thread *thread, tl_code_address place,
@@ -101,7 +79,7 @@ static bool find_mark(void *user, const tl_move *move, tl_move *mark)
     uint64_t time = move->at.time;
     uint64_t since = move->since;
     if (faulted->source == move->at.source && move->at.position == faulted->position &&
-        move->kind == TL_MOVE_EXCEPTION && is_fault(move->exception)) {
+        move->kind == TL_MOVE_EXCEPTION && tl_exception_is_fault(move->exception)) {
         mark->count = TL_THREAD_FAULTED;
         return true;
     }
@@ -127,15 +105,15 @@ static bool find_mark(void *user, const tl_move *move, tl_move *mark)
 static void take_mark(void *user, tl_read_thread *thread, const tl_move *move)
 {
     tl_backtrace *self = user;
-    size_t first = self->stacks.count;
+    size_t first = self->list.stacks.count;
     if (move->kind != TL_MOVE_MOMENT)
         return;
     add_stacks(self, thread, move->from, (tl_thread_state)move->count);
-    if (first == self->stacks.count || move->count == TL_THREAD_WAITING ||
+    if (first == self->list.stacks.count || move->count == TL_THREAD_WAITING ||
         self->summary.time.unit == TL_TIME_INSTRUCTIONS)
         return;
-    self->stacks.items[first].shown.resolution = move->at.time_resolution;
-    self->stacks.items[first].shown.is_extrapolated = move->at.is_extrapolated;
+    self->list.stacks.items[first].shown.resolution = move->at.time_resolution;
+    self->list.stacks.items[first].shown.is_extrapolated = move->at.is_extrapolated;
 }
 
 /* A record's time says where it lies in the trace only if that is in nanoseconds too. */
@@ -174,11 +152,11 @@ static void mark_stale_stacks(tl_backtrace *self)
          i++)
         if (self->reading.loss_ends.items[i] <= moment.value)
             latest = TL_MAX(latest, self->reading.loss_ends.items[i]);
-    for (size_t i = 0; i < self->stacks.count; i++) {
-        const found_stack *stack = &self->stacks.items[i];
+    for (size_t i = 0; i < self->list.stacks.count; i++) {
+        const tl_found_stack *stack = &self->list.stacks.items[i];
         if (stack->shown.state != TL_THREAD_WAITING || stack->shown.time.value >= latest)
             continue;
-        tl_stack_frame *frames = self->frames.items + stack->first_frame;
+        tl_stack_frame *frames = self->list.frames.items + stack->first_frame;
         for (size_t k = 0; k < stack->shown.frame_count; k++)
             if (frames[k].origin == TL_ORIGIN_TRACE)
                 frames[k].origin = TL_ORIGIN_ASSUMED;
@@ -190,7 +168,7 @@ static void note_fault(void *user, tl_read_thread *thread, const tl_move *move)
     tl_pool *pool = &((tl_backtrace *)user)->reading.flow.catalog.pool;
     const tl_task *task = thread->followed.task;
     fault met = {move->at, move->exception, thread->first_core, task->calls.count, task};
-    if (!is_fault(move->exception) || !move->transfer.is_selected ||
+    if (!tl_exception_is_fault(move->exception) || !move->transfer.is_selected ||
         (!thread->note && !(thread->note = tl_pool_new(pool, sizeof(thread_faults)))))
         return;
     thread_faults *faults = thread->note;
@@ -248,8 +226,8 @@ static void take_last_fault(void *user, tl_read_thread *thread)
 
 static int by_state(const void *one, const void *other)
 {
-    const found_stack *first = one;
-    const found_stack *second = other;
+    const tl_found_stack *first = one;
+    const tl_found_stack *second = other;
     const tl_thread_stack *a = &first->shown;
     const tl_thread_stack *b = &second->shown;
     int order = TL_COMPARE(a->state, b->state);
@@ -298,7 +276,7 @@ static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t c
     else if (!find_window_end(self, captures[0]))
         return TL_OK;
     self->has_moment = true;
-    self->stacks.count = self->frames.count = 0;
+    self->list.stacks.count = self->list.frames.count = 0;
     tl_call_reading_release(&self->reading);
     memset(&self->reading, 0, sizeof self->reading);
     return TL_OK;
@@ -360,21 +338,62 @@ static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t c
         status = check_moment(self, error);
     if (status != TL_OK)
         return status;
-    if (self->stacks.failed || self->frames.failed)
+    if (self->list.stacks.failed || self->list.frames.failed)
         return tl_fail_memory(error);
-    if (!self->stacks.count)
+    if (!self->list.stacks.count)
         return tl_suggest(
             error, "check_filters",
             tl_fail(error, TL_ERROR_FORMAT, "no thread that the filters select has run by then"));
-    tl_vector_sort(&self->stacks, by_state);
-    for (size_t i = 0; !self->has_moment && i < self->stacks.count; i++) {
-        tl_time time = self->stacks.items[i].shown.time;
+    tl_vector_sort(&self->list.stacks, by_state);
+    for (size_t i = 0; !self->has_moment && i < self->list.stacks.count; i++) {
+        tl_time time = self->list.stacks.items[i].shown.time;
         if (!i || (time.unit == self->summary.time.unit && time.value > self->summary.time.value))
             self->summary.time = time;
     }
     mark_stale_stacks(self);
     self->summary.is_unaligned = self->has_moment && !are_aligned(self);
     return TL_OK;
+}
+
+static tl_stop_kind stop_kind(const tl_backtrace *self)
+{
+    const tl_taken_branch *wild = self->story.shown.wild;
+    return !self->summary.is_fault                  ? TL_STOP_HALT
+           : wild && wild->kind == TL_BRANCH_RETURN ? TL_STOP_WILD_RETURN
+                                                    : TL_STOP_FAULT;
+}
+
+/* Adds what led to a fault or to firmware's end, and what the target's memory shows of that. */
+static int explain(tl_backtrace *self, tl_error *error)
+{
+    const tl_found_stack *first = self->list.stacks.items;
+    tl_capture *capture = tl_source_entry_of(first->shown.source)->capture;
+    tl_core core = first->shown.source->options->core;
+    bool is_stop = self->summary.is_fault
+                       ? first->shown.state == TL_THREAD_FAULTED
+                       : first->shown.state == TL_THREAD_RUNNING && !self->has_moment;
+    if (is_stop && (self->summary.is_fault || core.profile != TL_PROFILE_A)) {
+        int status =
+            tl_crash_story_read(&self->story, &self->summary, &first->shown,
+                                self->list.frames.items[first->first_frame].address, error);
+        if (status != TL_OK)
+            return status;
+    }
+    if (!capture->target)
+        return TL_OK;
+    if (!is_stop || self->story.has_gone_on) {
+        tl_capture_warn(capture, "memory_is_later",
+                        "the memory is from the end of the run, so it adds no frame to the stacks "
+                        "of this moment");
+        return TL_OK;
+    }
+    tl_arm_registers registers = {0};
+    if (!tl_target_stacks_join(&self->list, stop_kind(self), &registers))
+        return tl_fail_memory(error);
+    if (self->summary.is_fault)
+        tl_fault_status_read(&self->status, &capture->pool, &capture->target->memory, &registers,
+                             core);
+    return capture->pool.failed ? tl_fail_memory(error) : TL_OK;
 }
 
 tl_backtrace *tl_backtrace_new(tl_capture *const *captures, size_t count, const tl_time *at,
@@ -394,7 +413,7 @@ tl_backtrace *tl_backtrace_new(tl_capture *const *captures, size_t count, const 
     self->has_moment = at;
     if (at)
         self->summary.time = *at;
-    if (find_stacks(self, captures, count, error) == TL_OK)
+    if (find_stacks(self, captures, count, error) == TL_OK && explain(self, error) == TL_OK)
         return self;
     tl_backtrace_free(self);
     return NULL;
@@ -404,8 +423,8 @@ void tl_backtrace_free(tl_backtrace *self)
 {
     if (!self)
         return;
-    tl_vector_release(&self->stacks);
-    tl_vector_release(&self->frames);
+    tl_vector_release(&self->list.stacks);
+    tl_vector_release(&self->list.frames);
     tl_call_reading_release(&self->reading);
     free(self);
 }
@@ -417,13 +436,33 @@ const tl_backtrace_summary *tl_backtrace_summarize(const tl_backtrace *self)
 
 const tl_thread_stack *tl_backtrace_thread(const tl_backtrace *self, size_t index)
 {
-    return index < self->stacks.count ? &self->stacks.items[index].shown : NULL;
+    return index < self->list.stacks.count ? &self->list.stacks.items[index].shown : NULL;
 }
 
 const tl_stack_frame *tl_backtrace_frame(const tl_backtrace *self, size_t thread, size_t index)
 {
     const tl_thread_stack *stack = tl_backtrace_thread(self, thread);
     return stack && index < stack->frame_count
-               ? &self->frames.items[self->stacks.items[thread].first_frame + index]
+               ? &self->list.frames.items[self->list.stacks.items[thread].first_frame + index]
                : NULL;
+}
+
+const tl_crash *tl_backtrace_crash(const tl_backtrace *self)
+{
+    return self->story.is_found ? &self->story.shown : NULL;
+}
+
+const tl_taken_branch *tl_backtrace_branch(const tl_backtrace *self, size_t index)
+{
+    return index < self->story.branch_count ? &self->story.branches[index] : NULL;
+}
+
+const tl_crash_register *tl_backtrace_register(const tl_backtrace *self, size_t index)
+{
+    return index < self->status.registers.count ? &self->status.registers.items[index] : NULL;
+}
+
+const char *tl_backtrace_cause(const tl_backtrace *self, size_t index)
+{
+    return tl_vector_at(&self->status.causes, index);
 }

@@ -2,8 +2,7 @@
 
 #include <traceloom/symbols.h>
 
-/* Adds a frame, after those of the functions that are inlined at its address. */
-static void add_with_inlined(tl_stack_frames *frames, tl_stack_frame frame)
+void tl_stack_frames_add_one(tl_stack_frames *frames, tl_stack_frame frame)
 {
     for (size_t levels = 0;; levels++) {
         tl_place place = tl_code_file_locate_outer(frame.file, frame.address, levels);
@@ -11,9 +10,11 @@ static void add_with_inlined(tl_stack_frames *frames, tl_stack_frame frame)
         frame.line = place.line;
         if (!place.inlined)
             break;
-        tl_vector_add(frames, (tl_stack_frame){frame.origin, place.inlined, frame.binary,
-                                               frame.address, 0, frame.file, place.source_file,
-                                               place.line, .is_inlined = true});
+        tl_vector_add(frames,
+                      (tl_stack_frame){frame.origin, place.inlined, frame.binary, frame.address, 0,
+                                       frame.file, place.source_file, place.line,
+                                       .is_inlined = true, .is_confirmed = frame.is_confirmed,
+                                       .is_disputed = frame.is_disputed});
     }
     tl_vector_add(frames, frame);
 }
@@ -31,13 +32,13 @@ void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thre
         bool is_assumed =
             above && (above->doubts.losses != now.losses || above->doubts.guesses != now.guesses);
         bool has_called = above && above->entry != TL_ENTRY_INTERRUPT;
-        add_with_inlined(frames, (tl_stack_frame){is_assumed ? TL_ORIGIN_ASSUMED : TL_ORIGIN_TRACE,
-                                                  open->function->function.name,
-                                                  open->function->function.binary, at.address,
-                                                  has_called ? above->resumes_at : 0,
-                                                  at.placement ? &at.placement->file : NULL,
-                                                  .is_handler = tl_open_call_is_handler(base),
-                                                  .exception = base->exception});
+        tl_stack_frames_add_one(
+            frames, (tl_stack_frame){is_assumed ? TL_ORIGIN_ASSUMED : TL_ORIGIN_TRACE,
+                                     open->function->function.name, open->function->function.binary,
+                                     at.address, has_called ? above->resumes_at : 0,
+                                     at.placement ? &at.placement->file : NULL,
+                                     .is_handler = tl_open_call_is_handler(base),
+                                     .exception = base->exception});
         if (base->lacks_callers)
             tl_vector_add(frames, (tl_stack_frame){.origin = TL_ORIGIN_UNKNOWN});
         above = base;

@@ -6,8 +6,24 @@
 
 typedef TL_VECTOR(tl_stack_frame) tl_stack_frames;
 
-/* Adds them innermost first. The task is at `place`, or with an address of 0 where it last left its
- * innermost call. */
+typedef struct tl_found_stack {
+    tl_thread_stack shown;
+    size_t first_frame;
+    size_t order;    /* This is the index of the core that first ran it. */
+    uint64_t block;  /* This is the address of a firmware task's control block, or 0. */
+    bool is_handler; /* It goes by a handler's name. */
+} tl_found_stack;
+
+typedef struct tl_stack_list {
+    TL_VECTOR(tl_found_stack) stacks;
+    tl_stack_frames frames;
+} tl_stack_list;
+
+/* Adds a frame with its line, after those of the functions that are inlined at its address. */
+void tl_stack_frames_add_one(tl_stack_frames *frames, tl_stack_frame frame);
+
+/* Adds a task's frames, innermost first. The task is at `place`, or with an address of 0 where it
+ * last left its innermost call. */
 void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thread,
                          const tl_task *task, tl_code_address place);
 

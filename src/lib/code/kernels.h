@@ -12,6 +12,7 @@ typedef struct tl_kernel_place {
 typedef struct tl_kernel {
     const char *name;
     tl_kernel_place current[2]; /* The first that the program has counts. */
+    const char *first_function; /* Every task starts in this, or it is NULL. */
 
     /* Each of these points to the first item of a list, and in an array each element does. The
      * list ends with a null pointer, where it began, or at an item that lies in its own head. */

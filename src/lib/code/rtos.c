@@ -16,11 +16,18 @@ typedef struct lister {
     tl_table seen; /* This has the blocks that are listed, and the items that have been passed. */
 } lister;
 
+/* Another thread may be reading the symbols. `name` may be NULL. */
+static uint64_t address_of(tl_binary *program, const char *name)
+{
+    pthread_mutex_lock(&program->lock);
+    uint64_t address = name ? tl_binary_symbol(program, name) : 0;
+    pthread_mutex_unlock(&program->lock);
+    return address;
+}
+
 static bool find_current(tl_rtos *self, tl_kernel_place place)
 {
-    pthread_mutex_lock(&self->program->lock);
-    uint64_t address = place.variable ? tl_binary_symbol(self->program, place.variable) : 0;
-    pthread_mutex_unlock(&self->program->lock);
+    uint64_t address = address_of(self->program, place.variable);
     const tl_variable *variable = address ? tl_variable_at(self->program, address) : NULL;
     tl_part_of pointer = tl_type_member(variable ? variable->type : NULL, place.member);
     if (!address || (*place.member && !pointer.type))
@@ -29,6 +36,7 @@ static bool find_current(tl_rtos *self, tl_kernel_place place)
     type = type && type->kind == TL_TYPE_ARRAY ? type->target : type;
     type = type && type->kind == TL_TYPE_POINTER ? type->target : NULL;
     self->current = address + pointer.offset;
+    self->first_function = address_of(self->program, self->kernel->first_function) & ~UINT64_C(1);
     self->block = type && type->members.count ? type : NULL;
     return true;
 }

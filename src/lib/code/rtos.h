@@ -9,8 +9,9 @@ typedef struct tl_rtos {
     const struct tl_kernel *kernel;
     const char *name; /* such as "FreeRTOS" */
     tl_binary *program;
-    uint64_t current;     /* This is the address of the pointer to the task that runs. */
-    const tl_type *block; /* This is the type of a control block, or NULL without DWARF. */
+    uint64_t current;        /* This is the address of the pointer to the task that runs. */
+    const tl_type *block;    /* This is the type of a control block, or NULL without DWARF. */
+    uint64_t first_function; /* Every task starts here and calls its entry, or this is 0. */
 } tl_rtos;
 
 typedef struct tl_rtos_task {

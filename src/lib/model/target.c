@@ -97,6 +97,14 @@ int tl_target_open(tl_capture *capture, const tl_target **opened, tl_error *erro
     return TL_OK;
 }
 
+tl_unwinder tl_target_unwinder(const tl_target *target, const tl_source *source)
+{
+    tl_view view = {.fixed = &tl_source_entry_of(source)->code, .spaces = TL_SPACE_ANY};
+    return (tl_unwinder){&target->memory,
+                         {view, source->options->core},
+                         .first_function = target->rtos.first_function};
+}
+
 const tl_rtos_task *tl_target_task(const tl_target *target, uint64_t block)
 {
     for (size_t i = 0; target && i < target->tasks.count; i++)

@@ -3,6 +3,7 @@
 #define TRACELOOM_MODEL_TARGET_H
 
 #include "code/rtos.h"
+#include "code/unwind.h"
 #include "model/capture.h"
 
 typedef struct tl_target {
@@ -17,6 +18,9 @@ int tl_target_open(tl_capture *capture, const tl_target **target, tl_error *erro
 
 /* Finds the kernel in the capture's ELF files. It needs no memory files. */
 bool tl_capture_find_rtos(const tl_capture *capture, tl_rtos *rtos);
+
+/* Returns an unwinder for the code of one of the target's sources. */
+tl_unwinder tl_target_unwinder(const tl_target *target, const tl_source *source);
 
 /* Returns the task with a control block, or NULL. `target` may be NULL. */
 const tl_rtos_task *tl_target_task(const tl_target *target, uint64_t block);
