@@ -24,6 +24,7 @@
 #include <traceloom/live.h>
 #include <traceloom/packet.h>
 #include <traceloom/protocol.h>
+#include <traceloom/rows.h>
 #include <traceloom/segments.h>
 #include <traceloom/stm.h>
 #include <traceloom/symbols.h>

@@ -32,9 +32,10 @@ function(traceloom_python_test name script label part)
         TRACELOOM_BUILD=${PROJECT_BINARY_DIR}
         TRACELOOM_EMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}
         TRACELOOM_SANITIZE=${TRACELOOM_SANITIZE}
+        TRACELOOM_PYTHON=${TRACELOOM_PYTHON}
         # A finding must not pass for an expected exit status of 1.
         ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66
-        PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tools)
+        PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tools:${PROJECT_BINARY_DIR}/python)
     add_test(NAME ${name} COMMAND ${PYTHON} -B ${script} ${ARGN})
     set_tests_properties(${name} PROPERTIES
         SKIP_RETURN_CODE 77 LABELS ${label} ENVIRONMENT "${environment}")
@@ -92,4 +93,9 @@ if(NOT TRACELOOM_CORE_ONLY)
     foreach(folder cli compat corpus target peers release)
         traceloom_python_tests(${folder})
     endforeach()
+    # An interpreter that was built without the sanitizers cannot load a library that has them.
+    if(TRACELOOM_PYTHON AND NOT TRACELOOM_SANITIZE)
+        set(PYTHON ${TRACELOOM_PYTHON})
+        traceloom_python_tests(python)
+    endif()
 endif()

@@ -15,6 +15,9 @@ TRACELOOM = BUILD / "traceloom"
 DEMO = ROOT / "examples/demo/snapshot"
 CORPUS = ROOT.parent / "shared"
 
+# This interpreter has the packages that the Python package needs.
+PYTHON = os.environ.get("TRACELOOM_PYTHON") or "/usr/bin/python3"
+
 EMULATOR = os.environ.get("TRACELOOM_EMULATOR", "").split()
 SANITIZED = bool(os.environ.get("TRACELOOM_SANITIZE"))
 

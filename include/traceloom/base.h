@@ -38,6 +38,7 @@ typedef enum tl_status {
     TL_ERROR_UNSUPPORTED = -3, /* a valid configuration that this version cannot decode */
     TL_ERROR_IO = -4,
     TL_ERROR_FORMAT = -5, /* a file is not what it has to be */
+    TL_ERROR_INTERRUPTED = -6,
 } tl_status;
 
 /* A static description of a status. */

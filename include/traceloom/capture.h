@@ -217,6 +217,11 @@ void tl_capture_close(tl_capture *capture);
 tl_capture *tl_capture_open_memory(const char *name, const void *bytes, size_t size,
                                    const tl_capture_options *options, tl_error *error);
 
+/* Makes the reading or export that is under way, and every later one, fail soon with
+ * TL_ERROR_INTERRUPTED. Any thread or signal handler may call it. The capture is then good only for
+ * closing. */
+void tl_capture_interrupt(tl_capture *capture);
+
 /* "snapshot", "perf", "armnn", "uia" or "raw". */
 const char *tl_capture_format(const tl_capture *capture);
 

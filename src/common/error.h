@@ -32,6 +32,14 @@ static inline int tl_suggest(tl_error *error, const char *remedy, int status)
     return status;
 }
 
+/* Hands a failure on with its remedy, and returns its status. */
+static inline int tl_pass_on(tl_error *error, const tl_error *cause)
+{
+    if (error)
+        *error = *cause;
+    return cause->status;
+}
+
 static inline int tl_fail_memory(tl_error *error)
 {
     tl_fail(error, TL_ERROR_MEMORY, "out of memory");

@@ -18,6 +18,8 @@ const char *tl_status_text(ptrdiff_t status)
         return "input or output failed";
     case TL_ERROR_FORMAT:
         return "invalid file";
+    case TL_ERROR_INTERRUPTED:
+        return "interrupted";
     default:
         return status >= 0 ? "no error" : "unknown error";
     }

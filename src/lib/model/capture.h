@@ -185,6 +185,7 @@ struct tl_capture {
     struct tl_merger *merger;     /* This reads elements in order of time. */
     struct tl_review *review;     /* This is the health of the latest reading. */
     tl_error error;
+    _Atomic bool is_interrupted;
 };
 
 static inline tl_source_entry *tl_source_entry_of(const tl_source *source)

@@ -1,6 +1,7 @@
 #include "model/inputs.h"
 
 #include "error.h"
+#include "model/interrupt.h"
 #include "support/output.h"
 
 #include <errno.h>
@@ -33,7 +34,7 @@ int tl_capture_check_inputs(const tl_capture *capture, int status, tl_error *err
 {
     const tl_file *file = find_file(capture, has_problem, NULL);
     if (!file)
-        return status;
+        return status ? status : tl_capture_check_interrupt(capture, error);
     if (file->problem == ENOMEM)
         return tl_fail_memory(error);
     return tl_fail(error, TL_ERROR_IO, "%s: %s", file->path,

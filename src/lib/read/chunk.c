@@ -2,6 +2,7 @@
 
 #include "array.h"
 #include "error.h"
+#include "model/interrupt.h"
 
 #include <string.h>
 
@@ -260,6 +261,8 @@ static bool stop_at_hole(tl_chunk *chunk)
 int tl_chunk_iterator_next(tl_chunk_iterator *iterator, tl_capture *capture, tl_chunk *chunk,
                            tl_error *error)
 {
+    if (tl_capture_check_interrupt(capture, error) != TL_OK)
+        return TL_ERROR_INTERRUPTED;
     tl_buffer_entry *buffer = choose_buffer(iterator, capture);
     if (!buffer)
         return 0;
