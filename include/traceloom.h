@@ -13,6 +13,7 @@
 #include <traceloom/base.h>
 #include <traceloom/calls.h>
 #include <traceloom/capture.h>
+#include <traceloom/counts.h>
 #include <traceloom/decoder.h>
 #include <traceloom/element.h>
 #include <traceloom/etm3.h>

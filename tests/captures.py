@@ -11,7 +11,7 @@ from tracegen.code import Code
 from tracegen.etm4 import encode
 from tracegen.unit import Settings, Unit
 
-FORMATS = "folded callgrind lcov llvm autofdo bolt fxt chrome html".split()
+FORMATS = "folded callgrind lcov llvm autofdo bolt fxt chrome html pprof counts".split()
 DEMO_ELF = DEMO / "demo.elf"
 DEMO_INSTRUCTIONS = 97310  # as QEMU counts them; test_demo.py checks that
 

@@ -222,7 +222,7 @@ tl_capture *tl_capture_open_memory(const char *name, const void *bytes, size_t s
  * closing. */
 void tl_capture_interrupt(tl_capture *capture);
 
-/* "snapshot", "perf", "armnn", "uia" or "raw". */
+/* "snapshot", "perf", "counts", "armnn", "uia" or "raw". */
 const char *tl_capture_format(const tl_capture *capture);
 
 /* Each returns NULL past the last. Sources are in order of buffer, then of trace ID. */
@@ -305,6 +305,8 @@ typedef struct tl_visitor {
     unsigned flags; /* TL_VISIT_ bits */
     /* Optional: follows a stretch's last batch, on the same thread and under the same rules. */
     int (*finish)(void *user, void *state, const tl_source *source);
+    /* Optional: takes a file of counts, which has no elements, and returns a tl_status. */
+    int (*take_counts)(void *user, tl_capture *capture, tl_error *error);
 } tl_visitor;
 
 /* Decodes the whole capture from its start. Returns 0, a negative tl_status, or what the callback

@@ -2,6 +2,7 @@
  * then applies the filters, and keeps the tallies that the capture's health is judged by. */
 #include "error.h"
 #include "health/review.h"
+#include "model/counts.h"
 #include "model/inputs.h"
 #include "options.h"
 #include "outline/outline.h"
@@ -15,6 +16,8 @@
 
 static int prepare(tl_capture *capture, unsigned visit_flags)
 {
+    if (capture->counts)
+        return tl_counts_refuse(capture, "trace, call stacks or times", &capture->error);
     capture->follows_stacks = visit_flags & TL_VISIT_THREAD_ORDER;
     int status = tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
     status = status ? status : tl_outline_prepare(capture, visit_flags & TL_VISIT_THREAD_ORDER);
@@ -24,6 +27,8 @@ static int prepare(tl_capture *capture, unsigned visit_flags)
 ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_t capacity,
                                   const tl_source **source)
 {
+    if (capture->counts)
+        return tl_counts_refuse(capture, "packets", &capture->error);
     ptrdiff_t count = tl_reader_packets(capture, packets, capacity, source);
     return count ? count : tl_review_finish_packets(capture);
 }
@@ -172,9 +177,16 @@ static int run(visit *self)
 {
     tl_capture *capture = self->capture;
     const tl_visitor *own = &self->own;
-    tl_visitor both = {sizeof both,       self,        sizeof(stretch) + own->state_size,
-                       own->element_cost, visit_batch, merge,
-                       release,           own->flags,  finish};
+    tl_visitor both = {sizeof both,
+                       self,
+                       sizeof(stretch) + own->state_size,
+                       own->element_cost,
+                       visit_batch,
+                       merge,
+                       release,
+                       own->flags,
+                       finish,
+                       NULL};
     int status = prepare(capture, own->flags);
     unsigned flags = own->flags & TL_VISIT_SEGMENTS ? TL_DECODE_SEGMENTS : 0;
     if (!own->visit)
@@ -200,6 +212,8 @@ int tl_capture_visit(tl_capture *capture, const tl_visitor *visitor)
         ~(unsigned)(TL_VISIT_UNSELECTED | TL_VISIT_THREAD_ORDER | TL_VISIT_SEGMENTS))
         return tl_fail(&capture->error, TL_ERROR_UNSUPPORTED,
                        "the visitor sets a flag that version %s does not have", TL_VERSION);
+    if (capture->counts && self.own.take_counts)
+        return self.own.take_counts(self.own.user, capture, &capture->error);
     return run(&self);
 }
 

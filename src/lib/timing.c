@@ -1,5 +1,6 @@
 /* The public questions about a capture's time: its unit, its span, its resolution, and windows. */
 #include "error.h"
+#include "model/counts.h"
 #include "model/time_text.h"
 #include "options.h"
 #include "read/merger.h"
@@ -314,7 +315,7 @@ tl_resolution tl_source_resolution(const tl_source *source)
 
 tl_resolution tl_capture_resolution(const tl_capture *capture)
 {
-    tl_resolution coarsest = {0};
+    tl_resolution coarsest = capture->counts ? capture->counts->resolution : (tl_resolution){0};
     for (size_t i = 0; i < capture->sources.count; i++) {
         tl_resolution own = tl_source_resolution(&capture->sources.items[i]->source);
         if (own.readings.value > coarsest.readings.value)

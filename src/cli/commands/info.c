@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 #include "output/contents.h"
+#include "output/counts.h"
 #include "table.h"
 
 #include <inttypes.h>
@@ -105,6 +106,7 @@ static void add_text(tl_text *out, const cli_input *input, const cli_contents *c
     tl_text_add_shown(out, input->path);
     tl_text_add(out, "\n");
     cli_contents_add_text(out, contents);
+    cli_counts_add_text(out, input->capture);
     for (size_t i = 0; (buffer = tl_capture_buffer(input->capture, i)); i++) {
         tl_text_add(out, "  buffer ");
         tl_text_add_shown(out, buffer->name);

@@ -1,5 +1,6 @@
 #include "output/contents.h"
 
+#include "output/counts.h"
 #include "output/resolution.h"
 #include "table.h"
 
@@ -60,7 +61,11 @@ static void analyse(cli_contents *self, cli_run *run)
 void cli_contents_read(cli_contents *self, cli_run *run, const cli_input *input)
 {
     self->input = input;
-    if (!strcmp(tl_capture_format(input->capture), "perf"))
+    const tl_counts_summary *counts = tl_capture_counts(input->capture);
+    if (counts) {
+        self->instructions = counts->instructions;
+        self->samples = counts->samples;
+    } else if (!strcmp(tl_capture_format(input->capture), "perf"))
         analyse(self, run);
     else
         cli_input_decode(run, input, NULL);
@@ -280,5 +285,6 @@ void cli_contents_add_json(tl_json *json, const cli_contents *self)
     tl_json_close(json, "]");
     add_processes_json(json, self);
     add_missing_json(json, health);
+    cli_counts_add_json(json, self->input->capture);
     tl_json_close(json, "}");
 }

@@ -44,25 +44,36 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
         self->options.flow(self->options.user, event);
 }
 
+static void take_part(void *user, tl_core_state *core, const tl_run *run, size_t part, tl_cost cost)
+{
+    tl_sites_add_part(&((tl_analysis *)user)->sites, core, run, part, cost);
+}
+
 tl_analysis *tl_analysis_start(const tl_analysis_options *options, unsigned needs)
 {
     needs |= options->flow ? TL_NEEDS_STACKS : 0;
     needs |= options->gathers & TL_GATHER_COUNTS ? TL_NEEDS_EDGES | TL_NEEDS_COVERAGE : 0;
-    unsigned detail = (needs & TL_NEEDS_STACKS ? TL_DETAIL_CHANGES : 0U) |
-                      (needs & (TL_NEEDS_EDGES | TL_NEEDS_COVERAGE) ? TL_DETAIL_COUNTS : 0U);
+    unsigned detail =
+        (needs & TL_NEEDS_STACKS ? TL_DETAIL_CHANGES : 0U) |
+        (needs & (TL_NEEDS_EDGES | TL_NEEDS_COVERAGE | TL_NEEDS_SITES) ? TL_DETAIL_COUNTS : 0U);
     bool has_timeline = needs & TL_NEEDS_TIMELINE;
     tl_analysis *self = calloc(1, sizeof *self);
     tl_flow_options flow = {detail, has_timeline || options->flow ? take_event : NULL, take_side,
                             self,
-                            .omits_tree = !options->format && options->gathers & TL_GATHER_NO_TREE};
+                            .omits_tree = options->format ? needs & TL_NEEDS_ONLY_SUMS
+                                                          : options->gathers & TL_GATHER_NO_TREE};
+    flow.take_part = needs & TL_NEEDS_SITES ? take_part : NULL;
     if (!self || !tl_flow_init(&self->flow, flow)) {
         tl_analysis_free(self);
         return NULL;
     }
     self->needs = needs;
+    self->flow.visitor.take_counts = tl_stored_take;
     self->options = *options;
     self->timeline.pool = &self->flow.catalog.pool;
     tl_reports_init(&self->reports, &self->flow, has_timeline ? &self->timeline : NULL);
+    self->sites.flow = &self->flow;
+    self->reports.samples.sites = flow.take_part ? &self->sites : NULL;
     return self;
 }
 
@@ -78,6 +89,7 @@ void tl_analysis_free(tl_analysis *self)
     tl_vector_release(&self->edges);
     tl_vector_release(&self->coverage);
     tl_reports_release(&self->reports);
+    tl_sites_release(&self->sites);
     tl_timeline_release(&self->timeline);
     tl_flow_release(&self->flow);
     free(self);
@@ -90,6 +102,7 @@ static void work_out(tl_analysis *self)
     for (size_t i = 0; i < self->consumers.count; i++)
         if (self->consumers.items[i])
             tl_reporter_end(&self->consumers.items[i]->reporter);
+    tl_stored_add(self);
     if (tl_flow_failed(&self->flow))
         return;
     /* This meets the functions that never ran, so it comes before they are sorted. */
@@ -118,6 +131,8 @@ int tl_analysis_finish(tl_analysis *self, tl_error *error)
     if (!self->is_finished)
         work_out(self);
     self->is_finished = true;
+    if (self->stored.error.status != TL_OK)
+        return tl_fail(error, self->stored.error.status, "%s", self->stored.error.text);
     for (size_t i = 0; i < self->flow.catalog.captures.count; i++) {
         int status = tl_capture_check_inputs(self->flow.catalog.captures.items[i], TL_OK, error);
         if (status != TL_OK)

@@ -7,12 +7,16 @@
 #include "analysis/edges.h"
 #include "analysis/profile.h"
 #include "analysis/reports.h"
+#include "analysis/sites.h"
+#include "analysis/stored.h"
 
 enum {
     TL_NEEDS_STACKS = 1 << 0,
     TL_NEEDS_TIMELINE = 1 << 1,
     TL_NEEDS_EDGES = 1 << 2,
     TL_NEEDS_COVERAGE = 1 << 3,
+    TL_NEEDS_ONLY_SUMS = 1 << 4, /* Of the stacks, it needs what they add up to and no tree. */
+    TL_NEEDS_SITES = 1 << 5,
 };
 
 struct tl_analysis {
@@ -22,6 +26,8 @@ struct tl_analysis {
     tl_flow flow;
     tl_timeline timeline;
     tl_reports reports;
+    tl_sites sites;
+    tl_stored stored;
     TL_VECTOR(struct tl_source_consumers *) consumers; /* These go by the core's index. */
 
     bool is_finished;

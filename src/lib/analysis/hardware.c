@@ -58,7 +58,7 @@ void tl_hardware_add_watch(const tl_pen *pen, const tl_watch *watch)
     tl_pen_add_text(pen, "watches", name);
 }
 
-static tl_counter_total *total_of(tl_counter_totals *self, const char *name)
+tl_counter_total *tl_counter_total_for(tl_counter_totals *self, const char *name)
 {
     tl_counter_total *total = tl_table_get(&self->index, TL_TEXT_KEY(name, 0));
     if (total || !(total = tl_pool_add_new(self->pool, &self->totals)))
@@ -80,7 +80,7 @@ void tl_hardware_add_wrap(const tl_hardware_reporter *self, tl_counter_totals *c
             snprintf(name, sizeof name, "pmu %u%s", bit, self->suffix);
         else
             snprintf(name, sizeof name, "%s%s", names[bit], self->suffix);
-        tl_counter_total *total = total_of(counters, name);
+        tl_counter_total *total = tl_counter_total_for(counters, name);
         if (!total)
             return;
         total->wraps++;

@@ -28,6 +28,9 @@ void tl_hardware_add_watch(const tl_pen *pen, const tl_watch *watch);
 void tl_hardware_add_wrap(const tl_hardware_reporter *reporter, tl_counter_totals *counters,
                           const tl_pen *pen, const tl_counter_wrap *wrap);
 
+/* Returns the total of a name, which is made if it is new; or NULL without memory. */
+tl_counter_total *tl_counter_total_for(tl_counter_totals *counters, const char *name);
+
 /* Puts them in order of name. */
 void tl_counter_totals_sort(tl_counter_totals *counters);
 

@@ -30,7 +30,7 @@ void tl_spans_release(tl_open_spans *self)
     tl_table_release(&self->by_key);
 }
 
-static tl_span_total *total_of(tl_span_totals *self, const char *name, bool in_ticks)
+tl_span_total *tl_span_total_for(tl_span_totals *self, const char *name, bool in_ticks)
 {
     tl_key key = TL_TEXT_KEY(name, in_ticks);
     tl_span_total *total = tl_table_get(&self->index, key);
@@ -96,7 +96,7 @@ static void forget_old_keys(tl_open_spans *self)
 
 void tl_spans_begin(tl_open_spans *self, tl_span_start start)
 {
-    tl_span_total *total = total_of(self->shared, start.name, !self->source->clock->hertz);
+    tl_span_total *total = tl_span_total_for(self->shared, start.name, !self->source->clock->hertz);
     group *rows = group_of(self, start.track, start.flags & (TL_NOTE_TASK | TL_NOTE_INTERRUPT));
     row *span = total && rows ? take_row(self, rows) : NULL;
     if (!span)

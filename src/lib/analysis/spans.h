@@ -39,6 +39,9 @@ void tl_spans_end(tl_open_spans *spans, uint64_t key, bool has_time);
 void tl_spans_abandon(tl_open_spans *spans, const tl_gap *gap);
 void tl_spans_release(tl_open_spans *spans);
 
+/* Returns the total of a name, which is made if it is new; or NULL without memory. */
+tl_span_total *tl_span_total_for(tl_span_totals *totals, const char *name, bool in_ticks);
+
 /* Puts the costliest first, and drops those that never ended. */
 void tl_span_totals_rank(tl_span_totals *totals);
 

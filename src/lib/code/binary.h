@@ -61,6 +61,7 @@ typedef struct tl_binary {
 
     /* Symbols that a loader has found elsewhere, as in kallsyms or a jitdump. */
     tl_symbol_vector listed;
+    uint64_t listed_digest; /* See build.h. */
     bool ignores_elf_symbols;
     /* Without an ELF file, addresses count from a place that does not move between boots. Adding
      * this gives the address at which the code ran. */

@@ -15,6 +15,10 @@ typedef struct tl_address_pair {
 
 typedef TL_VECTOR(tl_address_pair) tl_address_pairs;
 
+/* Returns whether the binary at an index gets a file. One file stands for all the entries of a
+ * build, which are several if recordings have their names from different places. */
+bool tl_export_gets_file(const tl_catalog *catalog, size_t index);
+
 /* These return the pairs in order, each once. A run ends at the start of its last instruction.
  * Branches from other binaries are always among them, and those to others with `has_outward`. */
 tl_address_pairs tl_export_runs(const tl_export *to);

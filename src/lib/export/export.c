@@ -1,12 +1,14 @@
 #include "error.h"
-#include "export/exporter.h"
+#include "export/compiler.h"
 #include "model/inputs.h"
 #include "options.h"
 #include "paths.h"
 
+#include <traceloom/counts.h>
+
 #define EXPORTERS(row)                                                                         \
     row(folded) row(callgrind) row(lcov) row(llvm) row(autofdo) row(bolt) row(fxt) row(chrome) \
-        row(html)
+        row(html) row(pprof) row(counts)
 
 #define DECLARE(name) extern const tl_exporter tl_##name##_exporter;
 #define ADDRESS(name) &tl_##name##_exporter,
@@ -31,6 +33,17 @@ static const tl_exporter *find_exporter(const char *name, tl_error *error)
     tl_fail(error, TL_ERROR_ARGUMENT, "the format is %s, not \"%s\"", tl_text_string(&names), name);
     tl_text_release(&names);
     return NULL;
+}
+
+int tl_counts_check_format(const char *format, tl_error *error)
+{
+    const tl_exporter *exporter = find_exporter(format ? format : "", error);
+    if (!exporter)
+        return TL_ERROR_ARGUMENT;
+    const char *lack = tl_stored_lack(exporter->needs);
+    return lack ? tl_fail(error, TL_ERROR_UNSUPPORTED,
+                          "the format %s needs %s, which counts do not have", format, lack)
+                : TL_OK;
 }
 
 tl_analysis *tl_analysis_new(const tl_analysis_options *given, tl_error *error)
@@ -85,16 +98,39 @@ static int write_file(tl_export to, const char *path, tl_error *error)
                : status;
 }
 
-/* Returns the path for one of several binaries. Those that share a name are numbered. */
+/* In perf's cache, a file goes by its build ID or is called "elf". */
+static const char *file_name_of(const tl_binary_entry *entry)
+{
+    const char *name = tl_base_name(entry->path);
+    const char *id = entry->build.id;
+    bool is_cached =
+        strlen(id) > 2 && (!strcmp(name, "elf") || !strncmp(name, id + 2, strlen(id + 2)));
+    return is_cached ? tl_base_name(entry->name) : name;
+}
+
+static bool has_namesake(const tl_catalog *catalog, const tl_binary_entry *entry)
+{
+    for (size_t i = 0; i < catalog->binaries.count; i++) {
+        const tl_binary_entry *other = catalog->binaries.items[i];
+        if (other != entry && !strcmp(file_name_of(other), file_name_of(entry)) &&
+            tl_export_gets_file(catalog, i))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the path for one of several binaries. Those that share a name get their build ID, or
+ * else a number. */
 static const char *path_for(const tl_export *to, tl_table *names)
 {
-    tl_pool *pool = &to->analysis->flow.catalog.pool;
-    const char *name = tl_base_name(to->binary->path);
-    tl_table_slot *slot = tl_table_slot_for(names, TL_TEXT_KEY(name, 0));
+    tl_catalog *catalog = &to->analysis->flow.catalog;
+    tl_pool *pool = &catalog->pool;
+    const char *id = has_namesake(catalog, to->binary) ? to->binary->build.id : "";
+    const char *path = tl_pool_format(pool, "%s.%s%s%s", to->options->path,
+                                      file_name_of(to->binary), *id ? "." : "", id);
+    tl_table_slot *slot = tl_table_slot_for(names, TL_TEXT_KEY(path, 0));
     pool->failed |= !slot;
-    return slot && slot->number++
-               ? tl_pool_format(pool, "%s.%s.%" PRIu64, to->options->path, name, slot->number)
-               : tl_pool_format(pool, "%s.%s", to->options->path, name);
+    return slot && slot->number++ ? tl_pool_format(pool, "%s.%" PRIu64, path, slot->number) : path;
 }
 
 static int write_each_binary(tl_export to, tl_error *error)
@@ -103,7 +139,7 @@ static int write_each_binary(tl_export to, tl_error *error)
     const char *path = to.options->path;
     size_t count = 0;
     for (size_t i = 0; i < catalog->binaries.count; i++)
-        count += tl_binary_entry_has_profile(catalog->binaries.items[i]);
+        count += tl_export_gets_file(catalog, i);
     if (!to.analysis->summary.total.instructions)
         return tl_fail(error, TL_ERROR_FORMAT,
                        "%s would be empty: this format needs instruction trace, and there %s", path,
@@ -121,8 +157,9 @@ static int write_each_binary(tl_export to, tl_error *error)
     tl_table names = {0};
     int status = TL_OK;
     for (size_t i = 0; i < catalog->binaries.count && status == TL_OK; i++) {
-        if (!tl_binary_entry_has_profile(to.binary = catalog->binaries.items[i]))
+        if (!tl_export_gets_file(catalog, i))
             continue;
+        to.binary = catalog->binaries.items[i];
         const char *own = count > 1 ? path_for(&to, &names) : path;
         status = catalog->pool.failed ? tl_fail_memory(error) : write_file(to, own, error);
         if (count > 1 && status == TL_OK)

@@ -2,15 +2,7 @@
 
 #include "paths.h"
 
-enum {
-    KEY_LOADED = 1,
-    KEY_BINARY,
-    KEY_FUNCTION,
-    KEY_ROOT,
-    KEY_SIGNAL_RETURN,
-    KEY_UNKNOWN_CALLERS,
-    KEY_SLEEP
-};
+enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN, KEY_LABEL };
 enum { MOST_PARTS = 4096 };
 
 void tl_catalog_release(tl_catalog *self)
@@ -38,13 +30,22 @@ static void *keep(tl_catalog *self, tl_key key, void *entry)
     return entry;
 }
 
-/* Binaries are the same if they have the same build ID or ELF file, and their names from it. */
-static tl_key identity_of(const tl_binary *binary)
+tl_binary_entry *tl_catalog_build(tl_catalog *self, tl_build build)
 {
-    if (!binary || !binary->elf || binary->ignores_elf_symbols ||
-        (!*binary->build_id && !binary->path))
-        return TL_KEY(KEY_BINARY, (uintptr_t)binary);
-    return TL_TEXT_KEY(*binary->build_id ? binary->build_id : binary->path, KEY_BINARY);
+    tl_key key =
+        TL_TEXT_KEY(*build.id ? build.id : build.name, KEY_BINARY,
+                    build.size << 2 | (uint64_t)build.is_elf << 1 | !*build.id, build.symbols);
+    tl_binary_entry *latest = tl_table_get(&self->entries, key);
+    for (tl_binary_entry *entry = latest; entry; entry = entry->alike)
+        if (tl_build_has_content_of(&entry->build, &build))
+            return entry;
+    tl_binary_entry *entry = tl_pool_add_new(&self->pool, &self->binaries);
+    if (entry)
+        *entry = (tl_binary_entry){.index = self->binaries.count,
+                                   .shown_base = UINT64_MAX,
+                                   .build = build,
+                                   .alike = latest};
+    return keep(self, key, entry);
 }
 
 static const char *first_in_alphabet(const char *known, const char *other)
@@ -52,22 +53,29 @@ static const char *first_in_alphabet(const char *known, const char *other)
     return !known || (other && strcmp(other, known) < 0) ? other : known;
 }
 
+void tl_binary_entry_name(tl_binary_entry *entry, const char *path, const char *name,
+                          uint64_t shown_base)
+{
+    entry->path = first_in_alphabet(entry->path, path);
+    entry->name = first_in_alphabet(entry->name, name);
+    entry->shown_base = TL_MIN(entry->shown_base, shown_base);
+}
+
+tl_binary_entry *tl_catalog_known_binary(const tl_catalog *self, const tl_binary *binary)
+{
+    return tl_table_get(&self->entries, TL_KEY(KEY_LOADED, (uintptr_t)binary));
+}
+
 static tl_binary_entry *find_entry(tl_catalog *self, tl_binary *binary)
 {
-    tl_key own = TL_KEY(KEY_LOADED, (uintptr_t)binary);
-    tl_binary_entry *entry = tl_table_get(&self->entries, own);
-    if (entry)
+    tl_binary_entry *entry = tl_catalog_known_binary(self, binary);
+    if (entry || !(entry = tl_catalog_build(self, tl_build_of(binary))))
         return entry;
-    if (!(entry = tl_table_get(&self->entries, identity_of(binary)))) {
-        if (!(entry = tl_pool_add_new(&self->pool, &self->binaries)))
-            return NULL;
-        *entry = (tl_binary_entry){binary, .index = self->binaries.count};
-        keep(self, identity_of(binary), entry);
-    }
-    entry->path = first_in_alphabet(entry->path, binary && binary->path ? binary->path : "");
-    entry->name =
-        first_in_alphabet(entry->name, binary && binary->name ? binary->name : "[unknown]");
-    return keep(self, own, entry);
+    entry->binary = entry->binary ? entry->binary : binary;
+    tl_binary_entry_name(entry, binary && binary->path ? binary->path : "",
+                         binary && binary->name ? binary->name : "[unknown]",
+                         binary ? binary->shown_base : 0);
+    return keep(self, TL_KEY(KEY_LOADED, (uintptr_t)binary), entry);
 }
 
 static tl_binary_entry *entry_of(tl_catalog *self, tl_binary *binary)
@@ -142,12 +150,12 @@ static tl_function_entry *add_function(tl_catalog *self, tl_key key, tl_binary_e
     tl_function_entry *entry = binary ? tl_pool_add_new(&self->pool, &self->functions) : NULL;
     if (!entry)
         return NULL;
-    *entry = (tl_function_entry){{name, binary->path,
-                                  symbol ? symbol->start + binary->binary->shown_base : 0,
-                                  .binary = binary->name},
-                                 binary,
-                                 symbol,
-                                 .role = (uint8_t)tl_symbol_role(symbol)};
+    *entry =
+        (tl_function_entry){{name, binary->path, symbol ? symbol->start + binary->shown_base : 0,
+                             .binary = binary->name},
+                            binary,
+                            symbol,
+                            .role = (uint8_t)tl_symbol_role(symbol)};
     entry->family = family_of(entry);
     return keep(self, key, entry);
 }
@@ -198,18 +206,26 @@ tl_function_entry *tl_catalog_process_root(tl_catalog *self, const char *name)
     return entry;
 }
 
+tl_function_entry *tl_catalog_outside(tl_catalog *self, tl_binary_entry *binary)
+{
+    return function_of(self, binary, NULL);
+}
+
+tl_function_entry *tl_catalog_label(tl_catalog *self, const char *name)
+{
+    tl_key key = TL_TEXT_KEY(name, KEY_LABEL);
+    tl_function_entry *entry = tl_table_get(&self->entries, key);
+    return entry ? entry : add_function(self, key, entry_of(self, NULL), NULL, name);
+}
+
 tl_function_entry *tl_catalog_unknown_callers(tl_catalog *self)
 {
-    tl_key key = TL_KEY(KEY_UNKNOWN_CALLERS);
-    tl_function_entry *entry = tl_table_get(&self->entries, key);
-    return entry ? entry : add_function(self, key, entry_of(self, NULL), NULL, "[unknown callers]");
+    return tl_catalog_label(self, "[unknown callers]");
 }
 
 tl_function_entry *tl_catalog_sleep(tl_catalog *self)
 {
-    tl_function_entry *entry = tl_table_get(&self->entries, TL_KEY(KEY_SLEEP));
-    return entry ? entry
-                 : add_function(self, TL_KEY(KEY_SLEEP), entry_of(self, NULL), NULL, "[asleep]");
+    return tl_catalog_label(self, "[asleep]");
 }
 
 static tl_function_entry *find_in_vdso(tl_catalog *self, tl_binary *binary, const char *name)
@@ -232,7 +248,7 @@ tl_function_entry *tl_catalog_signal_return(tl_catalog *self, const tl_capture *
     for (size_t i = 0; !entry && is_64_bit && i < capture->binaries.count; i++)
         entry = keep(self, key,
                      find_in_vdso(self, capture->binaries.items[i], "__kernel_rt_sigreturn"));
-    return entry ? entry : add_function(self, key, entry_of(self, NULL), NULL, "[signal]");
+    return entry ? entry : keep(self, key, tl_catalog_label(self, "[signal]"));
 }
 
 uint64_t tl_instruction_size_at(const tl_placement *placement, unsigned isa, uint64_t address)
@@ -313,8 +329,8 @@ static int by_name(const void *one, const void *other)
     const tl_binary_entry *b = *(tl_binary_entry *const *)other;
     int order = strcmp(a->path, b->path);
     order = order ? order : strcmp(a->name, b->name);
-    if (!order && a->binary && b->binary)
-        order = strcmp(a->binary->build_id, b->binary->build_id);
+    order = order ? order : strcmp(a->build.id, b->build.id);
+    order = order ? order : TL_COMPARE(a->build.symbols, b->build.symbols);
     return order ? order : TL_COMPARE(a->index, b->index);
 }
 
@@ -345,5 +361,7 @@ void tl_catalog_sort(tl_catalog *self)
         entry->index = (uint32_t)i;
         entry->function.path = entry->binary->path;
         entry->function.binary = entry->binary->name;
+        if (entry->symbol)
+            entry->function.address = entry->symbol->start + entry->binary->shown_base;
     }
 }

@@ -2,6 +2,7 @@
 #ifndef TRACELOOM_FLOW_CATALOG_H
 #define TRACELOOM_FLOW_CATALOG_H
 
+#include "code/build.h"
 #include "code/symbols.h"
 #include "flow/runs.h"
 #include "model/capture.h"
@@ -17,6 +18,9 @@ typedef struct tl_binary_entry {
     struct tl_function_entry *latest; /* This was looked up last, and has the span's addresses. */
     uint64_t latest_span[2];
     struct tl_function_entry *outside; /* This stands for the code that lies in no function. */
+    uint64_t shown_base;               /* Where the captures differ, this is the lowest. */
+    tl_build build;
+    struct tl_binary_entry *alike; /* This is another whose build differs only in its content. */
 } tl_binary_entry;
 
 typedef enum tl_function_role {
@@ -112,6 +116,17 @@ void tl_catalog_add_capture(tl_catalog *catalog, const tl_capture *capture);
  * address's capture has been added. */
 tl_binary *tl_catalog_naming_binary(const tl_catalog *catalog, tl_code_address at);
 
+/* Returns the entry of a build, which has no binary and no names if it is new; or NULL without
+ * memory. The build's strings must last. */
+tl_binary_entry *tl_catalog_build(tl_catalog *catalog, tl_build build);
+
+/* Offers an entry what one of its binaries is called. `path` may be NULL. */
+void tl_binary_entry_name(tl_binary_entry *entry, const char *path, const char *name,
+                          uint64_t shown_base);
+
+/* Returns NULL if the catalog has not met the binary. */
+tl_binary_entry *tl_catalog_known_binary(const tl_catalog *catalog, const tl_binary *binary);
+
 /* The symbol may be NULL. */
 tl_function_role tl_symbol_role(const tl_symbol *symbol);
 
@@ -130,6 +145,9 @@ tl_function_entry *tl_catalog_binary_function(tl_catalog *catalog, tl_binary *bi
 tl_function_entry *tl_catalog_linked_function(tl_catalog *catalog, tl_binary_entry *binary,
                                               uint64_t address, uint64_t span[2]);
 tl_function_entry *tl_catalog_process_root(tl_catalog *catalog, const char *name);
+tl_function_entry *tl_catalog_outside(tl_catalog *catalog, tl_binary_entry *binary);
+/* This is for what stands in a function's place, such as "[asleep]". The name must last. */
+tl_function_entry *tl_catalog_label(tl_catalog *catalog, const char *name);
 tl_function_entry *tl_catalog_sleep(tl_catalog *catalog);
 tl_function_entry *tl_catalog_unknown_callers(tl_catalog *catalog);
 tl_run_total *tl_catalog_run(tl_catalog *catalog, const tl_run *run);

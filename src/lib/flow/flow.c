@@ -56,6 +56,7 @@ static flow_source *source_for(tl_flow *self, const tl_source *source)
         added->core.watcher = self->watcher;
         added->core.take_move = self->options.take_move;
         added->core.sought = self->options.sought;
+        added->core.take_part = self->options.take_part;
         found = added->entry == entry ? added : found;
     }
     return found;
@@ -417,7 +418,8 @@ static int finish(void *user, void *state, const tl_source *source)
         if (!tl_readings_finish(&own->stretch.readings[i], i, source))
             return TL_ERROR_MEMORY;
     /* A listener needs every change in order. */
-    if (!follows_stacks(self) || self->options.listen || source->options->flags & TL_DECODE_PLAIN)
+    if (!follows_stacks(self) || self->options.listen || self->options.take_part ||
+        source->options->flags & TL_DECODE_PLAIN)
         return 0;
     return tl_summarize(&self->summarizers, &own->stretch, &own->branches) ? 0 : TL_ERROR_MEMORY;
 }
@@ -425,8 +427,8 @@ static int finish(void *user, void *state, const tl_source *source)
 bool tl_flow_init(tl_flow *self, tl_flow_options options)
 {
     self->options = options;
-    self->dictionaries =
-        (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.sought};
+    self->dictionaries = (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                               .lists_all = options.sought || options.take_part};
     self->summarizers =
         (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -440,7 +442,8 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
                      release,
                      TL_VISIT_UNSELECTED | (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : 0) |
                          (needs_elements(&options) ? 0 : TL_VISIT_SEGMENTS),
-                     finish};
+                     finish,
+                     NULL};
     return tl_tree_init(&self->tree);
 }
 

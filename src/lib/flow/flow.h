@@ -20,6 +20,7 @@ typedef struct tl_flow_options {
     tl_move_listener *take_move; /* This may be NULL. It needs `listen` as well. */
     /* Unless this is NULL, the runs around this moment are moves. That needs TL_DETAIL_BOTH. */
     const tl_time *sought;
+    tl_part_listener *take_part; /* This may be NULL. It needs TL_DETAIL_BOTH. */
 } tl_flow_options;
 
 typedef struct tl_flow {

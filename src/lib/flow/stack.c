@@ -361,10 +361,10 @@ static void arrive(tl_core_state *core, const target *to, bool is_selected)
     stack->may_be_stale = false;
 }
 
-void tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected)
+tl_cost tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected)
 {
     if (!instructions)
-        return;
+        return (tl_cost){0};
     if (core->watcher)
         core->watcher->spend(core->watcher->user, core, instructions, is_selected);
     core->position += instructions;
@@ -376,6 +376,7 @@ void tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected)
         tl_cost_add(&core->tree->nodes.items[top->node].own, cost);
         tl_cost_add(&core->spent, cost);
     }
+    return cost;
 }
 
 /* Returns where a run's last instruction branches to, or 0 if its code does not say. */
@@ -446,6 +447,8 @@ void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
         tl_core_show(core, is_selected);
         if (core->take_move)
             tl_core_move_through(core, run, i, spent);
+        else if (core->take_part)
+            core->take_part(core->user, core, run, i, tl_core_spend(core, spent, is_selected));
         else
             tl_core_spend(core, spent, is_selected);
     }

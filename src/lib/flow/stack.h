@@ -103,6 +103,10 @@ typedef void tl_flow_listener(void *user, struct tl_core_state *core, const tl_f
 struct tl_move;
 typedef void tl_move_listener(void *user, struct tl_core_state *core, const struct tl_move *move);
 
+/* Takes each part of each run, which has just cost so much in the core's top frame. */
+typedef void tl_part_listener(void *user, struct tl_core_state *core, const tl_run *run,
+                              size_t part, tl_cost cost);
+
 /* What one source is running, and how far it has come. */
 typedef struct tl_core_state {
     const tl_source *source;
@@ -131,6 +135,7 @@ typedef struct tl_core_state {
     bool is_chained;       /* The latest exception took the place of a handler's return. */
     uint64_t entry_cycles; /* The source had counted so many when it last entered a handler. */
     tl_transfer transfer;
+    tl_part_listener *take_part; /* This may be NULL. */
 } tl_core_state;
 
 void tl_stack_release(tl_stack *stack);
@@ -138,7 +143,7 @@ void tl_stack_release(tl_stack *stack);
 /* These act on the core's stack. A run comes with the instructions of the same function that came
  * just before it. */
 void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions);
-void tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected);
+tl_cost tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_selected);
 void tl_core_exception(tl_core_state *core, const tl_side_element *side);
 void tl_core_break(tl_core_state *core, const tl_element *element);
 

@@ -8,13 +8,13 @@
 #include <errno.h>
 #include <unistd.h>
 
-extern const tl_capture_kind tl_snapshot_capture, tl_perf_capture, tl_armnn_capture, tl_uia_capture,
-    tl_wrapped_capture;
+extern const tl_capture_kind tl_snapshot_capture, tl_perf_capture, tl_counts_capture,
+    tl_armnn_capture, tl_uia_capture, tl_wrapped_capture;
 
 /* The first that recognises a file takes it. Reading a long head takes milliseconds, so those that
  * need little of it come first. */
 static const tl_capture_kind *const kinds[] = {
-    &tl_snapshot_capture, &tl_perf_capture,    &tl_armnn_capture,
+    &tl_snapshot_capture, &tl_perf_capture,    &tl_counts_capture, &tl_armnn_capture,
     &tl_uia_capture,      &tl_wrapped_capture, &tl_raw_capture,
 };
 

@@ -156,6 +156,7 @@ struct tl_capture {
 
     TL_VECTOR(tl_file *) files;
     tl_words closed_files; /* These were read while loading, and not kept open. */
+    tl_words inputs;       /* tl_capture_input() fills this. */
     TL_VECTOR(tl_buffer_entry *) buffers;
     tl_sources sources; /* tl_capture_finish() fills this. */
     TL_VECTOR(tl_user_file) user_files;
@@ -164,6 +165,7 @@ struct tl_capture {
     tl_tasks *tasks;                /* Only a recording has these. */
     const struct tl_target *target; /* This is NULL without memory files. */
     TL_VECTOR(tl_owned) owned;
+    const struct tl_counts_content *counts; /* Only a file of counts has this. */
     tl_words assumptions;
     tl_warnings warnings;
     const char *skipped_buffers; /* These are the names of those that the options leave out. */

@@ -17,6 +17,7 @@ typedef struct finder {
     bool is_kernel;
     tl_binary *found;
     const char *problem;
+    tl_build *counted; /* This is set for a binary that a file of counts names. */
 } finder;
 
 void tl_binaries_release(tl_binaries *self)
@@ -75,6 +76,13 @@ static const tl_archive_entries *entries_of(tl_binaries *self, const tl_binary *
     return entries;
 }
 
+static bool is_counted_content(const finder *self, const tl_binary *binary)
+{
+    tl_build own = tl_build_of(binary);
+    return !*own.id && own.size == self->counted->size &&
+           tl_build_has_content_of(&own, self->counted);
+}
+
 static void consider(finder *self, tl_binary *binary)
 {
     tl_pool *pool = &self->capture->pool;
@@ -82,7 +90,11 @@ static void consider(finder *self, tl_binary *binary)
         self->problem = tl_pool_format(
             pool, "%s has build ID %s, not the recorded %s, so it is refused", binary->path,
             *binary->build_id ? binary->build_id : "(none)", self->build_id);
-        tl_capture_warn(self->capture, "build_id_mismatch", "%s", self->problem);
+        /* Counts are often of several builds with one path, and seldom need their files. */
+        if (!self->counted)
+            tl_capture_warn(self->capture, "build_id_mismatch", "%s", self->problem);
+    } else if (self->counted && !*self->build_id && !is_counted_content(self, binary)) {
+        self->problem = tl_pool_format(pool, "%s is not the file that was counted", binary->path);
     } else if (self->binaries->needs_arm && binary->elf && binary->machine != EM_ARM &&
                binary->machine != EM_AARCH64) {
         self->problem = tl_pool_format(pool, "%s is not Arm code", binary->path);
@@ -124,10 +136,13 @@ static void try_user_files(finder *self)
         for (size_t i = 0; i < self->capture->user_files.count && !self->found; i++) {
             tl_user_file *file = &self->capture->user_files.items[i];
             const tl_binary *binary = file->binary;
-            bool matches = !by_name          ? tl_build_id_is(binary->build_id, self->build_id)
+            bool is_same_size = self->counted && self->counted->size == binary->size;
+            bool matches = !by_name
+                               ? is_same_size || tl_build_id_is(binary->build_id, self->build_id)
                            : self->is_kernel ? tl_binary_is_kernel(binary)
                                              : have_one_name(binary->path, self->path);
-            if (!matches || file->is_plain || file->has_base || binary->type == ET_CORE)
+            if (!matches || (!self->counted && (file->is_plain || file->has_base)) ||
+                binary->type == ET_CORE)
                 continue;
             file->is_used = true;
             consider(self, file->binary);
@@ -172,7 +187,6 @@ static void search(finder *self)
     const char *symfs = self->capture->search.symfs;
     const char *path = self->path;
     const char *inside = strstr(path, "!/");
-    try_user_files(self);
     if (inside && !self->found)
         try_archive(self,
                     tl_binaries_open_data(self->binaries,
@@ -217,6 +231,7 @@ tl_binary *tl_binaries_find(tl_binaries *self, const char *path, const char *bui
     if (!binary) {
         finder one = {self, capture, path, build_id[strspn(build_id, "0")] ? build_id : "",
                       .is_kernel = !strcmp(path, TL_KERNEL_PATH)};
+        try_user_files(&one);
         search(&one);
         binary = one.found ? one.found : tl_capture_add_binary(capture, path, NULL, 0);
         if (binary && !one.found) {
@@ -229,6 +244,27 @@ tl_binary *tl_binaries_find(tl_binaries *self, const char *path, const char *bui
     }
     tl_text_release(&both);
     return binary;
+}
+
+tl_binary *tl_binaries_find_build(tl_capture *capture, tl_build *build, const char *name,
+                                  const char *last_path, const char **problem)
+{
+    tl_binaries binaries = {.capture = capture};
+    finder one = {&binaries,
+                  capture,
+                  *name == '[' ? last_path : name,
+                  build->id,
+                  .is_kernel = !strcmp(name, "[kernel]"),
+                  .counted = build};
+    try_user_files(&one);
+    /* A snapshot's file has no path on another machine, so it comes before any copy. */
+    if (!strcmp(name, last_path))
+        try_path(&one, last_path, true);
+    search(&one);
+    try_path(&one, last_path, true);
+    tl_binaries_release(&binaries);
+    *problem = one.problem ? one.problem : "not found";
+    return one.found && one.found->elf ? one.found : NULL;
 }
 
 tl_binary *tl_binaries_look_inside(tl_binaries *self, tl_binary *binary, uint64_t *offset)

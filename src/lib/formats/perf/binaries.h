@@ -2,6 +2,7 @@
 #ifndef TRACELOOM_PERF_BINARIES_H
 #define TRACELOOM_PERF_BINARIES_H
 
+#include "code/build.h"
 #include "model/capture.h"
 
 #define TL_KERNEL_PATH "[kernel.kallsyms]"
@@ -25,6 +26,10 @@ void tl_binaries_note(tl_binaries *binaries, const char *path, const char *build
  * and says why. `build_id` may be NULL, and so may `name` where it is the path. */
 tl_binary *tl_binaries_find(tl_binaries *binaries, const char *path, const char *build_id,
                             const char *name);
+
+/* Returns the ELF file of a build that was once at `last_path`, or NULL with the reason. */
+tl_binary *tl_binaries_find_build(tl_capture *capture, tl_build *build, const char *name,
+                                  const char *last_path, const char **problem);
 
 /* If a binary is an archive and has a library at an offset, returns that library and makes the
  * offset count from its start. Otherwise it returns the binary itself. */

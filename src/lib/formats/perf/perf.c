@@ -1,4 +1,5 @@
 #include "array.h"
+#include "code/build.h"
 #include "error.h"
 #include "formats/format.h"
 #include "formats/perf/erratum.h"
@@ -147,6 +148,8 @@ static void describe_tasks(loader *self, const char *path)
     self->sideband.trusts_switches = is_timed && !self->lost && losses->longest_gap < TWO_SWITCHES;
     tl_sideband_apply(&self->sideband, tl_pool_format(&capture->pool, "%.*s", TL_FOLDER_OF(path)),
                       &clocks);
+    for (size_t i = 0; i < capture->binaries.count; i++)
+        tl_binary_digest_listed(capture->binaries.items[i]);
 }
 
 static int build(loader *self, const char *path, tl_error *error)
