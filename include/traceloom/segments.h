@@ -38,6 +38,7 @@ struct tl_segments {
     const tl_element *times;
     const uint16_t *time_places; /* So many of the items come before each time. */
     size_t time_count;
+    size_t omitted_count; /* So many cycle counts are left out, which TL_DECODE_TOTALS allows. */
 };
 
 /* Writes the next of the elements that they stand for, and returns how many; 0 at the end. The

@@ -8,6 +8,7 @@ from listing import SpecCase
 from support import EMULATOR, SANITIZED, assemble, main, needs_cross
 from tracegen.a64 import RandomProgram
 from tracegen.etm4 import ASYNC
+from tracegen.older import OlderUnit, a32_code
 from tracegen.unit import Unit, random_settings
 
 SEEDS = 12 if EMULATOR or SANITIZED else 30
@@ -116,6 +117,50 @@ class Properties(SpecCase):
                 elements = self.elements(trace, code=code, base=0x1000, protocol="etmv3",
                                          core="Cortex-A7", ETMIDR=0x4114f250, ETMCR=timed << 12)
                 self.assertGreater(len(path_of(elements)), 50)
+
+    def test_etmv3_of_a_program_decodes_the_same_in_every_way_with_any_damage(self):
+        for seed in range(SEEDS // 2):
+            chance = random.Random(seed)
+            program = RandomProgram(chance, 0x1000)
+            steps = list(program.run(chance, 2000))
+            unit = OlderUnit(cycles=seed % 2 == 1, sync_period=chance.choice((256, 4096)))
+            trace = bytearray(unit.run(steps))
+            damage = chance.choice((0, 3, 30))
+            for _ in range(damage):
+                trace[chance.randrange(20, len(trace))] = chance.randrange(256)
+            with self.subTest(seed=seed):
+                path = path_of(self.elements(
+                    bytes(trace), code=a32_code(program), base=0x1000, protocol="etmv3",
+                    core="Cortex-A7", ETMIDR=0x410cf250, ETMCR=unit.control))
+                ran = [at for step in steps for at in range(step.start, step.end, 4)]
+                self.assertTrue(path)
+                if not damage:
+                    self.assertEqual([start for start, _, _ in path], ran)
+
+    def test_any_etmv3_branch_between_long_runs_decodes_the_same_in_every_way(self):
+        # Arm code of conditional returns, and then Thumb code of them.
+        code = bytes.fromhex("1eff2f11") * 1024 + bytes.fromhex("18bf 7047") * 1024
+        for seed in range(SEEDS // 2):
+            chance = random.Random(seed)
+
+            def branch():
+                thumb = chance.random() < 0.5
+                whole = [0x81 | chance.getrandbits(6) << 1,
+                         (0xc0 if thumb else 0x90) | chance.getrandbits(3), 0x80, 0x80, 8 << thumb]
+                size = chance.choice((1, 2, 3, 4, 5, 5, 5))
+                whole[size - 1] &= 0x7f
+                whole[size - 1] ^= chance.choice((0,) * 60 + (0x40, 0x20, 0x80, 0x08))
+                return bytes(whole[:size])
+
+            with self.subTest(seed=seed):
+                trace = b"".join(
+                    bytes(5) + bytes.fromhex("80 08 01 00 10 00 00") + b"".join(
+                        b"\xc0" * chance.choice((0, 1, 5, 40)) + b"\x84" + branch()
+                        for _ in range(30)) for _ in range(8))
+                elements = self.elements(
+                    trace, code=code, base=0x1000, protocol="etmv3", core="Cortex-A7",
+                    ETMIDR=0x4104f250 | seed % 2 << 20, ETMCR=seed // 2 % 2 << 12)
+                self.assertGreater(len(path_of(elements)), 500)
 
     def test_noise_decodes_the_same_in_every_way(self):
         older = bytes(5) + b"\x80\x08\x01\x10\x00\x00\x01"

@@ -47,12 +47,26 @@ static bool is_same(const tl_text *one, const tl_text *other)
     return one->size == other->size && (!one->size || !memcmp(one->bytes, other->bytes, one->size));
 }
 
+/* With TL_DECODE_TOTALS, these are only counted. */
+static size_t cycle_counts;
+
 static void add_element(tl_text *results, tl_element element, const way *how)
 {
+    if (how->flags & TL_DECODE_TOTALS && element.kind == TL_ELEMENT_CYCLES) {
+        cycle_counts++;
+        return;
+    }
     /* Segments give no offsets for their ranges. */
     bool has_offset = !(how->flags & TL_DECODE_SEGMENTS) || element.kind != TL_ELEMENT_RANGE;
     element.offset = has_offset ? element.offset / (how->scattered ? SPREAD : 1) : 0;
     tl_text_add_bytes(results, &element, sizeof element);
+}
+
+/* An element that is written out has its true offset, unless only totals were asked for. */
+static void add_written(tl_text *results, tl_element element, const way *how)
+{
+    add_element(results, element,
+                how->flags & TL_DECODE_TOTALS ? how : &(way){.scattered = how->scattered});
 }
 
 static void add_segments(tl_text *results, const tl_segments *segments, const way *how)
@@ -87,12 +101,13 @@ static void read_segments(tl_text *results, const tl_segments *segments, const w
     tl_element some[SPREAD + 2];
     tl_text listed = {0};
     tl_text read = {0};
-    way with_offsets = {.scattered = how->scattered};
-    add_segments(&listed, segments, how);
+    way listing = {.flags = TL_DECODE_SEGMENTS, .scattered = how->scattered};
+    add_segments(&listed, segments, &listing);
+    cycle_counts += segments->omitted_count;
     for (size_t count; (count = tl_segments_read(segments, some, TL_COUNT(some)));) {
         for (size_t i = 0; i < count; i++) {
-            add_element(results, some[i], &with_offsets);
-            add_element(&read, some[i], how);
+            add_written(results, some[i], how);
+            add_element(&read, some[i], &listing);
         }
     }
     if (!is_same(&listed, &read))
@@ -105,6 +120,7 @@ static void add_state(outcome *so_far, const tl_decoder *decoder)
 {
     uint8_t bytes[4096];
     tl_text_add_bytes(&so_far->states, &so_far->results.size, sizeof so_far->results.size);
+    tl_text_add_bytes(&so_far->states, &cycle_counts, sizeof cycle_counts);
     tl_text_add_bytes(&so_far->states, bytes, tl_decoder_fingerprint(decoder, bytes, sizeof bytes));
 }
 
@@ -124,7 +140,7 @@ static void drain(tl_decoder *decoder, tl_parser *parser, tl_input input, const 
             if (kind == TL_ELEMENT_SEGMENTS) {
                 read_segments(results, elements[i].segments.list, how);
             } else if (decoder) {
-                add_element(results, elements[i], &(way){.scattered = how->scattered});
+                add_written(results, elements[i], how);
             } else {
                 packets[i].offset /= spread;
                 tl_text_add_bytes(results, &packets[i], sizeof *packets);
@@ -140,6 +156,7 @@ static outcome read_all(tl_decoder_options options, bool decoding, const tl_text
 {
     tl_error error;
     outcome found = {0};
+    cycle_counts = 0;
     options.flags |= how->flags;
     options.cache_bytes = how->cache_bytes;
     tl_decoder *decoder = decoding ? tl_decoder_new(&options, &error) : NULL;
@@ -229,8 +246,12 @@ static tl_text read_every_way(const tl_decoder_options *options, bool decoding,
             fail("the skipped bytes differ", &others[i]);
         release(&found);
     }
-    if (decoding)
+    if (decoding) {
         compare_chunks(options, trace, (way){211, 100, 0, TL_DECODE_SEGMENTS, true, false});
+        compare_chunks(
+            options, trace,
+            (way){2503, 100, 1 << 16, TL_DECODE_SEGMENTS | TL_DECODE_TOTALS, true, false});
+    }
     tl_text_release(&expected.states);
     return expected.results;
 }

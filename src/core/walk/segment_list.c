@@ -17,12 +17,21 @@ tl_segment_list *tl_segment_list_start(tl_walker *walker)
     if (!cache->list && !(cache->list = malloc(sizeof *cache->list)))
         return NULL;
     cache->list->count = cache->list->range_count = cache->list->time_count = 0;
+    cache->list->omitted_count = 0;
     return cache->list;
 }
 
-static void add_whole(tl_segment_list *list, const tl_code_cache *cache, tl_batch *batch)
+static void start_writing(tl_segment_list *list, const tl_input *input)
 {
-    const tl_input *input = &list->input;
+    list->input = *input;
+    list->next_item = list->next_time = list->listed_times = list->next_step = list->step_count = 0;
+}
+
+void tl_segment_list_add_whole(tl_segment_list *list, const tl_walker *walker,
+                               const tl_input *input, tl_batch *batch)
+{
+    const tl_code_cache *cache = walker->cache;
+    start_writing(list, input);
     const uint32_t *steps = cache->segments.steps;
     const tl_segment *last = list->items[list->count - 1];
     uint32_t first_step = steps[list->items[0]->number] + list->ends[0];
@@ -41,6 +50,7 @@ static void add_whole(tl_segment_list *list, const tl_code_cache *cache, tl_batc
         .times = list->times,
         .time_places = list->time_places,
         .time_count = list->time_count,
+        .omitted_count = list->omitted_count,
     };
     tl_batch_add(batch, TL_ELEMENT_SEGMENTS, last_offset)->segments.list = &list->given;
     tl_batch_close(batch);
@@ -52,12 +62,11 @@ void tl_segment_list_add(tl_segment_list *list, const tl_walker *walker, const t
     size_t count = list->range_count + list->time_count;
     if (!list->count)
         return;
-    list->input = *input;
-    list->next_item = list->next_time = list->listed_times = list->next_step = list->step_count = 0;
     if (walker->gives_segments && count > FEW_ELEMENTS) {
-        add_whole(list, walker->cache, batch);
+        tl_segment_list_add_whole(list, walker, input, batch);
         return;
     }
+    start_writing(list, input);
     for (const tl_element *end = batch->next + count; batch->next < end;)
         batch->next += tl_expand(walker->cache, batch->next, count);
 }

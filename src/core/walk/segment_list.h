@@ -15,6 +15,7 @@ typedef struct tl_segment_list {
     size_t count;
     size_t range_count;
     size_t time_count;
+    size_t omitted_count;
     tl_segments given;
     tl_words words; /* These are the next to be added. */
     /* This is a return stack, with room below it and for all that the segments can push. */
@@ -44,5 +45,9 @@ tl_segment_list *tl_segment_list_start(tl_walker *walker);
  * element that stands for them, and end the batch. That needs room for TL_PROTOCOL_ROOM. */
 void tl_segment_list_add(tl_segment_list *list, const tl_walker *walker, const tl_input *input,
                          tl_batch *batch);
+
+/* Adds that one element, however short the list is. It must not be empty. */
+void tl_segment_list_add_whole(tl_segment_list *list, const tl_walker *walker,
+                               const tl_input *input, tl_batch *batch);
 
 #endif

@@ -255,6 +255,7 @@ static void add_segments(tl_tally *tally, const tl_origin *origin, const tl_segm
     if (tally->has_totals)
         tally->instructions += tl_segments_add_up(segments, &tally->path_digest);
     tally->kinds[TL_ELEMENT_RANGE] += segments->ranges;
+    tally->kinds[TL_ELEMENT_CYCLES] += segments->omitted_count;
     if (!add_usual_times(tally, segments->times, segments->time_count))
         for (size_t i = 0; i < segments->time_count; i++)
             add_one(tally, origin, &segments->times[i]);

@@ -6,6 +6,8 @@
 #include "protocols/etm3/atoms.h"
 #include "protocols/etm3/grammar.h"
 #include "protocols/etm3/halves.h"
+#include "protocols/etm3/totals.h"
+#include "walk/segment_list.h"
 
 enum { MOST_HELD = 16, MOST_A_PACKET = 40 };
 
@@ -19,6 +21,7 @@ typedef struct etm3 {
     size_t count;
     tl_element queue[MOST_HELD + MOST_A_PACKET];
     tl_etm3_headers headers;
+    tl_etm3_totals totals;
 } etm3;
 
 static int init(void *state, const uint64_t *registers, const tl_decoder_options *options,
@@ -33,6 +36,9 @@ static int init(void *state, const uint64_t *registers, const tl_decoder_options
                        "ETMCR selects data-only mode, so this trace can only be listed as packets");
     if (!(options->flags & TL_DECODE_PLAIN))
         tl_etm3_headers_init(&((etm3 *)state)->headers, &machine->unit);
+    if (!(options->flags & TL_DECODE_PLAIN) && options->flags & TL_DECODE_TOTALS &&
+        !machine->unit.config.traces_halves)
+        tl_etm3_totals_init(&((etm3 *)state)->totals, &machine->unit);
     /* With NONE among the waypoints, every instruction ends a block. */
     tl_walker_init(&machine->walker, options,
                    (tl_walker_settings){.waypoints = TL_BRANCHES | 1 << TL_WAYPOINT_ISB |
@@ -46,6 +52,7 @@ static void reset(void *state)
     tl_etm3_machine_reset(&self->machine);
     self->released = self->given = self->count = 0;
     self->halves = (tl_etm3_halves){0};
+    self->totals.next_try = 0;
     self->reported_unknown = self->holds_context = false;
 }
 
@@ -231,6 +238,13 @@ static void take_run(etm3 *self, tl_input *input, tl_batch *batch)
     tl_element *held = self->count ? batch->next : NULL;
     for (size_t i = 0; i < self->count; i++)
         *batch->next++ = self->queue[i];
+    const tl_input start = *input;
+    tl_segment_list *list = tl_etm3_totals_follow(&self->totals, &self->machine, input);
+    if (list) {
+        tl_segment_list_add_whole(list, &self->machine.walker, &start, batch);
+        self->count = 0;
+        return;
+    }
     tl_element *last = tl_etm3_follow_atoms(&self->machine, &self->headers, input, batch);
     held = last ? last : held;
     self->count = held && batch->next - held <= MOST_HELD ? (size_t)(batch->next - held) : 0;
@@ -257,7 +271,7 @@ static void fill(etm3 *self, tl_input *input, tl_batch *batch)
             self->queue[i] = self->queue[self->released + i];
         self->given = self->released = 0;
         take_run(self, input, batch);
-    } while (advance(self, input));
+    } while (tl_batch_room(batch) && advance(self, input));
 }
 
 static ptrdiff_t elements(void *state, tl_input *input, tl_element *results, size_t capacity)
