@@ -64,7 +64,7 @@ static void read_window(pass *self, size_t most)
     const tl_etm4_machine *machine = own->machine;
     tl_etm4_dialect dialect = {own->config, self->is_resolved,
                                own->config->marks_timestamps && machine->seen_marker,
-                               own->is_dense || self->is_resolved};
+                               own->is_dense};
     tl_input rest = *self->input;
     tl_input_skip(&rest, self->taken);
     self->tokens.origin = self->taken;

@@ -4,12 +4,12 @@
 
 #define SHAPE(form, size) ((form) << TL_FORM_SHIFT | (size))
 
-enum { ROW = 16, LONGER = SHAPE(1, 1), TIME = SHAPE(TL_FORM_TIME, 1) };
+enum { ROW = 16, LONGER = SHAPE(1, 1), TIME = SHAPE(TL_FORM_TIME, 1), COMMIT_SIZE = 2 };
 
 /* These go by the low four bits of a header. */
 typedef const uint8_t row[ROW];
 
-static row address_shapes = {
+row tl_etm4_address_shapes = {
     SHAPE(TL_FORM_EXACT, 1),     SHAPE(TL_FORM_EXACT + 1, 1),
     SHAPE(TL_FORM_EXACT + 2, 1), [0x5] = SHAPE(TL_FORM_SHORT_IS0, 2),
     SHAPE(TL_FORM_SHORT_IS1, 2), [0xa] = SHAPE(TL_FORM_32_IS0, 5),
@@ -17,21 +17,14 @@ static row address_shapes = {
     SHAPE(TL_FORM_64_IS1, 9),
 };
 
-/* Bit 7 of the next byte adds this. */
-static row address_growth = {[0x5] = LONGER, LONGER};
-
-uint8_t tl_etm4_address_shape(const uint8_t *packet)
-{
-    return (uint8_t)(address_shapes[packet[0] % ROW] +
-                     (packet[1] & 0x80 ? address_growth[packet[0] % ROW] : 0));
-}
+row tl_etm4_address_growth = {[0x5] = LONGER, LONGER};
 
 static uint8_t shape_of(const tl_etm4_dialect *dialect, const uint8_t *packet)
 {
     if (tl_etm4_is_address(*packet) || (dialect->is_resolved && tl_etm4_is_void_address(*packet)))
         return tl_etm4_address_shape(packet);
     if (dialect->is_resolved && *packet == TL_ETM4_COMMIT_HEADER)
-        return SHAPE(TL_FORM_NONE, 2);
+        return SHAPE(TL_FORM_NONE, COMMIT_SIZE);
     if (dialect->is_resolved && *packet == TL_ETM4_VOID_BYTE)
         return SHAPE(TL_FORM_NONE, 1);
     if (*packet == TL_ETM4_MARKER_HEADER)
@@ -79,33 +72,28 @@ typedef uint8_t unsigned_vector __attribute__((vector_size(sizeof(vector))));
 /* The vector code measures numbers of up to so many bytes together. */
 enum { NUMBER_BYTES = 5 };
 
-/* What the vector code knows of the packets that are no atoms or addresses. */
-typedef struct others {
+/* These are for the headers from 0x20. */
+static row void_shapes = {[TL_ETM4_COMMIT_HEADER % ROW] = SHAPE(TL_FORM_NONE, COMMIT_SIZE),
+                          [TL_ETM4_VOID_BYTE % ROW] = SHAPE(TL_FORM_NONE, 1)};
+
+/* What the vector code knows of timestamps and cycle counts. */
+typedef struct times {
     uint8_t shapes[ROW];  /* These are for the headers below 0x10, without their numbers. */
     uint8_t numbers[ROW]; /* So many numbers follow those. */
-    uint8_t voids[ROW];   /* These are for the headers from 0x20. */
     int8_t short_cycles;  /* This is for the headers from 0x10. */
     int8_t marker;
-    int8_t more_addresses; /* These are the high bits of void ones, or else of the usual. */
-} others;
+} times;
 
-static others others_of(const tl_etm4_dialect *dialect)
+static times times_of(const tl_etm4_dialect *dialect)
 {
     bool commits = dialect->config->cycle_counts_commit;
-    others found = {
-        {[0x2] = TIME, TIME}, {[0x2] = 1, 2}, .marker = dialect->has_markers ? TIME : 0};
-    found.more_addresses =
-        (int8_t)(dialect->is_resolved ? TL_ETM4_FIRST_VOID_ADDRESS : TL_ETM4_FIRST_ADDRESS_HEADER);
+    times found = {{[0x2] = TIME, TIME}, {[0x2] = 1, 2}, .marker = dialect->has_markers ? TIME : 0};
     if (!commits || dialect->is_resolved) {
         found.shapes[0xc] = found.shapes[0xd] = TIME + 1;
         found.shapes[0xe] = found.shapes[0xf] = TIME;
         found.short_cycles = TIME;
         found.numbers[0xe] = commits + 1;
         found.numbers[0xf] = commits;
-    }
-    if (dialect->is_resolved) {
-        found.voids[TL_ETM4_COMMIT_HEADER % ROW] = SHAPE(TL_FORM_NONE, 2);
-        found.voids[TL_ETM4_VOID_BYTE % ROW] = SHAPE(TL_FORM_NONE, 1);
     }
     return found;
 }
@@ -116,7 +104,7 @@ VECTOR_CODE vector load(const uint8_t *bytes)
 }
 
 /* A comparison gives -1 where it holds. */
-VECTOR_CODE vector other_shapes(const others *known, const uint8_t *bytes, vector low, vector high)
+VECTOR_CODE vector time_shapes(const times *known, const uint8_t *bytes, vector low, vector high)
 {
     vector shapes = look_up(known->shapes, low);
     vector numbers = look_up(known->numbers, low);
@@ -125,25 +113,39 @@ VECTOR_CODE vector other_shapes(const others *known, const uint8_t *bytes, vecto
         numbers += load(bytes + i) > -1;
     }
     return (shapes & (numbers < 1) & (high == 0)) | (known->short_cycles & (high == 0x10)) |
-           (look_up(known->voids, low) & (high == 0x20)) |
            (known->marker & (load(bytes) == (int8_t)TL_ETM4_MARKER_HEADER));
 }
 
-VECTOR_CODE void find_shapes(tl_etm4_window *window, const others *known, size_t end)
+/* Most addresses of speculative trace have a commit after them, which then needs no token. */
+VECTOR_CODE vector add_commits(vector shapes, const uint8_t *bytes)
+{
+    static const int8_t sizes[] = {1, 2, 3, 5};
+    vector has_commit = {0};
+    for (size_t i = 0; i < sizeof sizes; i++)
+        has_commit |= ((shapes & TL_SHAPE_SIZE) == sizes[i]) &
+                      (load(bytes + sizes[i]) == TL_ETM4_COMMIT_HEADER);
+    return (vector)((unsigned_vector)shapes + (unsigned_vector)(has_commit & COMMIT_SIZE));
+}
+
+VECTOR_CODE void find_shapes(tl_etm4_window *window, const times *known, const bool is_resolved,
+                             size_t end)
 {
     for (size_t at = 0; at < end; at += sizeof(vector)) {
         const uint8_t *bytes = window->bytes + at;
         vector low = load(bytes) & (ROW - 1);
         vector high = load(bytes) ^ low;
-        vector growth = look_up(address_growth, low) & (load(bytes + 1) < 0);
-        vector shapes =
-            (vector)((unsigned_vector)look_up(address_shapes, low) + (unsigned_vector)growth);
+        vector growth = look_up(tl_etm4_address_growth, low) & (load(bytes + 1) < 0);
+        vector shapes = (vector)((unsigned_vector)look_up(tl_etm4_address_shapes, low) +
+                                 (unsigned_vector)growth);
         vector is_address = high == (int8_t)TL_ETM4_FIRST_ADDRESS_HEADER;
-        if (known)
-            shapes = (shapes & (is_address | (high == known->more_addresses))) |
-                     other_shapes(known, bytes, low, high);
+        if (is_resolved)
+            shapes =
+                add_commits(shapes & (is_address | (high == TL_ETM4_FIRST_VOID_ADDRESS)), bytes) |
+                (look_up(void_shapes, low) & (high == 0x20));
         else
             shapes &= is_address;
+        if (known)
+            shapes |= time_shapes(known, bytes, low, high);
         *(vector *)(window->shapes + at) = shapes;
     }
 }
@@ -169,11 +171,12 @@ VECTOR_CODE void find_lengths(tl_etm4_window *window, size_t end)
 TL_WIDE static void measure_all(tl_etm4_window *window, const tl_etm4_dialect *dialect,
                                 size_t limit)
 {
+    const size_t end = limit + TL_WORD_PACKETS;
     if (dialect->is_dense) {
-        others known = others_of(dialect);
-        find_shapes(window, &known, limit + TL_WORD_PACKETS);
+        times known = times_of(dialect);
+        find_shapes(window, &known, dialect->is_resolved, end);
     } else {
-        find_shapes(window, NULL, limit + TL_WORD_PACKETS);
+        find_shapes(window, NULL, dialect->is_resolved, end);
     }
     find_lengths(window, limit);
 }

@@ -26,7 +26,7 @@ typedef struct tl_etm4_dialect {
     const tl_etm4_config *config;
     bool is_resolved;
     bool has_markers;
-    bool is_dense; /* They are common, so the vector code should know them too. */
+    bool is_dense; /* Times are common, so the vector code should know them too. */
 } tl_etm4_dialect;
 
 enum { TL_WINDOW_VECTOR = 32, TL_WINDOW_BYTES = TL_MOST_WORDS + 3 * TL_WINDOW_VECTOR };
@@ -48,7 +48,15 @@ typedef struct tl_etm4_window {
 void tl_etm4_window_fill(tl_etm4_window *window, const tl_etm4_dialect *dialect,
                          const tl_input *input, size_t limit);
 
-uint8_t tl_etm4_address_shape(const uint8_t *packet);
+/* These go by the low four bits of an address's header. Bit 7 of the next byte adds the second. */
+extern const uint8_t tl_etm4_address_shapes[16] __attribute__((visibility("hidden")));
+extern const uint8_t tl_etm4_address_growth[16] __attribute__((visibility("hidden")));
+
+TL_INLINE uint8_t tl_etm4_address_shape(const uint8_t *packet)
+{
+    return (uint8_t)(tl_etm4_address_shapes[*packet % 16] +
+                     (tl_etm4_address_growth[*packet % 16] & -(packet[1] >> 7)));
+}
 
 /* The twin of the vector code, for one token. Its length stays 0 only if there is none. */
 void tl_etm4_window_measure(tl_etm4_window *window, const tl_etm4_dialect *dialect, size_t at);

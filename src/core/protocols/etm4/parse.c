@@ -154,28 +154,19 @@ static void read_cycle_count(reader *from)
         set_count(from, commit);
 }
 
-/* Headers 0x2e to 0x3f. */
 static void read_cancel(reader *from)
 {
-    static const struct {
-        uint8_t count, atoms;
-    } added[] = {{0, 0}, {1, 1}, {2, 3}, {1, 0}};
     tl_etm4_packet *fields = from->fields;
     uint8_t header = from->header;
-    is(from, (header & 0xfc) == 0x30 ? TL_ETM4_MISPREDICT : TL_ETM4_CANCEL, true);
-    fields->mispredict = header != 0x2e;
-    if (header < 0x30) {
-        fields->format = 1;
-        set_count(from, read_number(from, NUMBER_BYTES));
+    tl_etm4_cancel cancel = tl_etm4_cancel_of(header);
+    is(from, cancel.has_number || cancel.count ? TL_ETM4_CANCEL : TL_ETM4_MISPREDICT, true);
+    fields->mispredict = cancel.mispredicts;
+    fields->atom_count = cancel.atom_count;
+    fields->atoms = cancel.atoms;
+    if (from->parsed->type == TL_ETM4_MISPREDICT)
         return;
-    }
-    unsigned choice = header & (header >= 0x38 ? 1U : 3U);
-    fields->atom_count = added[choice].count;
-    fields->atoms = added[choice].atoms;
-    if (header >= 0x34) {
-        fields->format = header >= 0x38 ? 3 : 2;
-        set_count(from, header >= 0x38 ? tl_bits(header, 2, 1) + 2 : 1);
-    }
+    fields->format = cancel.has_number ? 1 : header < 0x38 ? 2 : 3;
+    set_count(from, cancel.has_number ? read_number(from, NUMBER_BYTES) : cancel.count);
 }
 
 static bool is_conditional(reader *from, tl_etm4_type type, uint8_t format)

@@ -30,4 +30,26 @@ void tl_etm4_parse(const tl_etm4_config *config, tl_etm4_history *history, const
 /* Fills in the format, atoms and atom_count of a header from 0xc0 up. */
 void tl_etm4_parse_atoms(uint8_t header, tl_etm4_packet *fields);
 
+/* What the header of a Cancel or Mispredict packet says. Its atoms come first. */
+typedef struct tl_etm4_cancel {
+    uint8_t atoms;
+    uint8_t atom_count;
+    uint8_t count; /* So many P0 items are cancelled, unless a number follows to say that. */
+    bool has_number;
+    bool mispredicts;
+} tl_etm4_cancel;
+
+/* The header is from 0x2e to 0x3f. */
+static inline tl_etm4_cancel tl_etm4_cancel_of(uint8_t header)
+{
+    static const tl_etm4_cancel added[] = {
+        {0}, {.atoms = 1, .atom_count = 1}, {.atoms = 3, .atom_count = 2}, {.atom_count = 1}};
+    if (header < 0x30)
+        return (tl_etm4_cancel){.has_number = true, .mispredicts = header & 1};
+    tl_etm4_cancel cancel = added[header & (header >= 0x38 ? 1 : 3)];
+    cancel.count = (uint8_t)(header >= 0x38 ? (header >> 1 & 3) + 2 : header >= 0x34);
+    cancel.mispredicts = true;
+    return cancel;
+}
+
 #endif

@@ -1,10 +1,11 @@
 #include "protocols/etm4/resolve.h"
 
+#include "array.h"
 #include "protocols/etm4/lengths.h"
 
 #include <string.h>
 
-enum { FIRST_CANCEL = 0x2e, LAST_CANCEL = 0x3f };
+enum { FIRST_CANCEL = 0x2e, LAST_CANCEL = 0x3f, COPY_AHEAD = 256 };
 
 /* Atom packets in a row, or else an address. */
 typedef struct stride {
@@ -30,9 +31,11 @@ typedef struct resolver {
 
 static void copy_up_to(resolver *self, size_t end)
 {
-    if (end > self->copied)
-        memcpy(self->copy + self->copied, self->input->next + self->copied, end - self->copied);
-    self->copied = end > self->copied ? end : self->copied;
+    if (end <= self->copied)
+        return;
+    end = TL_MIN(end + COPY_AHEAD, TL_MIN(self->input->left, sizeof((tl_etm4_resolved *)0)->bytes));
+    memcpy(self->copy + self->copied, self->input->next + self->copied, end - self->copied);
+    self->copied = end;
 }
 
 /* The header of these atoms, or 0 if there is none. The start of any packet's atoms has one. */
@@ -87,24 +90,20 @@ static size_t after_atoms(const resolver *self, size_t depth, size_t count)
 static size_t take_cancel(resolver *self, size_t at)
 {
     const uint8_t *bytes = self->input->next + at;
-    tl_etm4_parsed packet;
-    const tl_etm4_packet *fields = &packet.fields;
-    tl_etm4_parse(self->config, &(tl_etm4_history){0},
-                  &(tl_input){.next = bytes, .left = TL_ETM4_LOOK_AHEAD}, &packet);
-    size_t depth = after_atoms(self, self->depth, fields->atom_count);
-    size_t count = packet.type == TL_ETM4_CANCEL ? fields->count : 0;
-    if (packet.status != TL_PACKET_OK || packet.overlong || count + fields->mispredict > depth ||
-        count + fields->mispredict > self->atoms + fields->atom_count)
+    tl_etm4_cancel cancel = tl_etm4_cancel_of(*bytes);
+    size_t count = cancel.has_number ? bytes[1] : cancel.count;
+    size_t depth = after_atoms(self, self->depth, cancel.atom_count);
+    if (count >= 0x80 || count + cancel.mispredicts > depth ||
+        count + cancel.mispredicts > self->atoms + cancel.atom_count)
         return 0;
-    copy_up_to(self, at + packet.size);
-    memset(self->copy + at, TL_ETM4_VOID_BYTE, packet.size);
-    if (fields->atom_count) {
-        self->copy[at] = header_of(self->headers, fields->atoms, fields->atom_count);
+    copy_up_to(self, at + 1 + cancel.has_number);
+    self->copy[at + cancel.has_number] = TL_ETM4_VOID_BYTE;
+    self->copy[at] = header_of(self->headers, cancel.atoms, cancel.atom_count);
+    if (cancel.atom_count)
         *self->next++ = (stride){(uint16_t)at, (uint16_t)(at + 1), 0, 0};
-    }
-    self->atoms += fields->atom_count;
+    self->atoms += cancel.atom_count;
     self->depth = depth;
-    return undo(self, count, fields->mispredict) ? packet.size : 0;
+    return undo(self, count, cancel.mispredicts) ? 1U + cancel.has_number : 0;
 }
 
 /* Returns the size of a packet that is no atom, address or commit; or 0 if it is not taken. */

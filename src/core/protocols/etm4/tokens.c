@@ -2,6 +2,9 @@
 
 #include "protocols/etm4/addresses.h"
 
+/* A void address is written here, past the last word, where none looks. */
+enum { NO_WORD = TL_MOST_WORDS + 2 };
+
 /* How far the tokens have been taken. */
 typedef struct place {
     size_t at;
@@ -51,13 +54,12 @@ TL_INLINE void read_listed(tl_etm4_tokens *self, tl_words *words, place from, pl
         const tl_etm4_address_form *form =
             tl_etm4_form_of(self->window.shapes[self->addresses[i].at]);
         newest[1] = pc = tl_etm4_read_address(form, packet, newest, pc);
-        /* A void one is written past the last word, where none looks. */
-        words->pcs[tl_if_equal(*packet & 0x80, 0, TL_MOST_WORDS + 1, self->addresses[i].place)] =
+        words->pcs[tl_if_equal(*packet & 0x80, 0, NO_WORD, self->addresses[i].place)] =
             pc & self->pc_mask;
     }
 }
 
-/* These two take the tokens that have been measured. */
+/* The next ones take the tokens that have been measured. */
 
 TL_WIDE static void take_dense(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
 {
@@ -70,9 +72,9 @@ TL_WIDE static void take_dense(tl_etm4_tokens *self, tl_words *words, place *sta
     *start = now;
 }
 
-/* Here they have only words and addresses, and reading those at once fills the waits for lengths.
- */
-TL_WIDE static void take_sparse(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
+/* Here they have no times, and reading the addresses at once fills the waits for lengths. */
+TL_INLINE void take_untimed(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit,
+                            const bool has_voids)
 {
     place now = *start;
     uint64_t pc = self->pcs[TL_ETM4_HISTORY - 1 + now.addresses];
@@ -80,14 +82,30 @@ TL_WIDE static void take_sparse(tl_etm4_tokens *self, tl_words *words, place *st
                         TL_NEARLY_ALWAYS(length = self->window.lengths[now.at]);
          now.at += length) {
         const tl_etm4_address_form *form = tl_etm4_form_of(self->window.tails[now.at]);
+        if (has_voids)
+            words->pcs[now.words + 1] = TL_PC_GOES_ON;
         size_t tail = take_word(self, words, &now);
         uint64_t *newest = &self->pcs[TL_ETM4_HISTORY - 1 + now.addresses];
         newest[1] = pc = tl_etm4_read_address(form, self->window.bytes + tail, newest, pc);
-        words->pcs[now.words] = tl_if_equal(form->count, 0, TL_PC_GOES_ON, pc & self->pc_mask);
+        if (has_voids)
+            words->pcs[tl_if_equal(form->count & self->window.bytes[tail] >> 7, 0, NO_WORD,
+                                   now.words)] = pc & self->pc_mask;
+        else
+            words->pcs[now.words] = tl_if_equal(form->count, 0, TL_PC_GOES_ON, pc & self->pc_mask);
         self->addresses[now.addresses].at = (uint16_t)tail;
         now.addresses += form->count;
     }
     *start = now;
+}
+
+TL_WIDE static void take_sparse(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
+{
+    take_untimed(self, words, start, limit, false);
+}
+
+TL_WIDE static void take_resolved(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
+{
+    take_untimed(self, words, start, limit, true);
 }
 
 void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_dialect *dialect,
@@ -97,7 +115,9 @@ void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_diale
     place now = {0};
     for (;; now.at += self->window.lengths[now.at]) {
         if (tl_cpu_is_wide())
-            (dialect->is_dense ? take_dense : take_sparse)(self, words, &now, limit);
+            (dialect->is_dense      ? take_dense
+             : dialect->is_resolved ? take_resolved
+                                    : take_sparse)(self, words, &now, limit);
         if (now.at >= limit)
             break;
         tl_etm4_window_measure(&self->window, dialect, now.at);
