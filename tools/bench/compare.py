@@ -85,7 +85,7 @@ def measure(build: Path, folder: Path) -> None:
         ours: Command = [build / "traceloom", "stats", "--json", case.folder, *only]
         theirs: Command = [client, *peer_arguments(case)]
         agree = totals(ours) == totals(theirs)
-        # A real capture breaks off where it is repeated, and decoders may differ on that damage.
+        # OpenCSD invents a range before each tail-chained exception, and a repeat is damage.
         if not agree and not case.only_id:
             sys.exit(f"the decoders disagree on {case.name}")
         compare(f"  {case.name}", [*ours, "--threads=1"], theirs,

@@ -1,5 +1,6 @@
 #include "walk/segment.h"
 
+#include "digest.h"
 #include "walk/spelling.h"
 
 /* A walk through the graph, with the calls that it has itself made. */
@@ -55,8 +56,7 @@ static bool follow(walk *result, tl_graph *graph, const tl_cached_segment *segme
         result->shallow_count = depth <= TL_SEGMENT_PUSHES ? count : result->shallow_count;
         place += word.packet_ends & 1;
         instructions += range->instructions;
-        digest = digest * (TL_DIGEST_PRIME * TL_DIGEST_PRIME) +
-                 (range->start * TL_DIGEST_PRIME + range->end);
+        digest = tl_digest_add(digest, range->start, range->end);
         next = tl_graph_edge(graph, at, taken)->next;
     }
     result->at = next;

@@ -14,8 +14,6 @@
 
 #include <traceloom/segments.h>
 
-#define TL_DIGEST_PRIME UINT64_C(1099511628211)
-
 enum {
     TL_WORD_PACKETS = 4, /* Longer words repeat too seldom. */
     TL_WORD_PACKETS_SHIFT = 32,

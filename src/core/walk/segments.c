@@ -1,4 +1,5 @@
 /* What a consumer can ask of the segments that it is given. */
+#include "digest.h"
 #include "walk/expand.h"
 
 size_t tl_segments_read(const tl_segments *segments, tl_element *elements, size_t capacity)
@@ -17,7 +18,7 @@ size_t tl_segments_ranges(const tl_segments *segments, size_t index,
     return segment->ranges;
 }
 
-#define P2 (TL_DIGEST_PRIME * TL_DIGEST_PRIME)
+#define P2 TL_DIGEST_RANGE_FACTOR
 #define P8 (P2 * P2 * P2 * P2)
 #define P32 (P8 * P8 * P8 * P8)
 // clang-format off
@@ -57,8 +58,6 @@ uint64_t tl_segments_add_up(const tl_segments *segments, uint64_t *path_digest)
     }
     if (segments->count % 2)
         add(&second, later[half]);
-    for (uint64_t power = P2; second_ranges; second_ranges /= 2, power *= power)
-        first.digest *= (power - 1) * (second_ranges % 2) + 1;
-    *path_digest = first.digest + second.digest;
+    *path_digest = tl_digest_join(first.digest, second.digest, second_ranges);
     return first.instructions + second.instructions;
 }

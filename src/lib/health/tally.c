@@ -1,14 +1,14 @@
 #include "health/tally.h"
 
 #include "array.h"
+#include "digest.h"
 #include "model/capture.h"
 
 #include <string.h>
 #include <traceloom/segments.h>
 
-#define P1 UINT64_C(1099511628211)
-#define P2 (P1 * P1)
-#define P4 (P2 * P2)
+#define P1 TL_DIGEST_PRIME
+#define P4 (TL_DIGEST_RANGE_FACTOR * TL_DIGEST_RANGE_FACTOR)
 
 enum { GROUP = 16, MIXED = 8 * GROUP };
 
@@ -197,7 +197,7 @@ static const tl_element *add_timed(tl_tally *tally, const tl_element *at, const 
     uint64_t digest = tally->path_digest;
     uint64_t instructions = 0;
     for (size_t i = 0; i < count; i++) {
-        digest = digest * P2 + (ranges[i]->start * P1 + ranges[i]->end);
+        digest = tl_digest_add(digest, ranges[i]->start, ranges[i]->end);
         instructions += ranges[i]->instructions;
     }
     tally->path_digest = digest;
@@ -214,7 +214,8 @@ static void add_one(tl_tally *tally, const tl_origin *origin, const tl_element *
     tally->kinds[element->kind % TL_KIND_COUNT]++;
     if (element->kind != TL_ELEMENT_RANGE)
         return;
-    tally->path_digest = (tally->path_digest * P1 + element->range.start) * P1 + element->range.end;
+    tally->path_digest =
+        tl_digest_add(tally->path_digest, element->range.start, element->range.end);
     tally->instructions += element->range.instructions;
 }
 
@@ -304,10 +305,8 @@ void tl_tally_add(tl_tally *tally, const tl_origin *origin, const tl_element *el
 
 void tl_tally_append(tl_tally *tally, const tl_tally *next)
 {
-    uint64_t power = P2;
-    for (uint64_t ranges = next->kinds[TL_ELEMENT_RANGE]; ranges; ranges >>= 1, power *= power)
-        tally->path_digest *= ranges & 1 ? power : 1;
-    tally->path_digest += next->path_digest;
+    tally->path_digest =
+        tl_digest_join(tally->path_digest, next->path_digest, next->kinds[TL_ELEMENT_RANGE]);
     tally->instructions += next->instructions;
     tally->has_unsized_id |= next->has_unsized_id;
     tally->has_interrupts |= next->has_interrupts;
