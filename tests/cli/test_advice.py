@@ -22,8 +22,7 @@ from tracegen.unit import Settings, Unit
 
 HINTS = {remedy: "".join(re.findall(r'"([^"]*)"', text)) for remedy, text in re.findall(
     r'\{"(\w+)",((?:\s*"[^"]*")+)\}', (ROOT / "src/cli/hints.c").read_text())}
-OF_FORMS = re.compile("convert_|dump_with_|give_original|list_branches|state_anyway|state_framing|"
-                      "take_legacy_port|unpack")
+OF_FORMS = re.compile("dump_bytes|dump_in_hex|export_bytes|state_anyway|state_framing|unpack")
 LOOP = Code({"main": "nop; b main"})
 TRACE = encode(f"sync; on; address {PROGRAM:x} a64 el=0; atoms EEEEEEEE") * 8
 DRIVER = Code({"driver_ioctl": "nop; bl sys_getpid; ret"})
@@ -209,20 +208,6 @@ class LinuxHints(Case):
 
 
 class Messages(Case):
-    def test_firmware_as_text_is_converted(self):
-        trace, _ = self.loop()
-        plain = self.put("plain", LOOP.assemble())
-        for form, name in (("ihex", "Intel HEX"), ("srec", "S-records")):
-            text, converted = self.folder / form, self.folder / "converted"
-            run("objcopy", "-I", "binary", "-O", form, f"--change-addresses={PROGRAM}", plain, text)
-            for words in (["--bin", text], ["--bin", f"{text}@{PROGRAM:#x}"], ["--elf", text]):
-                traceloom("profile", trace, *words, status=1)
-                line = self.complaint("give_bytes", "profile", trace, *words)
-                self.assertIn(name, line)
-            command, address = re.search(r"(objcopy .* binary) .* (0x\w+)", line).groups()
-            run(*command.split(), text, converted)
-            self.assertEqual(self.instructions(trace, "--bin", f"{converted}@{address}"), 128)
-
     def test_compressed_code_is_expanded(self):
         trace, program = self.loop()
         packed = self.put("packed.gz", gzip.compress(program.read_bytes()))

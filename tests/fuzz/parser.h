@@ -4,6 +4,7 @@
 
 #include "support/pool.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 typedef struct fuzzed_parser {
@@ -26,6 +27,11 @@ static inline void require(bool holds)
 {
     if (!holds)
         abort();
+}
+
+static inline bool lies_within(uint64_t offset, uint64_t length, uint64_t size)
+{
+    return offset <= size && length <= size - offset;
 }
 
 #endif

@@ -16,7 +16,6 @@ import tarfile
 from pathlib import Path
 
 from captures import DEMO_ELF, armnn_stream, uia_log
-from parser_seeds import SEEDS
 from support import BUILD, DEMO
 from tracegen import snapshot, uia
 from tracegen.a64 import RandomProgram
@@ -26,9 +25,9 @@ from tracegen.frames import frame
 from tracegen.perfdata import Recording
 from tracegen.unit import Settings, Unit, random_settings
 
-SEEDS.update({
+SEEDS = {
     path.stem: runpy.run_path(str(path))["seeds"]
-    for path in sorted(Path(__file__).parent.glob("parsers/*.py"))})
+    for path in sorted(Path(__file__).parent.glob("parsers/*.py"))}
 TARGETS = "decoder raw perf uia armnn meta snapshot program compat".split() + list(SEEDS)
 FUZZER = BUILD / "tests/fuzz/fuzz"
 KEPT = Path(__file__).resolve().parent / "inputs"

@@ -10,6 +10,7 @@ typedef struct tl_opening {
     tl_bytes head; /* These are its first bytes, at least `head_size` if it has so many. */
     tl_framing_request framing;
     bool has_made_frames; /* They were made here, from a stream, so they need no checks. */
+    uint64_t address;     /* A text dump says that its first byte lay here. */
 } tl_opening;
 
 static inline void tl_opening_set_made_frames(tl_opening *opening)

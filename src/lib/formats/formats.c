@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 extern const tl_capture_kind tl_snapshot_capture, tl_perf_capture, tl_counts_capture,
-    tl_armnn_capture, tl_uia_capture, tl_wrapped_capture;
+    tl_text_capture, tl_armnn_capture, tl_uia_capture, tl_wrapped_capture;
 
 /* The first that recognises a file takes it. Reading a long head takes milliseconds, so those that
  * need little of it come first. */
 static const tl_capture_kind *const kinds[] = {
-    &tl_snapshot_capture, &tl_perf_capture,    &tl_counts_capture, &tl_armnn_capture,
-    &tl_uia_capture,      &tl_wrapped_capture, &tl_raw_capture,
+    &tl_snapshot_capture, &tl_perf_capture, &tl_counts_capture,  &tl_text_capture,
+    &tl_armnn_capture,    &tl_uia_capture,  &tl_wrapped_capture, &tl_raw_capture,
 };
 
 /* Returns a tl_status. */

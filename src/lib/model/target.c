@@ -2,6 +2,7 @@
 
 #include "code/dump_address.h"
 #include "error.h"
+#include "model/dump_files.h"
 #include "numbers.h"
 
 #include <errno.h>
@@ -63,12 +64,23 @@ static int add_file(tl_capture *capture, tl_memory *memory, const char *spec, tl
     if (dump->elf)
         return tl_fail(error, TL_ERROR_FORMAT, "%s is a program, and not a core file or a dump",
                        path);
+    tl_dump text;
+    int status =
+        tl_capture_read_dump(capture, dump->file, has_address ? &address : NULL, &text, error);
+    for (size_t i = 0; status == TL_OK && i < text.pieces.count; i++) {
+        const tl_dump_piece *piece = &text.pieces.items[i];
+        tl_pool_add(
+            &capture->pool, &memory->regions,
+            (tl_memory_region){piece->address, piece->size, piece->bytes, .is_dumped = true});
+    }
+    if (status != TL_OK || text.form)
+        return status;
     if (!dump->size || dump->size > UINT32_MAX)
         return tl_fail(error, TL_ERROR_FORMAT, "%s is %s", path,
                        dump->size ? "larger than a 32-bit target's memory" : "empty");
     if (!tl_binary_load(dump, 0, dump->size))
         return tl_fail(error, TL_ERROR_IO, "%s: %s", path, strerror(dump->file->problem));
-    int status = has_address ? TL_OK : find_address(capture, dump, &address, error);
+    status = has_address ? TL_OK : find_address(capture, dump, &address, error);
     if (status == TL_OK)
         tl_pool_add(&capture->pool, &memory->regions,
                     (tl_memory_region){address, dump->size, dump->bytes, .is_dumped = true});

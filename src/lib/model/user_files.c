@@ -1,7 +1,7 @@
 #include "model/user_files.h"
 
-#include "code/hex_text.h"
 #include "error.h"
+#include "model/dump_files.h"
 #include "numbers.h"
 #include "paths.h"
 #include "support/compression.h"
@@ -10,21 +10,44 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Refuses a file that holds code in a form whose bytes are not that code. */
-static int check_form(const tl_binary *binary, tl_error *error)
+/* Placing each piece of a text dump takes time for each that came before it. */
+enum { MOST_PIECES = 4096 };
+
+static int add_file(tl_capture *capture, tl_user_file file, tl_error *error)
 {
+    return file.binary && tl_pool_add(&capture->pool, &capture->user_files, file)
+               ? TL_OK
+               : tl_fail_memory(error);
+}
+
+/* Each piece is plain bytes at an address. */
+static int add_pieces(tl_capture *capture, const char *path, const tl_dump *dump, tl_error *error)
+{
+    if (dump->pieces.count > MOST_PIECES)
+        return tl_fail(error, TL_ERROR_FORMAT, "%s has more than %d separate pieces", path,
+                       MOST_PIECES);
+    int status = TL_OK;
+    for (size_t i = 0; i < dump->pieces.count && status == TL_OK; i++) {
+        const tl_dump_piece *piece = &dump->pieces.items[i];
+        tl_binary *binary = tl_capture_add_binary(capture, path, piece->bytes, piece->size);
+        status =
+            add_file(capture, (tl_user_file){binary, true, true, .base = piece->address}, error);
+    }
+    return status;
+}
+
+/* Gives a dump with no form unless the file is text. Returns a tl_status. */
+static int read_form(tl_capture *capture, const tl_user_file *file, tl_dump *dump, tl_error *error)
+{
+    const tl_binary *binary = file->binary;
+    if (!binary || binary->elf)
+        return TL_OK;
     const tl_compression *compression = tl_compression_find(binary->bytes, (size_t)binary->size);
     if (compression)
         return tl_fail(error, TL_ERROR_FORMAT, "%s is compressed; expand it first with %s -d",
                        binary->path, tl_compression_name(compression));
-    tl_hex_text text = tl_hex_text_recognise(binary);
-    if (!text.name)
-        return TL_OK;
-    return tl_suggest(error, "give_bytes",
-                      tl_fail(error, TL_ERROR_FORMAT,
-                              "%s: firmware as %s is not read; objcopy -I %s -O binary makes plain "
-                              "bytes of it, whose address is 0x%" PRIx64,
-                              binary->path, text.name, text.format, text.address));
+    return tl_capture_read_dump(capture, binary->file, file->has_base ? &file->base : NULL, dump,
+                                error);
 }
 
 static int open_one(tl_capture *capture, const char *spec, tl_user_file *file, tl_error *error)
@@ -43,9 +66,10 @@ static int open_one(tl_capture *capture, const char *spec, tl_user_file *file, t
     if (!binary && (file->has_base || !file->is_plain))
         return tl_fail(error, TL_ERROR_IO, "%s: %s", path,
                        problem == ENODEV ? "code must be in a plain file" : strerror(problem));
-    int status = binary ? check_form(binary, error) : TL_OK;
-    if (status != TL_OK)
-        return status;
+    tl_dump dump = {0};
+    int status = read_form(capture, file, &dump, error);
+    if (status != TL_OK || dump.form)
+        return status != TL_OK ? status : add_pieces(capture, binary->path, &dump, error);
     if (!binary || (file->is_plain && !file->has_base))
         return tl_fail(error, TL_ERROR_ARGUMENT,
                        "%s: a binary needs its address, as in FILE@0x8000000", spec);
@@ -54,7 +78,7 @@ static int open_one(tl_capture *capture, const char *spec, tl_user_file *file, t
     /* A recording says where a kernel module was. */
     if (file->is_plain || binary->segment_count ||
         (binary->type == ET_REL && !file->has_base && strstr(tl_base_name(path), ".ko")))
-        return TL_OK;
+        return add_file(capture, *file, error);
     if (binary->is_cut ||
         (!binary->elf && !memcmp(binary->bytes, ELFMAG, TL_MIN(binary->size, SELFMAG))))
         return tl_fail(error, TL_ERROR_FORMAT,
@@ -77,8 +101,6 @@ int tl_user_files_open(tl_capture *capture, tl_error *error)
             int status = open_one(capture, *spec, &file, error);
             if (status != TL_OK)
                 return status;
-            if (!tl_pool_add(&capture->pool, &capture->user_files, file))
-                return tl_fail_memory(error);
         }
     }
     return TL_OK;

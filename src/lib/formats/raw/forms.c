@@ -7,7 +7,6 @@
 enum { EXAMINED = 32 << 10, MOST_LINES = 200, LONGEST_LINE = 256, ENOUGH_LINES = 16 };
 
 #define HEX "[0-9a-f]"
-#define BYTES "(" HEX "{2})+"
 
 /* The first that fits is taken. */
 static const tl_form forms[] = {
@@ -15,30 +14,12 @@ static const tl_form forms[] = {
     {"a zip archive", "unpack", .signature = "PK\003\004"},
     {"a tar archive", "unpack", .signature = "ustar", .signature_place = 257},
     {"a library of object code, not trace", "", .signature = "!<arch>\n"},
-    {"a Saleae export of a pin's edges, which is not read", "convert_saleae",
+    {"a Saleae export of a pin's edges, which is not read", "export_bytes",
      .signature = "<SALEAE>"},
-    {"Intel HEX, which is not read", "convert_ihex", .line = "^:" HEX "{8}" BYTES "$"},
-    {"Motorola S-records, which are not read", "convert_srec",
-     .line = "^S[0-9]" HEX "{6}" BYTES "$"},
-    {"GDB's text dump of memory, which is not read", "dump_with_gdb",
-     .line = "^0x" HEX "+( <.*>)?:([ \t]+0x" BYTES ")+$"},
-    {"OpenOCD's text dump of memory, which is not read", "dump_with_openocd",
-     .line = "^0x" HEX "{8,}:( +" BYTES ")+$"},
-    {"J-Link's text dump of memory, which is not read", "dump_with_jlink",
-     .line = "^" HEX "{8,} = " BYTES "( |$)"},
-    {"pyOCD's text dump of memory, which is not read", "dump_with_pyocd",
-     .line = "^(0x)?" HEX "{8,}:  " BYTES "( |$)"},
-    {"xxd's hex dump, which is not read", "convert_xxd", .line = "^" HEX "{7,}: " BYTES "( |$)"},
-    {"a list of hexadecimal words, which is not read", "convert_words",
-     .line = "^((0x)?" HEX "{8}|0x" HEX "{3,7}),?$"},
-    {"plain hexadecimal text, which is not read", "convert_hex",
-     .line = "^(" HEX "{10}" BYTES "|" HEX "{2}( +" HEX "{2})*)$"},
-    {"a hex dump from hexdump or od, which is not read", "give_original",
-     .line = "^" HEX "{6,8}( +" BYTES "){4,}( +[|>].*)?$"},
-    {"a Saleae table of serial bytes, which is not read", "convert_saleae",
-     .line = "^(-?[0-9]+\\.[0-9]+,[^,]*,(error)?,(error)?$|\"?async serial[^,]*,)"},
-    {"the text of sigrok's UART decoder, which is not read", "convert_sigrok",
-     .line = "^([0-9]+-[0-9]+ )?uart(-[0-9]+)?: "},
+    {"GDB's dump of memory, but not in hexadecimal", "dump_in_hex",
+     .line = "^0x" HEX "+( <.*>)?:(\t-?[0-9]+)+$"},
+    {"a dump from hexdump or od that does not show its radix", "dump_bytes",
+     .line = "^" HEX "{6,8}( +" HEX "{2,}){4,}( +[|>].*)?$"},
 };
 
 /* Copies the next line with no space around it, and moves `rest` past it. */

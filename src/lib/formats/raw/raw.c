@@ -6,6 +6,7 @@
 #include "formats/raw/mtb.h"
 #include "formats/raw/sources.h"
 #include "formats/raw/survey.h"
+#include "formats/text/buffer.h"
 
 #include <inttypes.h>
 
@@ -160,6 +161,7 @@ static void add_buffer(loader *self, const tl_opening *opening)
     buffer->first_frame = layout.offset;
     buffer->trusts_frames = opening->has_made_frames;
     buffer->may_wrap = true;
+    tl_buffer_fit_dump(capture, buffer, opening);
     buffer->find_source = tl_raw_find_source;
     buffer->finder = self->sources;
 }

@@ -1,0 +1,7 @@
+"""Intel HEX and S-records."""
+
+from dump_texts import RECORDS, samples
+
+
+def seeds():
+    return samples(RECORDS)

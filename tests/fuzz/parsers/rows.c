@@ -1,0 +1,4 @@
+/* A debugger's rows of memory. */
+#include "dumps.h"
+
+FUZZ_PARSER(rows, read_dump)

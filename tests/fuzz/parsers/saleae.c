@@ -1,0 +1,4 @@
+/* Saleae's tables. */
+#include "dumps.h"
+
+FUZZ_PARSER(saleae, read_dump)

@@ -1,0 +1,4 @@
+/* The text of sigrok's UART decoder. */
+#include "dumps.h"
+
+FUZZ_PARSER(sigrok, read_dump)

@@ -1,0 +1,7 @@
+"""The text of sigrok's UART decoder."""
+
+from dump_texts import SIGROK, samples
+
+
+def seeds():
+    return samples(SIGROK)
