@@ -199,6 +199,9 @@ typedef struct tl_export_options {
     /* Optional: takes what the user should know, such as the files written and the time axis. */
     void (*remark)(void *user, const char *text);
     void *user;
+    /* In counts, a binary's path loses the first of these that it starts with. They then do not
+     * depend on where a capture was copied to. It ends at a NULL, or is NULL. */
+    const char *const *path_prefixes;
 } tl_export_options;
 
 /* Returns a tl_status. An export that would be empty is TL_ERROR_FORMAT, with the reason. */

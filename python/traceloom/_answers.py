@@ -30,7 +30,14 @@ def health(handle: Handle) -> Dict[str, Any]:
             "warnings": [{"code": each.code, "message": str(each)} for each in state.warnings]}
 
 
-def export(format: str, path: str, handle: Handle) -> List[str]:
+def input_files(handle: Handle) -> List[str]:
+    return [string(path) for capture in handle.captures
+            for path in listed(lib.tl_capture_input, capture)]
+
+
+def export(format: str, path: str, path_prefixes: List[str], handle: Handle) -> List[str]:
+    kept = [*map(c_string, path_prefixes)]
+    prefixes = ffi.new("char *[]", [*kept, ffi.NULL])
     remarks: List[str] = []
     c_format, c_path = c_string(format), c_string(path)
     for capture in handle.captures:
@@ -42,5 +49,6 @@ def export(format: str, path: str, handle: Handle) -> List[str]:
         if path == "-":
             sys.stdout.flush()
         call(lib.tl_analysis_export, analysis,
-             sized("tl_export_options", path=c_path, warnings=warnings, remark=remark))
+             sized("tl_export_options", path=c_path, warnings=warnings, remark=remark,
+                   path_prefixes=prefixes))
     return remarks

@@ -15,10 +15,11 @@ else:
 # This holds an element, which points back to it. CFFI can lay the two out only in this order.
 ffi.sizeof("tl_segments")
 
+PATH = os.path.join(os.path.dirname(__file__), "libtraceloom.so.0")
+
 try:
     # A thread may still be inside the library when the interpreter ends, so it is never unloaded.
-    lib: Any = ffi.dlopen(os.path.join(os.path.dirname(__file__), "libtraceloom.so.0"),
-                          os.RTLD_NOW | os.RTLD_NODELETE)
+    lib: Any = ffi.dlopen(PATH, os.RTLD_NOW | os.RTLD_NODELETE)
 except OSError as error:
     raise ImportError(str(error)) from None
 

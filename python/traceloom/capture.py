@@ -142,6 +142,11 @@ class Capture:
         return self._code_files
 
     @property
+    def input_files(self) -> List[str]:
+        """The paths of the files that the results depend on: the trace, the code and its names."""
+        return self._ask(_answers.input_files, reads=False)
+
+    @property
     def warnings(self) -> Tuple[TraceWarning, ...]:
         """Those from opening, and from the latest reading that has ended."""
         return self._state.warnings
@@ -181,9 +186,12 @@ class Capture:
         """What `traceloom stats --json` prints: totals, and what was lost or is missing."""
         return self._ask(_answers.health)
 
-    def export(self, format: str, path: Path) -> List[str]:
-        """Writes what `traceloom export` writes, whole or not at all, and returns its remarks."""
-        return self._ask(partial(_answers.export, format, os.fsdecode(path)))
+    def export(self, format: str, path: Path, *, path_prefixes: Iterable[str] = ()) -> List[str]:
+        """Writes what `traceloom export` writes, whole or not at all, and returns its remarks.
+
+        In counts, a binary's path loses the first of `path_prefixes` that it starts with.
+        """
+        return self._ask(partial(_answers.export, format, os.fsdecode(path), [*path_prefixes]))
 
     def locate(self, address: int, code_file: Optional[int] = None) -> Place:
         """Looks up the function and the line of an address, as it ran.

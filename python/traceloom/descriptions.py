@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Optional, Tuple
 
-from ._library import lib, listed, optional_string, string
+from ._library import ffi, lib, listed, optional_string, string
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ class ExportFormat:
     purpose: str
     is_for_each_binary: bool
     is_timeline: bool
+    takes_counts: bool
+    """It can be exported from a file of counts."""
 
 
 def describe_source(capture: str, source: Any) -> Source:
@@ -81,4 +83,5 @@ def describe_code_file(file: Any) -> CodeFile:
 def export_formats() -> Tuple[ExportFormat, ...]:
     """The formats that Capture.export() writes."""
     return tuple(ExportFormat(string(each.name), string(each.purpose), each.is_for_each_binary,
-                              each.is_timeline) for each in listed(lib.tl_export_format_at))
+                              each.is_timeline, not lib.tl_counts_check_format(each.name, ffi.NULL))
+                 for each in listed(lib.tl_export_format_at))

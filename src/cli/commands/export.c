@@ -45,7 +45,8 @@ static void write_export(cli_run *run, tl_analysis *analysis)
     for (size_t i = 0; i < run->warnings.count; i++)
         warnings[i] = run->warnings.items[i].message;
     tl_error error;
-    tl_export_options options = {sizeof options, run->request->output, warnings, cli_remark, NULL};
+    tl_export_options options = {sizeof options, run->request->output, warnings,
+                                 .remark = cli_remark};
     run->failed = tl_analysis_export(analysis, &options, &error) != TL_OK;
     if (run->failed)
         cli_say_error(&error);

@@ -10,11 +10,20 @@ typedef struct gatherer {
     tl_count_set set;
     uint64_t *binaries; /* These are the numbers of their rows, by the index of the entry. */
     tl_count_row totals;
+    const char *const *path_prefixes;
 } gatherer;
 
 static uint64_t add_text(gatherer *self, const char *text)
 {
     return tl_count_set_add_text(&self->set, text, text ? strlen(text) : 0);
+}
+
+static uint64_t add_path(gatherer *self, const char *path)
+{
+    for (const char *const *prefix = self->path_prefixes; prefix && *prefix; prefix++)
+        if (!strncmp(path, *prefix, strlen(*prefix)))
+            return add_text(self, path + strlen(*prefix));
+    return add_text(self, path);
 }
 
 static void add_segments(gatherer *self, uint64_t number, const tl_binary *binary)
@@ -36,8 +45,8 @@ static void add_binary(gatherer *self, tl_binary_entry *entry, const tl_binary *
         (tl_count_row){.binary = {add_text(self, build->id), add_text(self, build->name),
                                   build->size, tl_build_content(build), build->is_elf,
                                   build->symbols,
-                                  add_text(self, binary ? binary->name : entry->name),
-                                  add_text(self, binary ? binary->path : ""),
+                                  add_path(self, binary ? binary->name : entry->name),
+                                  add_path(self, binary ? binary->path : ""),
                                   binary ? binary->shown_base : 0, binary ? binary->type : 0}});
     self->binaries[entry->index] = number;
     if (binary)
@@ -204,7 +213,7 @@ static const char *write_counts(const tl_export *to)
 {
     tl_catalog *catalog = &to->analysis->flow.catalog;
     const tl_stored *stored = &to->analysis->stored;
-    gatherer self = {to->analysis, catalog,
+    gatherer self = {to->analysis, catalog, .path_prefixes = to->options->path_prefixes,
                      .binaries = tl_pool_new(&catalog->pool, (catalog->binaries.count + 1) *
                                                                  sizeof *self.binaries)};
     if (!self.binaries)
