@@ -195,6 +195,7 @@ typedef struct tl_stack_frame {
     uint8_t exception; /* a tl_exception_type */
     bool is_confirmed; /* It is from the trace, and memory has it too. */
     bool is_disputed;  /* It is from the trace, and memory has something else. */
+    bool is_wild;      /* A branch led to its address, which has no code and may be 0. */
 } tl_stack_frame;
 
 typedef enum tl_thread_state {
@@ -262,6 +263,7 @@ typedef struct tl_taken_branch {
     tl_branch_kind kind;
     tl_code_point from;
     tl_code_point to;
+    uint8_t size;       /* This is of its instruction, in bytes. */
     uint8_t exception;  /* a tl_exception_type */
     uint16_t interrupt; /* as in tl_exception */
     /* So many branches up to this one were taken so many times in a row; or both are 0. */
@@ -286,8 +288,9 @@ typedef struct tl_crash_register {
 typedef struct tl_crash {
     tl_code_point instruction; /* This faulted. */
     uint8_t isa;               /* a tl_isa */
-    const tl_taken_branch *wild;     /* This led to the fault, at an address that has no code; or NULL. */
-    const tl_loop *loop;       /* This may be NULL. */
+    const tl_taken_branch
+        *wild;           /* This led to the fault, at an address that has no code; or NULL. */
+    const tl_loop *loop; /* This may be NULL. */
 } tl_crash;
 
 /* Returns NULL if the backtrace is of neither. */

@@ -1,7 +1,8 @@
 /* Exports a capture again and again, with the first allocation failing, then the second, and so on.
  * Each run has to give an error or the file of a run in which none fails. The format "calls" stands
  * for the slowest call of a function and the stack within it, "window" for the capture's end in
- * order of time, and "view" for each kind of question to a viewer.
+ * order of time, and "view" for each kind of question to a viewer. The format "crash" is a
+ * backtrace, for which OUTPUT is the memory.
  *
  * Usage: fail_allocations CAPTURE FORMAT OUTPUT ELF SYMFS [META] */
 #include "table.h"
@@ -41,6 +42,19 @@ static uint64_t hash_slowest_call(tl_capture *capture)
         hash = tl_hash(tl_hash(hash, frame->address), frame->line);
     tl_backtrace_free(backtrace);
     tl_calls_free(calls);
+    tl_capture_close(capture);
+    return hash;
+}
+
+static uint64_t hash_crash(tl_capture *capture)
+{
+    tl_backtrace *backtrace = tl_backtrace_new(&capture, 1, NULL, NULL);
+    uint64_t hash = backtrace ? 1 + !tl_backtrace_register(backtrace, 0) : 0;
+    const tl_stack_frame *frame;
+    for (size_t i = 0; backtrace && tl_backtrace_thread(backtrace, i); i++)
+        for (size_t k = 0; (frame = tl_backtrace_frame(backtrace, i, k)); k++)
+            hash = tl_hash(tl_hash(hash, frame->address), frame->line);
+    tl_backtrace_free(backtrace);
     tl_capture_close(capture);
     return hash;
 }
@@ -85,11 +99,14 @@ static uint64_t export_once(char **words)
 {
     const char *elf[] = {words[4], NULL};
     const char *meta[] = {words[6], NULL};
+    const char *memory[] = {strcmp(words[2], "crash") ? NULL : words[3], NULL};
     tl_capture *capture = tl_capture_open(
         words[1],
         &(tl_capture_options){sizeof(tl_capture_options), .threads = 1, .elf_files = elf,
-                              .symfs = words[5], .meta_files = meta},
+                              .symfs = words[5], .meta_files = meta, .memory_files = memory},
         NULL);
+    if (*memory)
+        return capture ? hash_crash(capture) : 0;
     if (capture && !strcmp(words[2], "calls"))
         return hash_slowest_call(capture);
     if (capture && !strcmp(words[2], "view"))

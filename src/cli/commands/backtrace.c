@@ -19,7 +19,7 @@ static void add_frame_json(tl_json *json, const tl_stack_frame *frame)
     bool is_unknown = frame->origin == TL_ORIGIN_UNKNOWN;
     tl_json_open(json, NULL, "{");
     tl_json_string(json, "function", is_unknown ? "[unknown]" : frame->function);
-    if (frame->address) {
+    if (frame->address || frame->is_wild) {
         tl_json_address(json, "address", frame->address);
     } else {
         tl_json_key(json, "address");
@@ -94,6 +94,16 @@ static const char *origin_mark(const tl_stack_frame *frame, bool has_memory)
                                                : "";
 }
 
+static void print_place(tl_text *out, const tl_stack_frame *frame)
+{
+    tl_text_add_shown(out, frame->function);
+    tl_text_add(out, frame->is_inlined ? " [inlined]" : "");
+    tl_text_add(out, frame->source_file ? " at " : " in ");
+    tl_text_add_shown(out, frame->source_file ? frame->source_file : tl_base_name(frame->binary));
+    if (frame->source_file)
+        tl_text_format(out, ":%u", frame->line);
+}
+
 static void print_frame(tl_text *out, const tl_stack_frame *frame, size_t number, int digits,
                         bool has_memory)
 {
@@ -104,16 +114,14 @@ static void print_frame(tl_text *out, const tl_stack_frame *frame, size_t number
                              : "[unknown: the trace does not show the callers]\n");
         return;
     }
-    if (frame->address)
+    if (frame->address || frame->is_wild)
         tl_text_format(out, "0x%0*" PRIx64 " ", digits, frame->address);
     else
         tl_text_format(out, "%-*s ", digits + 2, "?");
-    tl_text_add_shown(out, frame->function);
-    tl_text_add(out, frame->is_inlined ? " [inlined]" : "");
-    tl_text_add(out, frame->source_file ? " at " : " in ");
-    tl_text_add_shown(out, frame->source_file ? frame->source_file : tl_base_name(frame->binary));
-    if (frame->source_file)
-        tl_text_format(out, ":%u", frame->line);
+    if (frame->is_wild)
+        tl_text_add(out, "[no code]");
+    else
+        print_place(out, frame);
     tl_text_format(out, "%s\n", origin_mark(frame, has_memory));
     if (frame->is_handler)
         tl_text_format(out, "       <%s>\n",
@@ -159,7 +167,9 @@ static void print_text(cli_run *run, const tl_backtrace *backtrace)
     const tl_backtrace_summary *summary = tl_backtrace_summarize(backtrace);
     tl_text *out = &run->out;
     if (summary->is_fault)
-        tl_text_format(out, "%s at ", tl_exception_type_name(summary->exception));
+        tl_text_format(out, "%s at ",
+                       summary->exception ? tl_exception_type_name(summary->exception)
+                                          : "A fault or other exception with a shared handler,");
     else
         tl_text_add(out, run->request->at ? "At " : "No fault; at the end, ");
     tl_text_format(out, "%s\n", tl_time_format(summary->time).text);

@@ -13,6 +13,8 @@ typedef struct fault {
     size_t order;
     size_t depth; /* The task had so many calls. */
     const tl_task *task;
+    uint64_t address;
+    uint32_t thread;
 } fault;
 
 /* The faults of one thread that may be its last. Those that a handler can mend may nest. */
@@ -25,6 +27,7 @@ struct tl_backtrace {
     tl_call_reading reading;
     bool has_moment;
     fault fault;
+    fault suspect; /* This is the last exception that an M-profile trace gives no number. */
     tl_backtrace_summary summary;
     tl_stack_list list;
     tl_crash_story story;
@@ -40,7 +43,11 @@ static void add_stack(tl_backtrace *self, const tl_read_thread *thread, const tl
     size_t first = self->list.frames.count;
     if (!task->calls.count)
         return;
-    tl_stack_frames_add(&self->list.frames, followed, task, place);
+    const tl_taken_branch *leap = tl_crash_story_leap(&self->story);
+    if (leap && state == TL_THREAD_FAULTED)
+        tl_stack_frames_add_wild(&self->list.frames, followed, task, leap);
+    else
+        tl_stack_frames_add(&self->list.frames, followed, task, place);
     tl_vector_add(&self->list.stacks,
                   (tl_found_stack){
                       {tl_followed_thread_name(followed, task), state, followed->now.source,
@@ -70,6 +77,15 @@ static void advance_mark(tl_move *mark, uint64_t passed, uint64_t length)
             tl_instruction_size_at(mark->from.placement, mark->isa, mark->from.address);
 }
 
+/* Takes a move at the fault's position. The flow can make no sense of a wild branch, so that stack
+ * is taken from just before it. */
+static bool is_fault_move(const tl_backtrace *self, const tl_move *move)
+{
+    if (tl_crash_story_leap(&self->story))
+        return move->kind != TL_MOVE_RUN;
+    return move->kind == TL_MOVE_EXCEPTION && move->exception == self->fault.exception;
+}
+
 /* A mark's count becomes the thread's state. */
 static bool find_mark(void *user, const tl_move *move, tl_move *mark)
 {
@@ -79,7 +95,7 @@ static bool find_mark(void *user, const tl_move *move, tl_move *mark)
     uint64_t time = move->at.time;
     uint64_t since = move->since;
     if (faulted->source == move->at.source && move->at.position == faulted->position &&
-        move->kind == TL_MOVE_EXCEPTION && tl_exception_is_fault(move->exception)) {
+        is_fault_move(self, move)) {
         mark->count = TL_THREAD_FAULTED;
         return true;
     }
@@ -163,16 +179,38 @@ static void mark_stale_stacks(tl_backtrace *self)
     }
 }
 
+static bool is_later(const fault *one, const fault *other)
+{
+    if (!one->at.source || !other->at.source)
+        return one->at.source;
+    if (one->at.source == other->at.source)
+        return one->at.position > other->at.position;
+    bool are_timed = one->at.has_time && other->at.has_time;
+    return are_timed && one->at.time != other->at.time ? one->at.time > other->at.time
+                                                       : one->order > other->order;
+}
+
 static void note_fault(void *user, tl_read_thread *thread, const tl_move *move)
 {
-    tl_pool *pool = &((tl_backtrace *)user)->reading.flow.catalog.pool;
+    tl_backtrace *self = user;
+    tl_pool *pool = &self->reading.flow.catalog.pool;
     const tl_task *task = thread->followed.task;
-    fault met = {move->at, move->exception, thread->first_core, task->calls.count, task};
+    fault met = {move->at,
+                 move->exception,
+                 thread->first_core,
+                 task->calls.count,
+                 task,
+                 move->from.address,
+                 thread->followed.stack->thread->group.id};
+    bool is_m_profile = move->at.source->options->core.profile == TL_PROFILE_M;
+    if (is_m_profile && move->exception == TL_EXCEPTION_OTHER && move->transfer.is_selected &&
+        is_later(&met, &self->suspect))
+        self->suspect = met;
     if (!tl_exception_is_fault(move->exception) || !move->transfer.is_selected ||
         (!thread->note && !(thread->note = tl_pool_new(pool, sizeof(thread_faults)))))
         return;
     thread_faults *faults = thread->note;
-    if (move->at.source->options->core.profile == TL_PROFILE_M)
+    if (is_m_profile)
         faults->certain = met;
     else
         tl_pool_add(pool, &faults->open, met);
@@ -195,17 +233,6 @@ static void drop_mended(void *user, tl_read_thread *thread, const tl_move *move)
     }
     if (move->kind == TL_MOVE_EXCEPTION)
         note_fault(user, thread, move);
-}
-
-static bool is_later(const fault *one, const fault *other)
-{
-    if (!one->at.source || !other->at.source)
-        return one->at.source;
-    if (one->at.source == other->at.source)
-        return one->at.position > other->at.position;
-    bool are_timed = one->at.has_time && other->at.has_time;
-    return are_timed && one->at.time != other->at.time ? one->at.time > other->at.time
-                                                       : one->order > other->order;
 }
 
 static void take_last_fault(void *user, tl_read_thread *thread)
@@ -258,6 +285,29 @@ static bool find_window_end(tl_backtrace *self, const tl_capture *capture)
     return false;
 }
 
+static int read_story(tl_backtrace *self, const fault *met, tl_error *error)
+{
+    return tl_crash_story_read(
+        &self->story,
+        (tl_crash_question){met->at.source, true, met->exception, met->address, met->thread},
+        error);
+}
+
+/* Faults often share a handler with every other exception that is not expected. An exception counts
+ * as a fault if the trace ends in that handler's loop. */
+static int settle_fault(tl_backtrace *self, tl_error *error)
+{
+    if (is_later(&self->suspect, &self->fault)) {
+        int status = read_story(self, &self->suspect, error);
+        if (status != TL_OK || self->story.shown.loop) {
+            self->fault = self->suspect;
+            return status;
+        }
+        self->story = (tl_crash_story){0};
+    }
+    return self->fault.at.source ? read_story(self, &self->fault, error) : TL_OK;
+}
+
 static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t count,
                        tl_error *error)
 {
@@ -266,6 +316,8 @@ static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t c
                                                                .take_mark = drop_mended,
                                                                .take_end = take_last_fault},
                                      error);
+    if (status == TL_OK)
+        status = settle_fault(self, error);
     if (status != TL_OK)
         return status;
     if (self->fault.at.source)
@@ -357,13 +409,13 @@ static int find_stacks(tl_backtrace *self, tl_capture *const *captures, size_t c
 
 static tl_stop_kind stop_kind(const tl_backtrace *self)
 {
-    const tl_taken_branch *wild = self->story.shown.wild;
+    const tl_taken_branch *leap = tl_crash_story_leap(&self->story);
     return !self->summary.is_fault                  ? TL_STOP_HALT
-           : wild && wild->kind == TL_BRANCH_RETURN ? TL_STOP_WILD_RETURN
+           : leap && leap->kind == TL_BRANCH_RETURN ? TL_STOP_WILD_RETURN
                                                     : TL_STOP_FAULT;
 }
 
-/* Adds what led to a fault or to firmware's end, and what the target's memory shows of that. */
+/* Adds how firmware with no fault came to its end, and what the target's memory shows. */
 static int explain(tl_backtrace *self, tl_error *error)
 {
     const tl_found_stack *first = self->list.stacks.items;
@@ -372,10 +424,9 @@ static int explain(tl_backtrace *self, tl_error *error)
     bool is_stop = self->summary.is_fault
                        ? first->shown.state == TL_THREAD_FAULTED
                        : first->shown.state == TL_THREAD_RUNNING && !self->has_moment;
-    if (is_stop && (self->summary.is_fault || core.profile != TL_PROFILE_A)) {
-        int status =
-            tl_crash_story_read(&self->story, &self->summary, &first->shown,
-                                self->list.frames.items[first->first_frame].address, error);
+    if (is_stop && !self->summary.is_fault && core.profile != TL_PROFILE_A) {
+        int status = tl_crash_story_read(&self->story,
+                                         (tl_crash_question){.source = first->shown.source}, error);
         if (status != TL_OK)
             return status;
     }
@@ -393,6 +444,8 @@ static int explain(tl_backtrace *self, tl_error *error)
     if (self->summary.is_fault)
         tl_fault_status_read(&self->status, &capture->pool, &capture->target->memory, &registers,
                              core);
+    if (self->summary.is_fault && self->summary.exception == TL_EXCEPTION_OTHER)
+        self->summary.exception = tl_exception_in_hand(&capture->target->memory.registers);
     return capture->pool.failed ? tl_fail_memory(error) : TL_OK;
 }
 

@@ -19,9 +19,7 @@ typedef struct stretch {
 
 typedef struct reader {
     tl_crash_story *story;
-    const tl_backtrace_summary *summary;
-    const tl_thread_stack *stack;
-    uint64_t address;
+    tl_crash_question question;
     tl_last_branches branches;
     tl_loop_finder *loops;
     uint64_t fault_depth;
@@ -33,7 +31,7 @@ static int keep(void *user, void *state, const tl_origin *origin, const tl_eleme
 {
     const reader *self = user;
     stretch *kept = state;
-    if (origin->source != self->stack->source || !count)
+    if (origin->source != self->question.source || !count)
         return 0;
     if (!tl_vector_reserve(&kept->elements, count) ||
         !tl_vector_add(&kept->batches, (batch){*origin, count}))
@@ -55,12 +53,12 @@ static void release(void *user, void *state)
 static bool may_be_fault(const reader *self, const tl_origin *origin, const tl_element *element)
 {
     const tl_exception *exception = &element->exception;
-    if (element->kind != TL_ELEMENT_EXCEPTION || !self->summary->is_fault ||
-        exception->type != self->summary->exception || !origin->is_selected)
+    if (element->kind != TL_ELEMENT_EXCEPTION || !self->question.is_fault ||
+        exception->type != self->question.exception || !origin->is_selected)
         return false;
-    return (!origin->process || origin->thread == self->stack->thread.id) &&
+    return (!origin->process || origin->thread == self->question.thread) &&
            (!(exception->flags & TL_EXCEPTION_HAS_RETURN) ||
-            exception->return_address == self->address);
+            exception->return_address == self->question.address);
 }
 
 static char marker_at(tl_code_point point)
@@ -71,15 +69,18 @@ static char marker_at(tl_code_point point)
                      : '\0';
 }
 
+/* Where flash starts at 0, a null pointer leads into the vector table. */
 static bool lacks_code(tl_code_point point)
 {
-    return !point.file || marker_at(point) == 'd';
+    return !point.file || marker_at(point) == 'd' ||
+           (!point.address && !tl_code_file_locate(point.file, 0, false).function);
 }
 
 static void take_fault(reader *self, const tl_origin *origin)
 {
     tl_crash_story *story = self->story;
-    tl_code_point place = {self->address, tl_origin_code_file(origin, self->address), true};
+    tl_code_point place = {self->question.address,
+                           tl_origin_code_file(origin, self->question.address), true};
     char marker = marker_at(place);
     story->is_found = true;
     story->branch_count = tl_last_branches_copy(&self->branches, story->branches);
@@ -126,7 +127,7 @@ static void finish(reader *self)
     const tl_loop *loop = tl_loop_finder_loop(self->loops);
     story->has_gone_on = story->is_found && !self->fault_depth;
     story->shown.wild = story->is_found ? find_wild_branch(story) : NULL;
-    if (loop && !self->summary->is_fault) {
+    if (loop && !self->question.is_fault) {
         story->is_found = true;
         story->branch_count = tl_last_branches_copy(&self->branches, story->branches);
     }
@@ -136,11 +137,11 @@ static void finish(reader *self)
     }
 }
 
-int tl_crash_story_read(tl_crash_story *story, const tl_backtrace_summary *summary,
-                        const tl_thread_stack *stack, uint64_t address, tl_error *error)
+int tl_crash_story_read(tl_crash_story *story, tl_crash_question question, tl_error *error)
 {
-    tl_capture *capture = tl_source_entry_of(stack->source)->capture;
-    reader self = {story, summary, stack, address, .loops = tl_loop_finder_new()};
+    tl_capture *capture = tl_source_entry_of(question.source)->capture;
+    reader self = {story, question, .loops = tl_loop_finder_new()};
+    *story = (tl_crash_story){0};
     tl_visitor visitor = {.size = sizeof visitor,
                           .user = &self,
                           .state_size = sizeof(stretch),
@@ -158,4 +159,13 @@ int tl_crash_story_read(tl_crash_story *story, const tl_backtrace_summary *summa
         *error = *tl_capture_error(capture);
     tl_loop_finder_free(self.loops);
     return status;
+}
+
+const tl_taken_branch *tl_crash_story_leap(const tl_crash_story *story)
+{
+    const tl_taken_branch *wild = story->shown.wild;
+    return wild && wild->kind <= TL_BRANCH_RETURN &&
+                   wild->to.address == story->shown.instruction.address
+               ? wild
+               : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/last_branches.h"
 
-/* It starts zeroed, and must not move. */
+/* It must not move. */
 typedef struct tl_crash_story {
     tl_crash shown;
     bool is_found;
@@ -14,9 +14,18 @@ typedef struct tl_crash_story {
     size_t branch_count;
 } tl_crash_story;
 
-/* Reads the story of the thread that comes first in a backtrace, which stopped at `address`.
- * Returns a tl_status. */
-int tl_crash_story_read(tl_crash_story *story, const tl_backtrace_summary *summary,
-                        const tl_thread_stack *stack, uint64_t address, tl_error *error);
+typedef struct tl_crash_question {
+    const tl_source *source;
+    bool is_fault; /* Otherwise the story is of the source's end, and the rest is zero. */
+    uint8_t exception;
+    uint64_t address;
+    uint32_t thread;
+} tl_crash_question;
+
+/* Returns a tl_status. */
+int tl_crash_story_read(tl_crash_story *story, tl_crash_question question, tl_error *error);
+
+/* Returns the call, jump or return that led straight to a fault where there is no code, or NULL. */
+const tl_taken_branch *tl_crash_story_leap(const tl_crash_story *story);
 
 #endif

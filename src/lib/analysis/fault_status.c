@@ -1,6 +1,7 @@
 #include "analysis/fault_status.h"
 
 #include "bytes.h"
+#include "code/exception_frame.h"
 
 enum { CFSR, HFSR, MMFAR, BFAR, STATUS_REGISTERS };
 
@@ -62,4 +63,13 @@ void tl_fault_status_read(tl_fault_status *self, tl_pool *pool, const tl_memory 
     for (size_t i = 0; i < TL_COUNT(causes); i++)
         if (tl_bit(values[causes[i].status_register], causes[i].bit))
             tl_pool_add(pool, &self->causes, causes[i].text);
+}
+
+tl_exception_type tl_exception_in_hand(const tl_arm_registers *registers)
+{
+    enum { NMI = 2, SECURE_FAULT = 7, FIRST_INTERRUPT = 16 };
+    uint32_t number = registers->values[TL_ARM_STATUS] & TL_XPSR_EXCEPTION;
+    if (number >= NMI && number <= SECURE_FAULT)
+        return (tl_exception_type)(TL_EXCEPTION_NMI + (number - NMI));
+    return number >= FIRST_INTERRUPT ? TL_EXCEPTION_INTERRUPT : TL_EXCEPTION_OTHER;
 }

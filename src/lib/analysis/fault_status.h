@@ -16,4 +16,7 @@ typedef struct tl_fault_status {
 void tl_fault_status_read(tl_fault_status *status, tl_pool *pool, const tl_memory *memory,
                           const tl_arm_registers *registers, tl_core core);
 
+/* Returns the exception whose handler an M-profile core was stopped in, if that is known. */
+tl_exception_type tl_exception_in_hand(const tl_arm_registers *registers);
+
 #endif

@@ -89,12 +89,12 @@ static void add_range(tl_last_branches *self, const tl_origin *origin, const tl_
     self->isa = range->isa;
     self->has_pending = range->flags & TL_RANGE_TAKEN && (range->waypoint == TL_WAYPOINT_DIRECT ||
                                                           range->waypoint == TL_WAYPOINT_INDIRECT);
+    uint8_t size = range->flags & TL_INSTRUCTION_NARROW ? 2 : 4;
     if (self->has_pending)
-        self->pending = (tl_taken_branch){
-            range->flags & TL_INSTRUCTION_CALL     ? TL_BRANCH_CALL
-            : range->flags & TL_INSTRUCTION_RETURN ? TL_BRANCH_RETURN
-                                                   : TL_BRANCH_JUMP,
-            .from = point_at(origin, range->end - (range->flags & TL_INSTRUCTION_NARROW ? 2 : 4))};
+        self->pending = (tl_taken_branch){range->flags & TL_INSTRUCTION_CALL     ? TL_BRANCH_CALL
+                                          : range->flags & TL_INSTRUCTION_RETURN ? TL_BRANCH_RETURN
+                                                                                 : TL_BRANCH_JUMP,
+                                          point_at(origin, range->end - size), .size = size};
 }
 
 static void add_exception(tl_last_branches *self, const tl_origin *origin,
@@ -113,7 +113,7 @@ static void add_exception(tl_last_branches *self, const tl_origin *origin,
         arrive(self, from);
     self->has_pending = exception->type != TL_EXCEPTION_DEBUG_HALT;
     self->pending = (tl_taken_branch){TL_BRANCH_EXCEPTION, from, .exception = exception->type,
-                                .interrupt = exception->interrupt};
+                                      .interrupt = exception->interrupt};
 }
 
 void tl_last_branches_add(tl_last_branches *self, const tl_origin *origin,
@@ -137,7 +137,8 @@ void tl_last_branches_add(tl_last_branches *self, const tl_origin *origin,
     }
 }
 
-size_t tl_last_branches_copy(const tl_last_branches *branches, tl_taken_branch copy[TL_SHOWN_BRANCHES])
+size_t tl_last_branches_copy(const tl_last_branches *branches,
+                             tl_taken_branch copy[TL_SHOWN_BRANCHES])
 {
     tl_last_branches self = *branches;
     leave_loop(&self);

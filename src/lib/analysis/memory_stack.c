@@ -27,12 +27,25 @@ static tl_stack_frame frame_of(const tl_unwinder *unwinder, const tl_unwound *un
         .file = placement ? &placement->file : NULL};
 }
 
-static bool is_at(const tl_stack_frame *frame, const tl_unwound *unwound)
+/* The trace shows a frame at its SVC, and the core saves the address after that. */
+static bool stops_at(const tl_unwinder *unwinder, const tl_stack_frame *frame, uint64_t address)
+{
+    enum { SVC = 0xdf, SVC_SIZE = 2 };
+    uint64_t opcode;
+    return frame->address == address ||
+           (frame->address + SVC_SIZE == address &&
+            tl_memory_number(unwinder->memory, frame->address, SVC_SIZE, &opcode) &&
+            opcode >> 8 == SVC);
+}
+
+static bool is_at(const tl_unwinder *unwinder, const tl_stack_frame *frame,
+                  const tl_unwound *unwound)
 {
     uint32_t next = unwound->registers.values[TL_ARM_PC] & ~(uint32_t)THUMB;
-    return frame->origin != TL_ORIGIN_UNKNOWN &&
-           ((frame->return_address && frame->return_address == next) ||
-            (!frame->return_address == !unwound->has_called && frame->address == unwound->address));
+    if (frame->origin == TL_ORIGIN_UNKNOWN)
+        return false;
+    return frame->return_address ? frame->return_address == next
+                                 : !unwound->has_called && stops_at(unwinder, frame, next);
 }
 
 static void confirm(tl_joined_stack *self, tl_stack_frame frame)
@@ -56,12 +69,13 @@ static void end_part(tl_joined_stack *self, tl_traced_frames traced)
 }
 
 /* Checks a step against a frame that the trace is sure of. Returns whether unwinding can go on. */
-static bool check_step(tl_joined_stack *self, tl_stack_frame expected, tl_unwind_step step)
+static bool check_step(tl_joined_stack *self, const tl_unwinder *unwinder, tl_stack_frame expected,
+                       tl_unwind_step step)
 {
     tl_unwound *rest = &self->rest;
     if (step == TL_UNWIND_LOST || step == TL_UNWIND_OTHER_STACK || step == TL_UNWIND_END)
         return false;
-    expected.is_confirmed = is_at(&expected, rest);
+    expected.is_confirmed = is_at(unwinder, &expected, rest);
     expected.is_disputed = !expected.is_confirmed;
     tl_vector_add(&self->frames, expected);
     self->taken++;
@@ -76,7 +90,8 @@ static bool check_step(tl_joined_stack *self, tl_stack_frame expected, tl_unwind
 static void take_step(tl_joined_stack *self, const tl_unwinder *unwinder, tl_traced_frames traced)
 {
     size_t next = self->taken + (traced.items[self->taken].origin == TL_ORIGIN_UNKNOWN);
-    if (!self->replaces_assumed && next < traced.count && is_at(&traced.items[next], &self->rest)) {
+    if (!self->replaces_assumed && next < traced.count &&
+        is_at(unwinder, &traced.items[next], &self->rest)) {
         confirm(self, traced.items[next]);
         self->taken = next + 1;
         return;
@@ -85,11 +100,30 @@ static void take_step(tl_joined_stack *self, const tl_unwinder *unwinder, tl_tra
     tl_vector_add(&self->frames, frame_of(unwinder, &self->rest));
 }
 
+/* A wild return has left the stack pointer as the caller had it, but only the trace can say who
+ * that is. Returns whether it does. */
+static bool resume_caller(tl_joined_stack *self, tl_traced_frames traced)
+{
+    const tl_stack_frame *caller = traced.count > 1 ? &traced.items[1] : NULL;
+    if (!caller || caller->origin != TL_ORIGIN_TRACE || !caller->return_address)
+        return false;
+    self->rest = (tl_unwound){self->rest.registers, caller->address, .has_called = true};
+    self->rest.registers.known &= ~(1U << TL_ARM_LR);
+    self->taken++;
+    return tl_vector_add(&self->frames, *caller);
+}
+
 /* Unwinds from the first of the trace's frames for as long as that works. */
-static tl_joined_stack join_part(tl_unwinder *unwinder, tl_traced_frames traced, tl_unwound first)
+static tl_joined_stack join_part(tl_unwinder *unwinder, tl_traced_frames traced, tl_unwound first,
+                                 bool has_link)
 {
     tl_joined_stack self = {.taken = 1, .registers = first.registers, .rest = first};
     confirm(&self, traced.items[0]);
+    self.rest.is_wild = traced.items->is_wild;
+    if (!has_link && !resume_caller(&self, traced)) {
+        end_part(&self, traced);
+        return self;
+    }
     while (self.taken < traced.count && !self.frames.failed && self.frames.count < MOST_FRAMES) {
         const tl_stack_frame *expected = &traced.items[self.taken];
         tl_stack_frame *last = &self.frames.items[self.frames.count - 1];
@@ -98,7 +132,7 @@ static tl_joined_stack join_part(tl_unwinder *unwinder, tl_traced_frames traced,
             break;
         tl_unwind_step step = tl_unwinder_step(unwinder, &self.rest);
         if (is_sure) {
-            if (!check_step(&self, *expected, step))
+            if (!check_step(&self, unwinder, *expected, step))
                 break;
             continue;
         }
@@ -123,10 +157,10 @@ tl_joined_stack tl_join_waiting_stack(tl_unwinder *unwinder, tl_traced_frames tr
 {
     tl_unwound first = tl_unwound_at(registers);
     const tl_stack_frame alone[] = {frame_of(unwinder, &first), unknown_frame};
-    if (traced.count && traced.items->address != first.address)
+    if (traced.count && !stops_at(unwinder, traced.items, first.address))
         return (tl_joined_stack){.disagrees = true};
     traced = traced.count ? traced : (tl_traced_frames){alone, TL_COUNT(alone)};
-    tl_joined_stack self = join_part(unwinder, traced, first);
+    tl_joined_stack self = join_part(unwinder, traced, first, true);
     for (; self.taken < traced.count; self.taken++)
         tl_vector_add(&self.frames, traced.items[self.taken]);
     return self;
@@ -224,11 +258,8 @@ static void try_frame(search *self, uint32_t address)
         uint32_t known = self->above.exception_return;
         if (known && (known ^ kinds[i]) & (TL_RETURN_NO_FLOATS | TL_RETURN_THREAD_MODE))
             continue;
-        tl_unwound first = tl_unwound_at(popped[i]);
-        first.registers.known &= self->has_link ? UINT32_MAX : ~(1U << TL_ARM_LR);
-        tl_joined_stack trial = join_part(self->unwinder, self->traced, first);
-        trial.registers = popped[i];
-        consider(self, trial);
+        consider(self,
+                 join_part(self->unwinder, self->traced, tl_unwound_at(popped[i]), self->has_link));
         self->trials++;
     }
 }
@@ -242,7 +273,7 @@ static tl_joined_stack search_part(search self)
         return *best;
     for (tl_memory_cursor at = {0};
          self.trials < MOST_TRIALS && tl_memory_next_word(self.unwinder->memory, &at);)
-        if (at.value == self.traced.items->address)
+        if (stops_at(self.unwinder, self.traced.items, at.value))
             try_frame(&self, (uint32_t)at.address - TL_FRAME_PC_OFFSET);
     if (self.trials >= MOST_TRIALS) {
         *best = (tl_joined_stack){.frames = best->frames};
@@ -299,11 +330,7 @@ tl_joined_stack tl_join_stopped_stack(tl_unwinder *unwinder, const tl_target *ta
     tl_joined_stack self = {0};
     bool has_link = kind != TL_STOP_WILD_RETURN;
     if (start_from_core(unwinder, traced.items, kind, &self.rest)) {
-        tl_unwound first = self.rest;
-        first.registers.known &= has_link ? UINT32_MAX : ~(1U << TL_ARM_LR);
-        tl_joined_stack part = join_part(unwinder, traced, first);
-        part.registers = self.rest.registers;
-        append_part(&self, part, traced);
+        append_part(&self, join_part(unwinder, traced, self.rest, has_link), traced);
     } else if (kind == TL_STOP_HALT) {
         append_part(&self, (tl_joined_stack){0}, traced);
     }

@@ -44,3 +44,26 @@ void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thre
         above = base;
     }
 }
+
+void tl_stack_frames_add_wild(tl_stack_frames *frames, const tl_followed_thread *thread,
+                              const tl_task *task, const tl_taken_branch *branch)
+{
+    const tl_placement *placement = tl_placement_of(branch->from.file);
+    size_t first = frames->count;
+    tl_vector_add(frames, (tl_stack_frame){TL_ORIGIN_TRACE, "[unknown]", "[unknown]",
+                                           branch->to.address, .is_wild = true});
+    tl_stack_frames_add(frames, thread, task,
+                        (tl_code_address){.placement = placement, .address = branch->from.address});
+    if (frames->failed)
+        return;
+    size_t own = first + 1;
+    while (frames->items[own].is_inlined)
+        own++;
+    if (branch->kind == TL_BRANCH_CALL) {
+        frames->items[own].return_address = branch->from.address + branch->size;
+        return;
+    }
+    frames->items[first].is_handler = frames->items[own].is_handler;
+    frames->items[first].exception = frames->items[own].exception;
+    tl_vector_remove(frames, first + 1, own - first);
+}

@@ -27,4 +27,8 @@ void tl_stack_frames_add_one(tl_stack_frames *frames, tl_stack_frame frame);
 void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thread,
                          const tl_task *task, tl_code_address place);
 
+/* The same for a task that is about to take a wild branch, as it is after that. */
+void tl_stack_frames_add_wild(tl_stack_frames *frames, const tl_followed_thread *thread,
+                              const tl_task *task, const tl_taken_branch *branch);
+
 #endif

@@ -6,7 +6,7 @@
 
 #include <dwarf.h>
 
-enum { WORD = 4 };
+enum { WORD = 4, PLATFORM_REGISTER = 9 };
 
 typedef struct tl_frame_file {
     tl_debug_session session;
@@ -75,7 +75,8 @@ static void read_register(Dwarf_Frame *frame, unsigned number, tl_frame_rules *r
     size_t count;
     if (dwarf_frame_register(frame, (int)number, room, &steps, &count))
         return;
-    bool is_same = !count && !steps;
+    /* libdw leaves r9 undefined, since some platforms do not preserve it. Firmware does. */
+    bool is_same = !count && (!steps || number == PLATFORM_REGISTER);
     if (is_same || (count == 1 && steps->atom == DW_OP_regx && steps->number < TL_ARM_PC)) {
         rules->saved[number].kind = TL_SAVED_IN_REGISTER;
         rules->saved[number].place = is_same ? number : (uint32_t)steps->number;

@@ -16,19 +16,18 @@ static bool is_thumb(const tl_unwinder *self, const tl_unwound *frame)
            (frame->has_called ? values[TL_ARM_PC] & THUMB : values[TL_ARM_STATUS] & CPSR_THUMB);
 }
 
-/* Assembly often has no rules. None are needed where nothing has been pushed, as after a jump to
- * where there is no function. */
+/* Assembly often has no rules. None are needed where nothing has been pushed. */
 static bool assume_rules(const tl_unwinder *self, const tl_unwound *frame, tl_frame_rules *rules)
 {
     tl_place function = tl_program_function(&self->code, frame->address);
-    bool is_wild = !function.function && !tl_memory_is_code(self->memory, frame->address);
+
     *rules = (tl_frame_rules){.base = TL_ARM_SP};
     for (unsigned number = 0; number < TL_ARM_PC; number++) {
         rules->saved[number].kind = TL_SAVED_IN_REGISTER;
         rules->saved[number].place = number;
     }
     return !frame->has_called &&
-           (is_wild || (function.function && function.start == frame->address) ||
+           (frame->is_wild || (function.function && function.start == frame->address) ||
             (is_thumb(self, frame) && tl_is_plain_leaf(&self->code, frame->address)));
 }
 
@@ -55,7 +54,7 @@ static bool find_by_stack_pointer(tl_unwinder *self, const tl_placement *placeme
 static bool find_rules(tl_unwinder *self, const tl_unwound *frame, tl_frame_rules *rules)
 {
     const tl_placement *placement = tl_view_find(&self->code.view, frame->address, NULL);
-    if (!tl_frame_rules_at(&self->files, placement, frame->address, rules))
+    if (frame->is_wild || !tl_frame_rules_at(&self->files, placement, frame->address, rules))
         return assume_rules(self, frame, rules);
     return tl_arm_knows(&frame->registers, rules->base) ||
            (is_thumb(self, frame) && find_by_stack_pointer(self, placement, frame, rules));

@@ -21,6 +21,7 @@ typedef struct tl_unwound {
     uint64_t address;          /* This is of its call, or else its PC. */
     uint32_t exception_return; /* If it was interrupted, this is the handler's EXC_RETURN. */
     bool has_called;
+    bool is_wild; /* It is known that no instruction has run since a branch led here. */
 } tl_unwound;
 
 typedef enum tl_unwind_step {
