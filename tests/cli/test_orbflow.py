@@ -15,7 +15,7 @@ TRACE = itm_lines(LINES)
 def with_bad_frame(index):
     """Each line has a frame."""
     frames = [orbflow_frame(1, itm_lines([line])) for line in LINES]
-    frames[index] = frames[index].replace(b"pump"[:1], b"q", 1)
+    frames[index] = frames[index].replace(b"p", b"q", 1)
     return frames
 
 
@@ -31,6 +31,10 @@ class Files(TestCase):
                 with self.subTest(size=size, start=start):
                     path = self.save(start + orbflow(TRACE, size))
                     self.assertEqual(texts(path, "--strict"), LINES)
+
+    def test_a_stated_source_is_that_of_the_stream(self):
+        self.assertEqual(texts(self.save(orbflow(TRACE)), "--framing", "none", "--source", "itm"),
+                         LINES)
 
     def test_a_start_inside_a_frame_is_no_loss(self):
         data = b"".join(orbflow_frame(1, itm_lines([line])) for line in LINES)

@@ -65,6 +65,10 @@ class Forms(Case):
                           b" Debugger\r\n\r> mdx\b \b\0\r\n"
                           + saved(openocd(TRACE, ADDRESS), "\r\n") + b"\r> ")
 
+    def test_another_format_whose_command_is_not_shown(self):
+        self.assert_clean([*gdb(TRACE, ADDRESS)[1:], "(gdb) 0x20003ff0:\t0x8000135 <f+1>\t0x0",
+                           "0x20003ff8:\t0x20000400\t0x0\t0x7"])
+
     def test_commands_in_any_order_and_size(self):
         chance = random.Random(2)
         for _ in range(10):
@@ -78,7 +82,8 @@ class Forms(Case):
     def test_looks_at_registers_are_not_trace(self):
         lines = [*openocd(bytes(4), 0xe0041018), *openocd(TRACE, ADDRESS),
                  *openocd(b"\1\2\3\4", 0xe0041018), *gdb(bytes(4), ADDRESS + len(TRACE) + 64),
-                 *openocd(bytes(64), 0xe000ed00)]
+                 *openocd(bytes(64), 0xe000ed00), "(gdb) x/xw 0x70000000",
+                 "0x70000000:\tCannot access memory at address 0x70000000"]
         self.assert_clean(lines)
         self.assertIn("0xe000ed00 lies apart", traceloom("log", self.save(lines)).stderr)
 
@@ -153,9 +158,9 @@ class Damage(Case):
     def test_the_ends_are_known_from_the_command(self):
         lines = openocd(TRACE, ADDRESS)
         for kept, said in ((lines[:1] + lines[2:], "line 2: the 32 bytes at 0x20000000"),
-                             (lines[:-2], "64 bytes at 0x200002e0 are missing after"),
-                             (lines[:-1] + [lines[-1][:16]], "cut short"),
-                             (intel_hex(TRACE, ADDRESS)[:-2], "cut off")):
+                           (lines[:-2], "64 bytes at 0x200002e0 are missing after"),
+                           (lines[:-1] + [lines[-1][:16]], "cut short"),
+                           (intel_hex(TRACE, ADDRESS)[:-2], "cut off")):
             self.assertIn(said, traceloom("log", self.save(kept), "--strict", status=3).stderr)
 
     def test_frames_stay_in_step(self):
@@ -221,9 +226,16 @@ class Code(Case):
             path = self.save(FORMS[name](self.code, 0))
             self.assertEqual(self.digest("--bin", f"{path}@{self.address:#x}"), expected)
 
-    def test_a_list_needs_an_address(self):
-        done = traceloom("stats", DEMO, "--bin", self.save(words(self.code, 0)), status=2)
-        self.assertIn("needs its address", done.stderr)
+    def test_bytes_that_start_with_a_log_are_bytes(self):
+        log = saved(openocd(bytes(512), 0))
+        path = self.save(log + bytes(4096) + self.code)
+        self.assertEqual(self.digest("--bin", f"{path}@{self.address - len(log) - 4096:#x}"),
+                         self.digest("--elf", DEMO_ELF))
+
+    def test_offsets_are_not_addresses(self):
+        for name in ("words", "xxd", "hexdump -C"):
+            done = traceloom("stats", DEMO, "--bin", self.save(FORMS[name](self.code, 0)), status=2)
+            self.assertIn("needs its address", done.stderr)
 
     def test_nothing_is_put_under_a_damaged_base(self):
         lines = intel_hex(self.code, self.address)

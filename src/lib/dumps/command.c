@@ -62,8 +62,10 @@ bool tl_dump_command_parse(tl_dump_command *command, const char *text)
             continue;
         command->counts_bytes = commands[i].counts_bytes;
         command->has_address = take_number(&rest, commands[i].base, &command->address);
-        if (!command->has_address || !take_number(&rest, commands[i].base, &command->count) ||
-            *rest)
+        /* J-Link's help calls its count hexadecimal, but not every version agrees. The decimal
+         * reading is the smaller, so it never asks for lines that were not printed. */
+        unsigned base = rest[strspn(rest, "0123456789, ")] ? commands[i].base : 10;
+        if (!command->has_address || !take_number(&rest, base, &command->count) || *rest)
             command->count = 0;
         return true;
     }

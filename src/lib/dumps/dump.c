@@ -11,7 +11,7 @@ static const tl_dump_form *const forms[] = {
     &tl_saleae_form,      &tl_sigrok_form,    &tl_word_list_form,
 };
 
-enum { FORMS = TL_COUNT(forms), ENOUGH_LINES = 16, TEXT_HEAD = 1024 };
+enum { FORMS = TL_COUNT(forms), ENOUGH_LINES = 16 };
 
 typedef struct election {
     void *states[FORMS];
@@ -27,19 +27,35 @@ static void vote(void *user, const tl_text_line *line)
         self->votes[i] += forms[i]->survey(self->states[i], line);
 }
 
+/* A short look rules out most binaries, but memory may start with a log. Returns an errno value. */
+static int check_text(tl_file *file, bool *is_text)
+{
+    static const size_t sizes[] = {1024, TL_DUMP_HEAD};
+    *is_text = true;
+    for (size_t i = 0; *is_text && i < TL_COUNT(sizes); i++) {
+        uint8_t *head = malloc(sizes[i]);
+        ptrdiff_t size = head ? tl_file_read(file, 0, head, sizes[i]) : -ENOMEM;
+        *is_text = size > 0 && tl_is_text(head, (size_t)size);
+        free(head);
+        if (size < 0)
+            return (int)-size;
+    }
+    return 0;
+}
+
 /* Returns 0 or an errno value. */
 static int choose_form(tl_file *file, const tl_dump_form **chosen)
 {
-    uint8_t head[TEXT_HEAD];
-    ptrdiff_t size = tl_file_read(file, 0, head, sizeof head);
+    bool is_text;
+    int problem = check_text(file, &is_text);
     *chosen = NULL;
-    if (size < 0 || !tl_is_text(head, (size_t)size))
-        return size < 0 ? (int)-size : 0;
+    if (!is_text)
+        return problem;
     tl_pool pool = {0};
     election self = {0};
     for (size_t i = 0; i < FORMS; i++)
         self.states[i] = tl_pool_new(&pool, forms[i]->state_size);
-    int problem = pool.failed ? ENOMEM : tl_text_lines_read(file, TL_DUMP_HEAD, vote, &self);
+    problem = pool.failed ? ENOMEM : tl_text_lines_read(file, TL_DUMP_HEAD, vote, &self);
     tl_pool_release(&pool);
     for (size_t i = 0, most = 0; i < FORMS; i++) {
         size_t votes = self.votes[i];

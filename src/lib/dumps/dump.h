@@ -30,6 +30,7 @@ enum { TL_DUMP_FAULTS_LISTED = 10, TL_DUMP_HEAD = 256 << 10 };
 typedef struct tl_dump {
     const char *form;   /* This completes "the file is", or is NULL if it is not a dump. */
     bool has_addresses; /* Otherwise they count from 0, and two pieces may touch. */
+    bool has_offsets;   /* They are only places in the file that was dumped. */
     bool is_sparse;     /* Its form leaves out what is not used. */
     TL_VECTOR(tl_dump_piece) pieces; /* These are in order of address, and do not overlap. */
     tl_dump_fault faults[TL_DUMP_FAULTS_LISTED];

@@ -115,12 +115,24 @@ static void take_values(tl_memory_row *row, const row_syntax *syntax, const char
             continue;
         if (tl_scan_word(&text, "Cannot access memory")) {
             row->fault = "the debugger could not read the rest";
+            row->is_unreadable = true;
         } else if (!may_be_text || strlen(text) > row->size) {
             row->fault = "it has a value that is damaged or cut short";
             row->size = 0;
         }
         return;
     }
+}
+
+/* GDB's x/a prints numbers of any length, each perhaps with a symbol. */
+static bool has_unpadded_values(const char *text)
+{
+    if (strchr(text, '<'))
+        return true;
+    for (; (text = strstr(text, "0x")); text++)
+        if (tl_digit(text[2]) < 16 && tl_is_space(text[3]))
+            return true;
+    return false;
 }
 
 /* A C++ name may have angle brackets and colons of its own. */
@@ -161,9 +173,13 @@ bool tl_memory_row_parse(tl_memory_row *row, const char *line)
             continue;
         row->width = row->size = 0;
         row->fault = NULL;
+        row->is_unreadable = false;
         row->is_order_open = syntax->is_order_open;
         row->order = syntax->is_order_open ? TL_ROW_EITHER : TL_ROW_LOWEST_FIRST;
+        row->is_of_file = syntax->is_bytes_only || (syntax->is_order_open && gap == 1);
         take_values(row, syntax, text);
+        if (syntax->has_label && !row->size && has_unpadded_values(text))
+            return false;
         /* Of the two that share a syntax, only pyOCD has two spaces there. */
         if (gap == 2 && row->size > row->width)
             row->order = TL_ROW_LOWEST_FIRST;

@@ -23,8 +23,10 @@ typedef struct tl_memory_row {
     uint8_t bytes[TL_LONGEST_MEMORY_ROW]; /* These are in the order of their digits. */
     bool is_order_open;                   /* Its syntax does not settle the order. */
     tl_row_order order;
+    bool is_of_file; /* Its address is an offset, unless the tool was told where the file lay. */
     /* This is NULL, or what is wrong with the line. Any bytes that it still has are sound. */
     const char *fault;
+    bool is_unreadable; /* The fault is the debugger's own complaint. */
 } tl_memory_row;
 
 /* Returns false if the line is not even meant as a row. */

@@ -140,6 +140,7 @@ static void add_row(state *self, tl_memory_row *row, tl_dump_builder *to)
 {
     if (!(row->is_order_open && self->is_as_written))
         tl_memory_row_reverse(row);
+    to->dump->has_offsets |= row->is_of_file && !row->address;
     if (!self->first_size)
         start_output(self, row, to);
     bool is_in_step = !self->follows_prompt && self->last_line &&
@@ -176,7 +177,8 @@ static void read_line(void *given, const tl_text_line *line, tl_dump_builder *to
     /* A bare prompt makes GDB go on, but OpenOCD also shows one after each line of its log. */
     self->follows_prompt |= line->has_prompt;
     if (tl_memory_row_parse(&row, text)) {
-        if (!self->is_other_format)
+        /* A command that gave nothing at all has lost nothing. */
+        if (!self->is_other_format && (row.size || !row.is_unreadable || !self->follows_prompt))
             read_row(self, &row, to);
     } else if (!strcmp(text, "*")) {
         self->repeats = true;

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-enum { BLOCK = 16 << 10, EXAMINED = 1024 };
+enum { BLOCK = 16 << 10 };
 enum { ESCAPE = 0x1b, TCL_END = 0x1a, TELNET_COMMAND = 0xff };
 enum { NO_BREAK_SPACE = 0xa0, BYTE_ORDER_MARK = 0xfeff };
 
@@ -54,15 +54,14 @@ bool tl_is_text(const uint8_t *head, size_t size)
     size_t printed = 0;
     size_t zeros = 0;
     size_t others = 0;
-    for (size_t at = 0; at + step <= TL_MIN(size, EXAMINED); at += step) {
+    for (size_t at = 0; at + step <= size; at += step) {
         unsigned unit = unit_at(head + at, encoding);
         at += unit == TELNET_COMMAND && encoding == BYTES ? 2 : 0;
         printed += unit >= ' ' && unit <= '~';
         zeros += !unit;
         others += unit && unit < ' ' && !strchr("\a\b\t\n\f\r\032\033", (int)unit);
     }
-    return 2 * printed * step > TL_MIN(size, EXAMINED) && 8 * zeros <= printed &&
-           64 * others <= printed;
+    return printed && 8 * zeros <= printed && 64 * others <= printed;
 }
 
 /* A pager's question stays on the line with the answer to it, or with the next output. */

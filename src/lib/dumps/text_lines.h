@@ -15,7 +15,7 @@ typedef struct tl_text_line {
 
 typedef void tl_text_line_taker(void *user, const tl_text_line *line);
 
-/* Whether a file starts as text in ASCII, UTF-8 or UTF-16 does. */
+/* Whether the first bytes of a file are text in ASCII, UTF-8 or UTF-16. */
 bool tl_is_text(const uint8_t *head, size_t size);
 
 /* Gives each line of the file's first `size` bytes. Returns 0 or an errno value. */

@@ -1,5 +1,6 @@
 #include "live/raw_stream.h"
 
+#include "dumps/dump.h"
 #include "error.h"
 #include "formats/format.h"
 #include "formats/raw/sources.h"
@@ -174,10 +175,16 @@ static void detect(tl_receiver *receiver, tl_raw_stream *self, bool is_all)
         tl_opening_set_made_frames(&opening);
     self->tried = head.size;
     self->next_try = head.size + (head.size < ASK_EVERY_TIME ? 1 : head.size / 4);
+    tl_error error;
+    if (tl_dump_recognise(head.start, head.size)) {
+        tl_fail(&error, TL_ERROR_FORMAT,
+                "they are a text dump, which is read only as a whole file");
+        refuse(receiver, self, &error);
+        return;
+    }
     if (!is_all && head.size < TL_HEAD_BYTES &&
         (!trace.size || tl_orbflow_may_follow(head) || !tl_raw_can_decide(capture, &opening)))
         return;
-    tl_error error;
     if (tl_raw_capture.load(capture, &opening, &error) != TL_OK ||
         tl_capture_finish(capture, &error) != TL_OK)
         refuse(receiver, self, &error);

@@ -63,10 +63,11 @@ int tl_capture_read_dump(tl_capture *capture, tl_file *file, const uint64_t *bas
     int status = tl_dump_read(dump, file, &capture->pool, error);
     if (status != TL_OK || !dump->form)
         return status;
-    if (!base && !dump->has_addresses)
-        return tl_fail(error, TL_ERROR_ARGUMENT,
-                       "%s is %s, so it needs its address, as in FILE@0x20000000", file->path,
-                       dump->form);
+    if (!base && (!dump->has_addresses || dump->has_offsets))
+        return tl_fail(
+            error, TL_ERROR_ARGUMENT,
+            "%s does not say where its bytes lay, so it needs its address, as in FILE@0x20000000",
+            file->path);
     tl_capture_warn_of_dump(capture, file->path, dump, false);
     drop_unplaced(capture, file->path, dump);
     uint64_t own = dump->has_addresses ? dump->pieces.items->address : 0;
