@@ -69,12 +69,6 @@ class Captures(TestCase):
                     self.assertLessEqual(len(got - clean), 2 * ("stm32h747" in case))
                     self.assertGreater(len(got), 0.8 * len(clean))
 
-    def test_the_wrapped_buffer(self):
-        rtos = WORKLOADS / "rtos"
-        outcome = Outcome(rtos / "etb-wrapped.bin", "--elf", rtos / "firmware.elf")
-        self.assertTrue(outcome.is_lossy)
-        self.assertIn("(0x40a0)", outcome.messages("time_goes_back")[0])
-
 
 if __name__ == "__main__":
     main()

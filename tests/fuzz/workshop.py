@@ -17,7 +17,7 @@ from pathlib import Path
 
 from captures import DEMO_ELF, armnn_stream, uia_log
 from support import BUILD, DEMO
-from tracegen import snapshot, uia
+from tracegen import mtb, snapshot, uia
 from tracegen.a64 import RandomProgram
 from tracegen.armnn import Process
 from tracegen.etm4 import encode
@@ -49,7 +49,17 @@ REGISTERS = [
     {**OLD_REGISTERS, "ETMTRACEIDR": 0x12}, {"STMTCSR": 0x130005}, {"ITMTCR": 0x14000f}]
 
 
+def mtb_seed():
+    """Firmware at the decoder target's address, and what its Micro Trace Buffer holds."""
+    chance = random.Random(0)
+    firmware = mtb.Firmware(chance, 0x1000, 12)
+    return firmware.code, mtb.ring(bytes(mtb.Run(firmware, chance, 200).packets), 512)[0]
+
+
 def decoder_seeds():
+    code, packets = mtb_seed()
+    units = len(code) // 64 + 1
+    yield struct.pack("<3B2IB", 6, 3, 0, 0x1000, 0, units) + code.ljust(64 * units, b"\0") + packets
     for seed in range(6):
         chance = random.Random(seed)
         program, settings = RandomProgram(chance, 0x1000, 12), random_settings(chance)
@@ -101,7 +111,7 @@ def prepare(target, folder):
 
     seeds = {
         "decoder": decoder_seeds(), "perf": recordings(folder), "program": [joined("demo.elf")],
-        "raw": [TRACE, mixed, b"\xff\xff\xff\x7f" + mixed,
+        "raw": [TRACE, mixed, mtb_seed()[1], b"\xff\xff\xff\x7f" + mixed,
                 *STREAMS.values()], "compat": [mixed, TRACE], "uia": [log,
                                                                       uia_log(uia.Build(">"))],
         "meta": [joined("app.rta.xml", "strings.bin")], "armnn":

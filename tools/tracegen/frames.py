@@ -37,6 +37,15 @@ def frame(runs: Iterable[tuple[int, bytes]]) -> bytes:
     return bytes(out)
 
 
+def ring(written: bytes, size: int, before: bytes = b"") -> tuple[bytes, int]:
+    """What a ring holds after these bytes, and its pointer. It held `before`, or zeros."""
+    pointer = len(written) % size
+    if len(written) < size:
+        return written + before.ljust(size, b"\0")[pointer:size], pointer
+    kept = written[-size:]
+    return kept[size - pointer:] + kept[:size - pointer], pointer
+
+
 def interleave(sources: dict[int, bytes], turn: int) -> bytes:
     """Frames in which the sources take turns of so many bytes."""
     return frame((trace_id, data[at:at + turn])

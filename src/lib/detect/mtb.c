@@ -80,7 +80,7 @@ static joint joint_of(const tl_mtb_dump *dump, size_t earlier, size_t later)
         return BROKEN;
     uint32_t run = after.source - before.destination;
     if (after.is_exception && !run)
-        return NEAR;
+        return has_code(dump, after.destination) ? PROVEN : NEAR;
     if (after.source >= never_executed)
         return BROKEN;
     /* After a wild jump, the core may slide through much cleared memory before it faults. */
@@ -93,10 +93,14 @@ static joint joint_of(const tl_mtb_dump *dump, size_t earlier, size_t later)
     return tried == NEAR && run > USUAL_RUN ? FAR : tried;
 }
 
-static int score_of(const tl_mtb_dump *dump, size_t place)
+/* What each kind of joint adds to a span. The second heeds only what the code bears out. */
+static const int lenient[] = {
+    [BROKEN] = -3, [WRONG_CODE] = 1, [FAR] = -1, [NEAR] = 1, [PROVEN] = 4};
+static const int strict[] = {
+    [BROKEN] = -3, [WRONG_CODE] = -3, [FAR] = -1, [NEAR] = 0, [PROVEN] = 4};
+
+static int score_of(const tl_mtb_dump *dump, size_t place, const int *scores)
 {
-    static const int scores[] = {
-        [BROKEN] = -3, [WRONG_CODE] = 1, [FAR] = -1, [NEAR] = 1, [PROVEN] = 4};
     joint found = joint_of(dump, place - 1, place);
     if (!packet_at(dump, place).is_start || is_blank(dump, place))
         return scores[found];
@@ -104,13 +108,13 @@ static int score_of(const tl_mtb_dump *dump, size_t place)
     return found == BROKEN && !has_code(dump, packet_at(dump, place).source) ? -2 : 0;
 }
 
-static tl_mtb_span find_best(const tl_mtb_dump *dump)
+static tl_mtb_span find_best(const tl_mtb_dump *dump, const int *scores)
 {
     tl_mtb_span best = {0};
     int64_t most = 1;
     int64_t sum = 0;
     for (size_t place = 1, first = 0; place < dump->count; place++) {
-        sum += score_of(dump, place);
+        sum += score_of(dump, place, scores);
         if (sum < 0) {
             sum = 0;
             first = place;
@@ -119,6 +123,11 @@ static tl_mtb_span find_best(const tl_mtb_dump *dump)
             best = (tl_mtb_span){.first = first, .end = place + 1};
         }
     }
+    /* Neither end is a packet that joins nothing. */
+    while (best.first + 1 < best.end && packet_at(dump, best.first + 1).is_start)
+        best.first++;
+    while (best.first + 1 < best.end && packet_at(dump, best.end - 1).is_start)
+        best.end--;
     return best;
 }
 
@@ -127,11 +136,12 @@ static bool is_near(size_t one, size_t other)
     return TL_MAX(one, other) - TL_MIN(one, other) <= EDGE;
 }
 
-/* Makes a span the block from `first` to `end` if it nearly is, and returns whether so. */
+/* Makes a span the block from `first` to `end` if it nearly is, and returns whether so. A buffer
+ * whose first packet started the trace need not be full. */
 static bool snap(const tl_mtb_dump *dump, tl_mtb_span *span, size_t first, size_t end)
 {
     if (end > dump->count || !is_near(first, span->first) || !is_near(end, span->end) ||
-        is_blank(dump, first) || is_blank(dump, end - 1))
+        is_blank(dump, first) || is_blank(dump, end - 1) || packet_at(dump, first).is_start)
         return false;
     span->first = first;
     span->end = end;
@@ -163,25 +173,33 @@ static void weigh(const tl_mtb_dump *dump, tl_mtb_span *span)
     /* The more else the dump holds, the likelier it is that some of it looks like packets. */
     size_t length = span->end - span->first;
     bool is_alone = others <= length;
-    bool starts_dump = !span->first && packet_at(dump, 0).is_start;
-    span->is_proven = proofs >= (is_alone || starts_dump ? 2 : 8) && 4 * proofs >= length;
+    bool starts_dump = length && !span->first && packet_at(dump, 0).is_start;
+    span->is_proven = proofs >= (is_alone ? 1 : starts_dump ? 2 : 6) && 4 * proofs >= length;
     span->is_likely =
         span->is_proven || (16 * backward >= joins && (is_alone      ? joins >= 3
                                                        : starts_dump ? joins >= 12
                                                                      : changes >= 32));
 }
 
+/* A buffer's size is a power of two, and it is aligned to that. */
+static bool snap_to_buffer(const tl_mtb_dump *dump, tl_mtb_span *span)
+{
+    size_t length = span->end - span->first;
+    size_t size = (size_t)tl_mtb_size_for(length - TL_MIN(length / 4, EDGE));
+    size_t first = (span->first + length / 2) / size * size;
+    return length && (snap(dump, span, 0, dump->count) || snap(dump, span, first, first + size));
+}
+
 tl_mtb_span tl_mtb_find(const tl_mtb_dump *dump)
 {
-    tl_mtb_span span = find_best(dump);
-    size_t length = span.end - span.first;
-    if (!length)
-        return span;
-    /* A buffer's size is a power of two, and it is aligned to that. */
-    size_t size = (size_t)tl_mtb_size_for(length - TL_MIN(length / 4, EDGE));
-    size_t first = (span.first + length / 2) / size * size;
-    if (!snap(dump, &span, 0, dump->count))
-        snap(dump, &span, first, first + size);
+    tl_mtb_span span = find_best(dump, lenient);
+    if (!snap_to_buffer(dump, &span) && span.end && dump->decoder) {
+        tl_mtb_span other = find_best(dump, strict);
+        snap_to_buffer(dump, &other);
+        weigh(dump, &other);
+        if (other.is_proven)
+            return other;
+    }
     weigh(dump, &span);
     return span;
 }
@@ -206,13 +224,9 @@ static breaks find_breaks(const tl_mtb_dump *dump, tl_mtb_span span, joint least
 {
     breaks found = {0};
     for (size_t place = span.first + 1; place < span.end; place++) {
-        if (packet_at(dump, place).is_start) {
-            found.has_later_start |=
-                found.count &&
-                joint_of(dump, place, place + 1 < span.end ? place + 1 : span.first) >= NEAR;
-            continue;
-        }
-        if (joint_of(dump, place - 1, place) >= least || is_blank(dump, place - 1) ||
+        bool is_start = packet_at(dump, place).is_start;
+        found.has_later_start |= is_start && found.count;
+        if (is_start || joint_of(dump, place - 1, place) >= least || is_blank(dump, place - 1) ||
             is_blank(dump, place) ||
             (least > WRONG_CODE && (is_damaged(dump, place - 1) || is_damaged(dump, place))))
             continue;
@@ -228,7 +242,9 @@ static joint least_joint(const tl_mtb_dump *dump, tl_mtb_span span)
     size_t counts[PROVEN + 1] = {0};
     for (size_t place = span.first + 1; place < span.end; place++)
         counts[joint_of(dump, place - 1, place)]++;
-    return counts[PROVEN] && 8 * counts[WRONG_CODE] <= counts[PROVEN] + 8 ? FAR : WRONG_CODE;
+    return counts[PROVEN] > counts[WRONG_CODE] && counts[WRONG_CODE] <= 2 + counts[PROVEN] / 8
+               ? FAR
+               : WRONG_CODE;
 }
 
 tl_mtb_order tl_mtb_find_seam(const tl_mtb_dump *dump, tl_mtb_span span, size_t *seam)

@@ -67,7 +67,7 @@ static int follow_seam(tl_capture *capture, tl_buffer_entry *buffer, tl_seam sea
     unroll(capture, buffer, seam.place, seam.kind == TL_SEAM_WRAP);
     if (seam.kind == TL_SEAM_STALE)
         tl_buffer_warn_of_stale(capture, buffer, seam.place.from);
-    if (seam.place.from == seam.place.to) {
+    if (seam.is_exact) {
         tl_capture_assume(capture, "%s--write-pointer 0x%" PRIx64,
                           capture->buffers.count == 1
                               ? ""
@@ -75,12 +75,12 @@ static int follow_seam(tl_capture *capture, tl_buffer_entry *buffer, tl_seam sea
                           seam.place.to);
         return TL_OK;
     }
-    tl_capture_lose(capture, "inexact_seam",
-                    "%s: the buffer has wrapped between offsets 0x%" PRIx64 " and 0x%" PRIx64
-                    "; the order of those %" PRIu64
-                    " bytes is unknown, so they are left out, and with them the very newest trace",
-                    buffer->buffer.path, seam.place.from, seam.place.to,
-                    seam.place.to - seam.place.from);
+    tl_capture_lose(
+        capture, "inexact_seam",
+        "%s: the buffer has wrapped near offset 0x%" PRIx64 ", but nothing marks the place; "
+        "%" PRIu64
+        " bytes of unknown order are left out there, so the very end of the run is uncertain",
+        buffer->buffer.path, seam.place.from, seam.place.to - seam.place.from);
     tl_capture_suggest(capture, "give_pointer");
     return TL_OK;
 }
@@ -109,12 +109,19 @@ static bool place_address(uint64_t *pointer, tl_seam seam)
     return true;
 }
 
+/* A seam that is not marked may be out by up to a period between sync points. */
+static bool may_be_at(tl_seam seam, uint64_t offset)
+{
+    uint64_t slack = seam.is_exact ? 0 : PAGE;
+    return offset + slack >= seam.place.from && offset <= seam.place.to + slack;
+}
+
 static void check_pointer(tl_capture *capture, const tl_buffer *buffer, uint64_t pointer,
                           tl_seam seam)
 {
-    if (seam.kind != TL_SEAM_WRAP || (pointer >= seam.place.from && pointer <= seam.place.to))
+    if (seam.kind != TL_SEAM_WRAP || may_be_at(seam, pointer))
         return;
-    bool counts_words = WORD * pointer >= seam.place.from && WORD * pointer <= seam.place.to;
+    bool counts_words = may_be_at(seam, WORD * pointer);
     tl_capture_warn(capture, "wrong_pointer",
                     "%s: the write pointer 0x%" PRIx64 " is followed, but the trace shows that the "
                     "buffer has wrapped at offset 0x%" PRIx64 "%s",

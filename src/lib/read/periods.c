@@ -3,7 +3,7 @@
 #include "detect/candidates.h"
 #include "read/splitter.h"
 
-enum { BATCH = 256, FRAME = TL_FRAME_BYTES, MOST_CALLS = 16 };
+enum { BATCH = 256, FRAME = TL_FRAME_BYTES };
 
 /* This holds the packets after a sync packet that say where execution is. */
 enum { OVERRUN = 64 };
@@ -82,89 +82,6 @@ static bool gather(tl_periods *self)
     return true;
 }
 
-/* Trace that has been joined to other trace often disagrees with the code only some way on. But a
- * return that goes back to its call shows that nothing between the two was lost. */
-typedef struct inspection {
-    tl_sync_period period;
-    uint64_t lap;
-    uint64_t calls[MOST_CALLS];
-    size_t depth;
-    bool has_returned;
-    bool is_astray;
-    uint64_t latest_time;
-} inspection;
-
-static void prove(inspection *self, uint64_t offset)
-{
-    if (self->is_astray || self->period.fault != TL_NOWHERE)
-        return;
-    self->period.sure = offset;
-    self->period.lap_proofs += offset >= self->lap;
-}
-
-static void follow_calls(inspection *self, const tl_element *element)
-{
-    const tl_range *range = &element->range;
-    if (self->has_returned && self->depth && self->calls[--self->depth] == range->start)
-        prove(self, element->offset - 1);
-    else if (self->has_returned && self->depth)
-        self->is_astray = true;
-    bool is_taken = range->flags & TL_RANGE_TAKEN;
-    self->has_returned = is_taken && range->flags & TL_INSTRUCTION_RETURN;
-    if (!is_taken || !(range->flags & TL_INSTRUCTION_CALL))
-        return;
-    self->depth %= MOST_CALLS;
-    self->calls[self->depth++] = range->end;
-}
-
-static bool is_fault(const tl_element *element)
-{
-    if (element->kind == TL_ELEMENT_RANGE)
-        return element->range.flags & TL_RANGE_DOUBTFUL;
-    if (element->kind == TL_ELEMENT_CONTEXT)
-        return element->context.flags & TL_CONTEXT_DOUBTFUL;
-    unsigned reason = element->kind == TL_ELEMENT_GAP ? element->gap.reason : 0;
-    return reason == TL_GAP_WRONG_CODE ||
-           (reason >= TL_GAP_BAD_PACKET && reason <= TL_GAP_EMPTY_RETURN_STACK);
-}
-
-/* A later timestamp has only its low bits, so one that goes back is a fault. */
-static bool take_time(inspection *self, const tl_element *element)
-{
-    tl_sync_period *period = &self->period;
-    bool goes_back =
-        period->has_time && tl_ticks_go_back(self->latest_time, element->timestamp.value);
-    self->latest_time = element->timestamp.value;
-    if (!period->has_time && period->fault == TL_NOWHERE) {
-        period->has_time = true;
-        period->time = self->latest_time;
-        period->time_offset = element->offset;
-    }
-    return goes_back;
-}
-
-/* Returns whether more elements are wanted. */
-static bool inspect(inspection *self, const tl_element *element)
-{
-    tl_sync_period *period = &self->period;
-    unsigned kind = element->kind;
-    bool is_own = element->offset < period->to;
-    if (!is_own && kind != TL_ELEMENT_CONTEXT) {
-        period->ends_in_restart |= kind == TL_ELEMENT_TRACE_ON;
-        return kind != TL_ELEMENT_RANGE && kind != TL_ELEMENT_UNTRACED && kind != TL_ELEMENT_GAP;
-    }
-    if (is_fault(element) || (kind == TL_ELEMENT_TIMESTAMP && take_time(self, element)))
-        period->fault = TL_MIN(period->fault, element->offset);
-    if (kind == TL_ELEMENT_RANGE) {
-        period->has_code = true;
-        follow_calls(self, element);
-    } else if (kind == TL_ELEMENT_GAP || kind == TL_ELEMENT_TRACE_ON ||
-               kind == TL_ELEMENT_EXCEPTION || kind == TL_ELEMENT_EXCEPTION_RETURN) {
-        self->depth = 0;
-    }
-    return period->fault == TL_NOWHERE;
-}
-
 static uint64_t offset_at(const tl_periods *self, size_t index)
 {
     return index < self->places.count ? self->start + self->places.items[index] : TL_NOWHERE;
@@ -173,8 +90,9 @@ static uint64_t offset_at(const tl_periods *self, size_t index)
 static tl_sync_period decode(const tl_periods *self, tl_decoder *decoder, size_t first, size_t end)
 {
     uint64_t from = offset_at(self, first);
-    inspection found = {{from, offset_at(self, end), end - first, .sure = from, TL_NOWHERE},
-                        .lap = self->buffer->buffer.length};
+    tl_inspection found =
+        tl_inspection_start(from, offset_at(self, end), self->buffer->buffer.length);
+    found.period.bytes = end - first;
     tl_input input = {self->bytes.items + first, TL_MIN(end + OVERRUN, self->bytes.count) - first,
                       self->start, self->places.items + first, false};
     tl_element batch[BATCH];
@@ -184,7 +102,7 @@ static tl_sync_period decode(const tl_periods *self, tl_decoder *decoder, size_t
         if (count < 0)
             break;
         for (const tl_element *at = batch; at < batch + count; at++)
-            if (!inspect(&found, at))
+            if (!tl_inspect(&found, at))
                 return found.period;
     }
     return found.period;

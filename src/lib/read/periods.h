@@ -4,24 +4,8 @@
 #ifndef TRACELOOM_READ_PERIODS_H
 #define TRACELOOM_READ_PERIODS_H
 
+#include "read/inspection.h"
 #include "read/split.h"
-
-#define TL_NOWHERE UINT64_MAX
-
-/* Offsets past the buffer's length are those of its second lap. */
-typedef struct tl_sync_period {
-    uint64_t from;
-    uint64_t to;    /* This is the next sync point, or TL_NOWHERE if the part has none. */
-    size_t bytes;   /* This counts the source's own. */
-    uint64_t sure;  /* The trace is surely unbroken from `from` to here. */
-    uint64_t fault; /* It first has a bad packet or disagrees with the code here, or TL_NOWHERE. */
-    unsigned lap_proofs; /* So many returns on the second lap go back to their calls. */
-    bool has_code;
-    bool ends_in_restart; /* Tracing is switched on at the next sync point. */
-    bool has_time;        /* The next two are of its first timestamp, which has all its bits. */
-    uint64_t time;
-    uint64_t time_offset;
-} tl_sync_period;
 
 /* It starts zeroed but for the first two, and can serve again. */
 typedef struct tl_periods {

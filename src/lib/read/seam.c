@@ -6,6 +6,9 @@
 /* A window has room for two sync periods of each source. */
 enum { FRAME = TL_FRAME_BYTES, WINDOW_PER_SOURCE = 10 << 10, MOST_WINDOW = 256 << 10 };
 
+/* A sink repeats the trace ID at least this often. */
+enum { ID_PERIOD = 16 * FRAME };
+
 /* So much of a buffer is decoded to find a seam, and so much is searched for padding. */
 enum { MOST_DECODED = 256 << 10, MOST_SEARCHED = 256 << 20 };
 
@@ -22,9 +25,11 @@ enum {
     ENDS_PADDED = -6,
     JOIN_FOLLOWS_CODE = 2,
     JOIN_USUAL_SPACING = 2,
+    JOIN_USUAL_TIME = 2,
     JOIN_ODD_SPACING = -4,
     JOIN_FAULT = -6,
     JOIN_GOES_BACK = -100,
+    FIRM_JOIN = 4,
     SUSPECTED = 7,
     PROVEN = 8,
 };
@@ -40,6 +45,7 @@ typedef struct survey {
     bool is_timed; /* Both ends have a time. */
     uint64_t first_time;
     bool ends_earlier;
+    bool ends_just_earlier;
     bool ends_padded;
     int join_bits;
 } survey;
@@ -47,6 +53,7 @@ typedef struct survey {
 typedef struct suspect {
     int bits;
     tl_part place;
+    bool is_exact;
     bool goes_back;
     bool is_restart;
 } suspect;
@@ -98,11 +105,14 @@ static void compare_ends(survey *self)
 {
     const tl_sync_period *last = NULL;
     const tl_sync_period *next = NULL;
-    while ((next = tl_period_next_timed(&self->periods, next)) && next->time_offset < self->length)
-        last = next;
+    uint64_t longest = 0;
+    for (; (next = tl_period_next_timed(&self->periods, next)) && next->time_offset < self->length;
+         last = next)
+        longest = TL_MAX(longest, last && next->time > last->time ? next->time - last->time : 0);
     self->is_timed = last && next && next->from >= self->length;
     self->first_time = self->is_timed ? next->time : 0;
     self->ends_earlier = self->is_timed && tl_ticks_go_back(next->time, last->time);
+    self->ends_just_earlier = self->ends_earlier && (next->time - last->time) / 2 <= longest;
 }
 
 static void weigh_join(survey *self)
@@ -110,7 +120,9 @@ static void weigh_join(survey *self)
     static const int spacings[] = {
         [TL_SPACING_USUAL] = JOIN_USUAL_SPACING, [TL_SPACING_ODD] = JOIN_ODD_SPACING};
     const tl_sync_period *outer = tl_period_before(&self->periods, self->length);
-    self->join_bits = self->is_timed && !self->ends_earlier ? JOIN_GOES_BACK : 0;
+    self->join_bits = self->ends_just_earlier                 ? JOIN_USUAL_TIME
+                      : self->is_timed && !self->ends_earlier ? JOIN_GOES_BACK
+                                                              : 0;
     if (outer)
         self->join_bits += spacings[tl_period_spacing(&self->periods, outer)] +
                            (outer->fault != TL_NOWHERE ? JOIN_FAULT
@@ -127,7 +139,7 @@ static bool starts_anew(survey *self)
     if (!outer || outer->ends_in_restart || self->ends_padded)
         return true;
     weigh_join(self);
-    return self->join_bits <= 0;
+    return self->join_bits <= (self->ends_just_earlier ? JOIN_USUAL_TIME : 0);
 }
 
 /* Returns the start of a window in which the time first falls below the buffer's first. */
@@ -166,9 +178,22 @@ static void add_stop(const survey *self, suspect *own, tl_part part)
             continue;
         /* Of several flushes that are alike, any could be the last. */
         own->place = (tl_part){bits > most ? offset : own->place.from, offset};
+        own->is_exact = bits > most;
         most = bits;
     }
     own->bits += TL_MAX(most, 0);
+}
+
+/* Returns the part of a broken period that may be of either age. */
+static tl_part narrow(const survey *self, const tl_sync_period *period, uint64_t fault)
+{
+    /* Without a fault, the proofs may have gone on past the seam. */
+    uint64_t from = frame_after(self, fault == TL_NOWHERE ? period->from : period->sure);
+    uint64_t sync = frame_before(self, period->to);
+    /* The older trace needs an ID before its first sync point. */
+    uint64_t to = TL_MIN(fault, sync - TL_MIN(sync, is_framed(self) ? ID_PERIOD : 0U));
+    from = TL_MIN(from, sync);
+    return (tl_part){from, TL_MAX(from, to)};
 }
 
 static suspect weigh_period(const survey *self, const tl_sync_period *period)
@@ -183,15 +208,16 @@ static suspect weigh_period(const survey *self, const tl_sync_period *period)
     uint64_t end = own.goes_back ? later->time_offset : period->to;
     /* The packet that shows a fault may begin before the seam. */
     uint64_t fault = has_fault ? frame_after(self, period->fault + FRAME) : TL_NOWHERE;
+    uint64_t sync = frame_before(self, period->to);
     own.is_restart = own.goes_back && period->ends_in_restart && !has_fault;
-    own.place.to = TL_MIN(fault, frame_before(self, period->to));
-    own.place.from = own.is_restart ? own.place.to : frame_after(self, period->sure);
-    own.place.from = TL_MIN(own.place.from, own.place.to);
+    own.is_exact = own.is_restart;
+    own.place = own.is_restart ? (tl_part){sync, sync} : narrow(self, period, fault);
 
     if (period->to >= self->length) {
         /* The join lies in this period, and would explain all that is wrong with it. */
         bool breaks_join = has_fault && period->fault >= self->length;
-        own.bits = breaks_join && period->lap_proofs >= 2 ? FAULT_AFTER_PROOFS : 0;
+        own.bits =
+            breaks_join && period->leaves_code && period->lap_proofs >= 2 ? FAULT_AFTER_PROOFS : 0;
         own.goes_back = false;
         add_stop(self, &own, (tl_part){period->from, TL_MIN(end, TL_MAX(fault, self->length))});
         return own;
@@ -283,6 +309,7 @@ static tl_seam find_seam(survey *self)
     tl_seam seam = {.starts_anew = starts_anew(self)};
     if (seam.starts_anew && (seam.place.from = seam.place.to = find_stale(self))) {
         seam.kind = TL_SEAM_STALE;
+        seam.is_exact = true;
         return seam;
     }
     bool can_wrap = !seam.starts_anew && (!is_framed(self) || self->length % FRAME == 0);
@@ -295,7 +322,10 @@ static tl_seam find_seam(survey *self)
     suspect best = find_suspect(self);
     bool is_inside = best.place.from >= self->length || best.place.to < self->length;
     seam.place = (tl_part){best.place.from % self->length, best.place.to % self->length};
-    if (can_wrap && best.bits >= PROVEN && !best.is_restart && is_inside && seam.place.to)
+    seam.is_exact = best.is_exact;
+    /* A restart has all the signs of a seam, so only the join tells them apart. */
+    bool is_proven = best.bits >= PROVEN && (!best.is_restart || self->join_bits >= FIRM_JOIN);
+    if (can_wrap && is_proven && is_inside && seam.place.to)
         seam.kind = TL_SEAM_WRAP;
     else if (best.goes_back)
         seam.kind = TL_SEAM_RESTART;

@@ -19,6 +19,7 @@ typedef enum tl_seam_kind {
 typedef struct tl_seam {
     tl_seam_kind kind;
     tl_part place;    /* It lies at one of these two offsets, or between them. */
+    bool is_exact;    /* The sink has marked it. */
     bool starts_anew; /* Tracing began at the buffer's first byte, so it has not wrapped. */
 } tl_seam;
 

@@ -1,6 +1,6 @@
 #include "protocols/itm/hardware.h"
 
-#include "array.h"
+#include "base/exception_numbers.h"
 #include "bytes.h"
 
 enum {
@@ -17,23 +17,12 @@ static bool interpret_exception(const tl_itm_packet *packet, tl_exception *excep
 {
     static const uint8_t kinds[] = {0, TL_ELEMENT_EXCEPTION, TL_ELEMENT_EXCEPTION_EXIT,
                                     TL_ELEMENT_EXCEPTION_RESUME};
-    static const uint8_t types[16] = {
-        [0] = TL_EXCEPTION_THREAD,      [1] = TL_EXCEPTION_RESET,
-        [2] = TL_EXCEPTION_NMI,         [3] = TL_EXCEPTION_HARD_FAULT,
-        [4] = TL_EXCEPTION_MEM_MANAGE,  [5] = TL_EXCEPTION_BUS_FAULT,
-        [6] = TL_EXCEPTION_USAGE_FAULT, [7] = TL_EXCEPTION_SECURE_FAULT,
-        [11] = TL_EXCEPTION_SVCALL,     [12] = TL_EXCEPTION_DEBUG_MONITOR,
-        [14] = TL_EXCEPTION_PENDSV,     [15] = TL_EXCEPTION_SYSTICK,
-    };
     uint8_t kind = kinds[tl_bits(packet->value, 13, 12)];
     unsigned number = tl_bits(packet->value, 8, 0);
     if (packet->bits != 16 || !kind || tl_bits(packet->value, 11, 9))
         return false;
     exception->kind = kind;
-    exception->number = (uint16_t)number;
-    exception->type = number < TL_COUNT(types) ? types[number] : TL_EXCEPTION_INTERRUPT;
-    if (exception->type == TL_EXCEPTION_INTERRUPT)
-        exception->interrupt = (uint16_t)(number - TL_COUNT(types));
+    tl_exception_set_number(exception, number);
     return true;
 }
 
