@@ -65,8 +65,8 @@ class Case(TestCase):
 
 
 class Rings(Case):
-    def check(self, whole, pointers, size=SIZE):
-        kept = whole[-size:]
+    def check(self, whole, pointers):
+        kept = whole[-SIZE:]
         expected = self.result(*self.dump(kept))
         self.assertEqual(expected[1], [])
         for pointer in pointers:
@@ -89,10 +89,14 @@ class Rings(Case):
 
     def test_a_large_buffer(self):
         size = 272 << 10
-        for settings in (Settings(timestamps=True), Settings()):
-            repeater = Repeater(steps(1, 3000), settings)
-            copies = map(repeater.copy, range(size // len(repeater.bytes) + 1))
-            self.check(stopped(b"".join(copies)), (64, 200000, size - 64), size)
+        repeater = Repeater(steps(1, 3000), TIMED, framed=False)
+        untimed = run(1, 3000, UNTIMED)
+        for trace in (b"".join(map(repeater.copy, range(size // len(repeater.bytes) + 1))),
+                      untimed * (size // len(untimed) + 1)):
+            kept = stopped(trace)[-size:]
+            for pointer in (64, 200000, size - 64):
+                self.assertEqual(self.order(self.snapshot(rotated(kept, pointer))),
+                                 ("wrapped", pointer))
 
     def test_itm_alone(self):
         lines = "".join(f"line {number}\n" for number in range(400))

@@ -87,16 +87,27 @@ static tl_part around(const survey *self, uint64_t offset)
     return (tl_part){offset - TL_MIN(offset, self->window), offset + self->window};
 }
 
+/* Counts the whole periods that have been read, and none of them twice. */
+static size_t count_one_lap(const survey *self)
+{
+    const tl_sync_period *all = self->periods.list.items;
+    size_t count;
+    TL_COUNT_WHILE(count, self->periods.list.count, i,
+                   all[i].from < all->from + self->length && all[i].to != TL_NOWHERE);
+    return count;
+}
+
 /* Code that disagrees with much of the trace is not what ran, and has no say. */
 static void read_with_code(survey *self, tl_part part)
 {
-    enum { MOST_FAULTS = 3 };
+    enum { MOST_FAULTS = 2 };
     tl_periods *periods = &self->periods;
     size_t faults = 0;
     tl_periods_read(periods, part, true);
-    for (size_t i = 0; i < periods->list.count; i++)
-        faults += periods->list.items[i].fault != TL_NOWHERE;
-    if (faults > MOST_FAULTS && 4 * faults > periods->list.count)
+    size_t count = count_one_lap(self);
+    for (size_t i = 0; i < count; i++)
+        faults += periods->list.items[i].leaves_code;
+    if (faults > MOST_FAULTS && 4 * faults > count)
         tl_periods_read(periods, part, false);
 }
 
@@ -213,13 +224,14 @@ static suspect weigh_period(const survey *self, const tl_sync_period *period)
     own.is_exact = own.is_restart;
     own.place = own.is_restart ? (tl_part){sync, sync} : narrow(self, period, fault);
 
-    if (period->to >= self->length) {
+    if (period->from < self->length && period->to >= self->length) {
         /* The join lies in this period, and would explain all that is wrong with it. */
         bool breaks_join = has_fault && period->fault >= self->length;
         own.bits =
             breaks_join && period->leaves_code && period->lap_proofs >= 2 ? FAULT_AFTER_PROOFS : 0;
         own.goes_back = false;
-        add_stop(self, &own, (tl_part){period->from, TL_MIN(end, TL_MAX(fault, self->length))});
+        add_stop(self, &own, (tl_part){period->from, end});
+        own.bits += breaks_join && fault < own.place.from ? JOIN_FAULT : 0;
         return own;
     }
     add_stop(self, &own, (tl_part){period->from, end});
@@ -232,13 +244,11 @@ static suspect weigh_period(const survey *self, const tl_sync_period *period)
 static suspect find_suspect(const survey *self)
 {
     suspect best = {0};
-    if (!self->periods.list.count)
+    size_t count = count_one_lap(self);
+    if (!count)
         add_stop(self, &best, (tl_part){0, self->length});
-    for (size_t i = 0; i < self->periods.list.count; i++) {
-        const tl_sync_period *period = &self->periods.list.items[i];
-        if (period->from >= self->length || period->to == TL_NOWHERE)
-            break;
-        suspect own = weigh_period(self, period);
+    for (size_t i = 0; i < count; i++) {
+        suspect own = weigh_period(self, &self->periods.list.items[i]);
         if (own.goes_back != best.goes_back ? own.goes_back : own.bits > best.bits)
             best = own;
     }
@@ -246,32 +256,36 @@ static suspect find_suspect(const survey *self)
     return best;
 }
 
-/* Decodes all of a small buffer, and of a large one the likeliest part. */
-static void read_likeliest(survey *self)
+/* Returns the part of a large buffer that is likeliest to hold the seam, and lists its stops. */
+static tl_part find_likeliest(survey *self)
 {
-    tl_part all = {0, self->length};
-    tl_part part = {0, self->length + self->window};
-    bool searches = !self->is_timed && self->length <= MOST_SEARCHED && has_ring_size(self);
-    if (self->length <= MOST_DECODED || searches)
-        tl_stops_find(self->capture, self->buffer, all, &self->stops);
-    if (self->length <= MOST_DECODED) {
-        read_with_code(self, part);
-        return;
-    }
-    part = around(self, self->length);
+    tl_part part = around(self, self->length);
+    tl_stops *stops = &self->stops;
     if (self->ends_earlier) {
         part.from = bisect(self);
         part.to = part.from + 3 * self->window;
+        tl_stops_find(self->capture, self->buffer, part, stops);
+    } else if (!self->is_timed && has_ring_size(self) && self->length <= MOST_SEARCHED) {
+        tl_stops_find(self->capture, self->buffer, (tl_part){0, self->length}, stops);
+        for (const tl_stop *stop = stops->items; stop < stops->items + stops->count; stop++)
+            if (stop->is_cut || stops->count == 1)
+                part =
+                    around(self, stop->offset + (stop->offset < self->window ? self->length : 0));
+    } else if (!stops->count) {
+        tl_stops_find(self->capture, self->buffer, (tl_part){0, self->window}, stops);
     }
-    for (size_t i = 0; i < self->stops.count; i++)
-        if (self->stops.items[i].is_cut || self->stops.count == 1)
-            part = around(self, self->stops.items[i].offset);
-    if (!searches)
-        tl_stops_find(self->capture, self->buffer,
-                      self->ends_earlier ? part : (tl_part){part.from, self->length}, &self->stops);
-    if (!searches && !self->ends_earlier && !self->stops.count)
-        tl_stops_find(self->capture, self->buffer, (tl_part){0, self->window}, &self->stops);
-    read_with_code(self, part);
+    return part;
+}
+
+static void read_likeliest(survey *self)
+{
+    if (self->length > MOST_DECODED) {
+        read_with_code(self, find_likeliest(self));
+        return;
+    }
+    tl_stops_find(self->capture, self->buffer, (tl_part){0, self->length}, &self->stops);
+    /* The first bytes have an ID only on the second lap. */
+    read_with_code(self, (tl_part){0, self->length + 2 * self->window});
 }
 
 /* Returns the offset of a stop after which the bytes are not of the same run, or 0. */
@@ -303,7 +317,6 @@ static tl_seam find_seam(survey *self)
     tl_part join = around(self, self->length);
     tl_stops_find(self->capture, self->buffer, (tl_part){join.from, self->length}, &self->stops);
     self->ends_padded = self->stops.ends_padded;
-    self->stops.count = 0;
     tl_periods_read(&self->periods, join, false);
     compare_ends(self);
     tl_seam seam = {.starts_anew = starts_anew(self)};
