@@ -23,6 +23,7 @@
 #include <traceloom/instruction.h>
 #include <traceloom/itm.h>
 #include <traceloom/live.h>
+#include <traceloom/monitor.h>
 #include <traceloom/packet.h>
 #include <traceloom/protocol.h>
 #include <traceloom/rows.h>
@@ -31,5 +32,6 @@
 #include <traceloom/symbols.h>
 #include <traceloom/timing.h>
 #include <traceloom/viewer.h>
+#include <traceloom/watches.h>
 
 #endif

@@ -45,6 +45,10 @@ typedef enum tl_listener_state {
  * compressed, is text, or is anything but raw trace. */
 bool tl_listener_can_follow(const char *address);
 
+/* Whether an address is a plain file that has not changed for so long, and that no program is known
+ * to have open for writing. A listener would follow it for ever. */
+bool tl_listener_is_finished(const char *address, uint64_t quiet_ms);
+
 tl_listener *tl_listener_open(const tl_listener_options *options, tl_error *error);
 void tl_listener_close(tl_listener *listener);
 

@@ -51,8 +51,10 @@ typedef struct tl_viewer_track {
     const char *name;
     uint32_t rows; /* A close view may find more. */
     uint64_t instructions;
-    double least; /* These two are of a counter. */
+    double least; /* These four are of a counter. */
     double most;
+    const char *type; /* This is a watched variable's, such as "uint32_t"; or "". */
+    bool is_address;
 } tl_viewer_track;
 
 enum {

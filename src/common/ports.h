@@ -6,6 +6,7 @@
 
 #include "writes.h"
 
+#include <stdio.h>
 #include <traceloom/element.h>
 
 enum { TL_WRITE_SIZES = 4, TL_SHORTEST_WORD = 2, TL_SHORTEST_CLEAN_LINE = 4 };
@@ -34,6 +35,16 @@ typedef enum tl_write_sort {
     TL_WRITE_CHARACTERS,
     TL_WRITE_LINE_END, /* It has a newline, is marked, or is the zero after a string. */
 } tl_write_sort;
+
+enum { TL_CHANNEL_NAME_SIZE = 32 };
+
+static inline void tl_channel_name(const tl_write *write, char name[TL_CHANNEL_NAME_SIZE])
+{
+    if (write->flags & TL_WRITE_HAS_MASTER)
+        snprintf(name, TL_CHANNEL_NAME_SIZE, "master %u channel %u", write->master, write->channel);
+    else
+        snprintf(name, TL_CHANNEL_NAME_SIZE, "channel %u", write->channel);
+}
 
 static inline unsigned tl_write_size(const tl_write *write)
 {

@@ -58,6 +58,8 @@ static inline void tl_page_track(tl_json *json, const tl_viewer_track *track)
     tl_json_number(json, "instructions", track->instructions);
     tl_json_real(json, "least", track->least, TL_PAGE_DIGITS);
     tl_json_real(json, "most", track->most, TL_PAGE_DIGITS);
+    tl_page_name(json, "type", track->type);
+    tl_json_flag(json, "isAddress", track->is_address);
     tl_json_close(json, "}");
 }
 

@@ -14,6 +14,15 @@ export const shown = (value, decimals = 0) =>
   value.toLocaleString("en", { maximumFractionDigits: Math.min(decimals, 20) });
 
 /**
+ * Writes one of a counter's values.
+ * @param {Track} track
+ * @param {number} value
+ */
+export const valueText = (track, value) => track.isAddress ? `0x${value.toString(16)}`
+  : Number.isInteger(value) ? shown(value)
+    : value.toLocaleString("en", { maximumSignificantDigits: 7 });
+
+/**
  * @param {number} count
  * @param {string} thing
  */

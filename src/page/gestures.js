@@ -1,7 +1,7 @@
 // The mouse and the keys, which are Perfetto's.
 import { selected } from "./call.js";
 import { byId, inputById } from "./dom.js";
-import { axis, counted, estimateText, lengthText, shown } from "./format.js";
+import { axis, counted, estimateText, lengthText, valueText } from "./format.js";
 import { ask, report } from "./server.js";
 import { bounded, state, update } from "./state.js";
 import { draw, pictureWidth, scene, stepScale, viewScale } from "./timeline.js";
@@ -77,7 +77,9 @@ function describe(track, [, , from, to, name, count, flags, value = 0, least = 0
   const isOfCode = ["calls", "core", "handlers"].includes(track.kind);
   const facts = [];
   if (track.kind === "counter") {
-    facts.push(least < most ? `from ${shown(least, 6)} to ${shown(most, 6)}` : shown(value, 6));
+    const [last, low, high] = [value, least, most].map((each) => valueText(track, each));
+    facts.push(least < most ? `from ${low} to ${high}, and then ${last}` : last);
+    if (track.type) facts.push(track.type);
   } else if (flags & FLAGS.coarse) {
     facts.push("a sample of the stack");
   } else if (count > 1 && report) {

@@ -2,7 +2,7 @@
 // stretched to fit.
 import { selected } from "./call.js";
 import { byId, penFor, showError } from "./dom.js";
-import { axis, colour, contains, lengthText, preciseText, shown } from "./format.js";
+import { axis, colour, contains, lengthText, preciseText, valueText } from "./format.js";
 import { ask, report } from "./server.js";
 import { state } from "./state.js";
 import { FLAGS, LABEL_WIDTH, lanes, layOut, rowHeightOf } from "./tracks.js";
@@ -41,9 +41,9 @@ export function stepScale() {
  * @param {number} right
  * @param {number} y
  */
-function drawLabel(pen, text, left, right, y) {
+function drawLabel(pen, text, left, right, y, leastRoom = 3) {
   const room = Math.floor((right - left - 6) / LETTER_WIDTH);
-  if (room < 3) return;
+  if (room < leastRoom) return;
   pen.fillStyle = "#141a24";
   pen.fillText(text.length > room ? `${text.slice(0, room - 1)}…` : text, left + 3, y + 0.5,
     right - left - 5);
@@ -110,6 +110,23 @@ function drawInstants(pen, lane, top) {
 }
 
 /**
+ * Numbers are drawn from 0. Addresses lie far from that and close together, so they are drawn by
+ * their order.
+ * @param {Lane} lane
+ * @returns {(value: number) => number} The result is from 0 to 1.
+ */
+function heightsOf({ track, boxes }) {
+  if (!track.isAddress) {
+    return d3.scaleLinear([Math.min(track.least, 0), Math.max(track.most, 0) || Number(!track.least)],
+      [0, 1]);
+  }
+  const values = [...new Set([0, ...boxes.flatMap((box) => box.slice(7))])]
+    .sort((a = 0, b = 0) => a - b);
+  const places = new Map(values.map((value, i) => [value, i / (values.length - 1 || 1)]));
+  return (value) => places.get(value) ?? 0;
+}
+
+/**
  * A value holds until the next. Where many share a pixel, the dark mark spans them.
  * @param {CanvasRenderingContext2D} pen
  * @param {Lane} lane
@@ -118,8 +135,8 @@ function drawInstants(pen, lane, top) {
 function drawCounter(pen, lane, top) {
   const x = stepScale();
   const { track, height } = lane;
-  const y = d3.scaleLinear([Math.min(track.least, 0), Math.max(track.most, 0) || 1],
-    [top + height - 2, top + 3]);
+  const heights = heightsOf(lane);
+  const y = (/** @type {number} */ value) => top + height - 2 - (height - 5) * heights(value);
   lane.boxes.forEach(([, , from, , , , , value = 0, least = 0, most = 0], i) => {
     const left = Math.max(x(from), 0);
     const width = Math.min(x(lane.boxes[i + 1]?.[2] ?? scene.picture.steps), innerWidth) - left;
@@ -128,8 +145,10 @@ function drawCounter(pen, lane, top) {
     pen.fillStyle = "#3d6fb4";
     pen.fillRect(left, y(value) - 0.5, width, 1);
     pen.fillRect(left, y(most), 1, y(least) - y(most));
+    const text = width > 2 * LETTER_WIDTH ? valueText(track, value) : "";
+    drawLabel(pen, text, Math.max(left, LABEL_WIDTH), left + width, top + height - 10,
+      text.length || Infinity);
   });
-  drawLabel(pen, `up to ${shown(track.most, 3)}`, LABEL_WIDTH, LABEL_WIDTH + 200, top + 11);
 }
 
 /**

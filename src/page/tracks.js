@@ -1,5 +1,6 @@
 // The list of tracks: their order, their labels and their heights.
 import { add, byId, inputById } from "./dom.js";
+import { valueText } from "./format.js";
 import { report } from "./server.js";
 import { state } from "./state.js";
 
@@ -116,6 +117,9 @@ export function setUpTracks(tracks, redraw) {
       const element = add(byId("tracks"), "div", "", "track");
       const label = add(element, "div");
       add(label, "span", track.name).title = track.name;
+      if (track.kind === "counter") {
+        add(label, "small", `${valueText(track, track.least)} to ${valueText(track, track.most)}`);
+      }
       const isOpen = track.kind === "calls" && threads.length <= MOST_OPEN_THREADS;
       const lane = { track, element, heading, isOpen, top: 0, height: 0, boxes: [] };
       lanes.set(track.number, lane);

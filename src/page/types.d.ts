@@ -20,6 +20,9 @@ interface Track {
   instructions: number;
   least: number;
   most: number;
+  /** These two are of a watched variable. */
+  type: string;
+  isAddress: boolean;
 }
 
 interface Status {

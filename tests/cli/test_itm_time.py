@@ -143,7 +143,9 @@ class Times(TestCase):
         done = traceloom("export", path, *PLAIN, "--format", "chrome", "-o", "-")
         self.assertEqual([(each["name"], each["ts"], each["args"]["value"])
                           for each in json.loads(done.stdout)["traceEvents"] if each["ph"] == "C"],
-                         [("watch 1", value + 1, value) for value in range(4)])
+                         [("sleep wraps", 1, 1), ("cpi wraps", 2, 1), ("sleep wraps", 2, 2),
+                          ("sleep wraps", 3, 3), ("cpi wraps", 4, 2), ("sleep wraps", 4, 4),
+                          *(("watch 1", value + 1, value) for value in range(4))])
 
 
 if __name__ == "__main__":

@@ -63,8 +63,9 @@ class Itm(TestCase):
     def test_a_timeline_has_watches_and_the_names_of_handlers(self):
         counts = collections.Counter(each["name"] for each in events(RTOS / "swo.bin", *FIRMWARE)
                                      if each["ph"] in "BC")
-        self.assertEqual([counts[name] for name in ("watch 0", "watch 1", "TIMER0_IRQHandler")],
-                         [546, 128, 762])
+        self.assertEqual(
+            [counts[name] for name in ("pxCurrentTCB", "flow_rate", "TIMER0_IRQHandler")],
+            [546, 128, 762])
 
     def test_a_lost_byte_costs_one_line(self):
         done = traceloom("log", CASES / "itm-one-byte-lost.bin", "--port", 0, "--strict", status=3)

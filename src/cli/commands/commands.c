@@ -16,6 +16,7 @@ const cli_command *cli_command_at(size_t index)
         &cli_export,
         &cli_view,
         &cli_listen,
+        &cli_top,
         /* clang-format on */
     };
     return index < TL_COUNT(commands) ? commands[index] : NULL;

@@ -30,6 +30,7 @@ extern const cli_command cli_diff;
 extern const cli_command cli_export;
 extern const cli_command cli_view;
 extern const cli_command cli_listen;
+extern const cli_command cli_top;
 
 /* Decodes every capture into a finished analysis; or gives NULL, having said why. */
 tl_analysis *cli_analyse(cli_run *run, const char *format, unsigned gathers);

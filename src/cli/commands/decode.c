@@ -190,11 +190,11 @@ static bool take(void *user, const tl_origin *origin, const tl_element *elements
     return request->last ? !out->failed : cli_write_when_full(out);
 }
 
-static bool list_in_order(cli_run *run)
+static bool list_in_order(cli_run *run, tl_watches *watches)
 {
     const cli_request *request = run->request;
     lister self = {run,
-                   {{&run->out, request->json}, .function = request->function},
+                   {{&run->out, request->json}, .function = request->function, .watches = watches},
                    .merged = cli_is_merged(run)};
     if (request->instructions && !cli_listing_show_instructions(&self.listing)) {
         run->failed = true;
@@ -226,6 +226,26 @@ static bool has_samples(const cli_input *input)
     return false;
 }
 
+/* Returns NULL if there is no watched variable to name, or after a failure. */
+static tl_watches *survey_watches(cli_run *run)
+{
+    tl_error error;
+    tl_watches *watches = tl_watches_new(&error);
+    bool has_values = false;
+    if (!watches)
+        cli_fail(run, &error);
+    for (size_t i = 0; !run->failed && i < run->input_count; i++) {
+        int status = tl_watches_survey(watches, run->inputs[i].capture);
+        if (status < 0)
+            cli_fail(run, tl_capture_error(run->inputs[i].capture));
+        has_values |= status > 0;
+    }
+    if (has_values && !run->failed)
+        return watches;
+    tl_watches_free(watches);
+    return NULL;
+}
+
 static void execute(cli_run *run)
 {
     const cli_request *request = run->request;
@@ -233,10 +253,12 @@ static void execute(cli_run *run)
         cli_list_calls(run);
         return;
     }
-    bool in_order = request->instructions || request->last || request->order ||
+    tl_watches *watches = survey_watches(run);
+    bool in_order = watches || request->instructions || request->last || request->order ||
                     cli_is_merged(run) || has_samples(run->inputs);
-    if (in_order ? list_in_order(run) : list_in_parallel(run))
+    if (!run->failed && (in_order ? list_in_order(run, watches) : list_in_parallel(run)))
         cli_run_report(run);
+    tl_watches_free(watches);
 }
 
 const cli_command cli_decode = {

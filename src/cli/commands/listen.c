@@ -136,7 +136,8 @@ static void execute(cli_run *run)
                                    cli_remark,      warn,
                                    tell_failure,    cli_reconnect_ms(request)};
     tl_error error;
-    tl_listener *listener = tl_listener_open(&options, &error);
+    self.listing.watches = tl_watches_new(&error);
+    tl_listener *listener = self.listing.watches ? tl_listener_open(&options, &error) : NULL;
     run->failed = !listener || serve(&self, listener, &error) != TL_OK;
     tl_listener_close(listener);
     cli_write(&run->out);
@@ -150,6 +151,7 @@ static void execute(cli_run *run)
         cli_say("%s: nothing came that could be decoded", options.address);
         run->empty = true;
     }
+    tl_watches_free(self.listing.watches);
     cli_listing_release(&self.listing);
     cli_log_release(&self.log);
 }

@@ -1,6 +1,7 @@
 #include "output/element.h"
 
 #include "dates.h"
+#include "elements.h"
 
 enum { LONGEST_RANGE_LINE = 320 };
 
@@ -104,24 +105,6 @@ static void add_context(cli_line line, const tl_context *context)
         cli_line_number(line, "vmid", context->vmid);
 }
 
-/* Each protocol numbers M-profile exceptions in its own way. This is the number in IPSR. */
-static unsigned number_of(const tl_exception *exception)
-{
-    enum { FIRST_INTERRUPT = 16 };
-    static const uint8_t numbers[] = {
-        [TL_EXCEPTION_NMI] = 2,         [TL_EXCEPTION_HARD_FAULT] = 3,
-        [TL_EXCEPTION_MEM_MANAGE] = 4,  [TL_EXCEPTION_BUS_FAULT] = 5,
-        [TL_EXCEPTION_USAGE_FAULT] = 6, [TL_EXCEPTION_SECURE_FAULT] = 7,
-        [TL_EXCEPTION_SVCALL] = 11,     [TL_EXCEPTION_DEBUG_MONITOR] = 12,
-        [TL_EXCEPTION_PENDSV] = 14,     [TL_EXCEPTION_SYSTICK] = 15,
-    };
-    if (exception->type == TL_EXCEPTION_INTERRUPT)
-        return FIRST_INTERRUPT + (unsigned)exception->interrupt;
-    return exception->type < TL_COUNT(numbers) && numbers[exception->type]
-               ? numbers[exception->type]
-               : exception->number;
-}
-
 static void add_exception(cli_line line, const tl_exception *exception)
 {
     bool is_numbered = !(exception->flags & TL_EXCEPTION_UNNUMBERED);
@@ -129,7 +112,7 @@ static void add_exception(cli_line line, const tl_exception *exception)
     if (exception->type == TL_EXCEPTION_INTERRUPT)
         cli_line_number(line, "interrupt", exception->interrupt);
     if (is_numbered)
-        cli_line_number(line, "number", number_of(exception));
+        cli_line_number(line, "number", tl_exception_number(exception));
     if (exception->flags & TL_EXCEPTION_HAS_RETURN)
         cli_line_hex(line, "return_address", exception->return_address);
     cli_line_flag(line, "fault_pending", exception->flags & TL_EXCEPTION_FAULT_PENDING);

@@ -218,6 +218,24 @@ static void add_sample(cli_line line, const tl_origin *origin, cli_time time,
         add_time(line, origin->source, time.ticks);
 }
 
+static void add_watched(cli_listing *self, const tl_element *element)
+{
+    const tl_value *value;
+    int count = tl_watches_read(self->watches, self->origin->source, element, &value);
+    self->line.text->failed |= count < 0;
+    if (count > 0 && value->is_variable) {
+        cli_line_text(self->line, "variable", value->name);
+        cli_line_text(self->line, "shown", value->text);
+    }
+    if (element->kind != TL_ELEMENT_WATCH || element->watch.type != TL_WATCH_PC ||
+        element->watch.bits != 32)
+        return;
+    uint64_t pc = element->watch.value;
+    tl_place place = tl_code_file_locate(tl_origin_code_file(self->origin, pc), pc, false);
+    if (place.function)
+        cli_line_text(self->line, "function", place.function);
+}
+
 void cli_listing_add(cli_listing *self, cli_time time, const tl_element *element,
                      const tl_element *end)
 {
@@ -244,6 +262,8 @@ void cli_listing_add(cli_listing *self, cli_time time, const tl_element *element
     if (element->kind != TL_ELEMENT_RANGE && source->clock->hertz &&
         element->kind != TL_ELEMENT_LOCAL_TIME && tl_element_time(element, &ticks))
         add_real_time(self->line, source, ticks);
+    if (element->kind != TL_ELEMENT_RANGE && self->watches)
+        add_watched(self, element);
     if (address)
         tl_text_add_bytes(self->line.text, self->ending.bytes, self->ending.size);
     else

@@ -22,6 +22,8 @@ typedef struct cli_listing {
 
     tl_disassembler *disassembler; /* if it shows instructions */
     struct cli_remembered *remembered;
+
+    tl_watches *watches; /* This is borrowed, or NULL. It needs the elements in order. */
 } cli_listing;
 
 /* A source's latest time. */

@@ -42,22 +42,6 @@ void tl_hardware_add_exception(tl_hardware_reporter *self, tl_open_spans *spans,
                                           handler ? handler : name, has_time});
 }
 
-/* The trace does not say which address a comparator watches, so a watch goes by its number. */
-void tl_hardware_add_watch(const tl_pen *pen, const tl_watch *watch)
-{
-    char name[NAME_SIZE];
-    snprintf(name, sizeof name, "watch %u", watch->comparator);
-    if (watch->type == TL_WATCH_READ || watch->type == TL_WATCH_WRITE) {
-        tl_pen_add_count(pen, name, (double)watch->value);
-        return;
-    }
-    if (watch->type != TL_WATCH_MATCH)
-        snprintf(name, sizeof name, "watch %u %s 0x%x", watch->comparator,
-                 watch->type == TL_WATCH_PC ? "by the code at" : "of the address",
-                 (unsigned)watch->value);
-    tl_pen_add_text(pen, "watches", name);
-}
-
 tl_counter_total *tl_counter_total_for(tl_counter_totals *self, const char *name)
 {
     tl_counter_total *total = tl_table_get(&self->index, TL_TEXT_KEY(name, 0));
@@ -68,7 +52,7 @@ tl_counter_total *tl_counter_total_for(tl_counter_totals *self, const char *name
     return total;
 }
 
-void tl_hardware_add_wrap(const tl_hardware_reporter *self, tl_counter_totals *counters,
+void tl_hardware_add_wrap(tl_hardware_reporter *self, tl_counter_totals *counters,
                           const tl_pen *pen, const tl_counter_wrap *wrap)
 {
     static const char *const names[] = {"cpi",        "exception", "sleep",
@@ -84,7 +68,8 @@ void tl_hardware_add_wrap(const tl_hardware_reporter *self, tl_counter_totals *c
         if (!total)
             return;
         total->wraps++;
-        tl_pen_add(pen, tl_pen_track(pen, "counter wraps"), TL_MARK_INSTANT, name, 0);
+        snprintf(name, sizeof name, "%s wraps", total->name);
+        tl_pen_add_count(pen, name, (double)++self->wraps[wrap->pmu][bit]);
     }
 }
 

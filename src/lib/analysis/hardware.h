@@ -1,4 +1,4 @@
-/* What a Cortex-M's DWT reports: handlers, watched data and counters that wrap. */
+/* What a Cortex-M's DWT reports: handlers, and counters that wrap. */
 #ifndef TRACELOOM_ANALYSIS_HARDWARE_H
 #define TRACELOOM_ANALYSIS_HARDWARE_H
 
@@ -16,7 +16,8 @@ typedef struct tl_counter_totals {
 typedef struct tl_hardware_reporter {
     /* Each core has handlers and counters of its own, so with several their names end in this. */
     char suffix[24];
-    tl_vectors *vectors; /* These are read at the first interrupt that goes on a timeline. */
+    uint64_t wraps[2][32]; /* These go by tl_counter_wrap's `pmu` and the bit of its mask. */
+    tl_vectors *vectors;   /* These are read at the first interrupt that goes on a timeline. */
 } tl_hardware_reporter;
 
 void tl_hardware_init(tl_hardware_reporter *reporter, const tl_source *source);
@@ -24,8 +25,7 @@ void tl_hardware_init(tl_hardware_reporter *reporter, const tl_source *source);
 /* Begins or ends a handler's span. */
 void tl_hardware_add_exception(tl_hardware_reporter *reporter, tl_open_spans *spans,
                                const tl_exception *exception, bool has_time);
-void tl_hardware_add_watch(const tl_pen *pen, const tl_watch *watch);
-void tl_hardware_add_wrap(const tl_hardware_reporter *reporter, tl_counter_totals *counters,
+void tl_hardware_add_wrap(tl_hardware_reporter *reporter, tl_counter_totals *counters,
                           const tl_pen *pen, const tl_counter_wrap *wrap);
 
 /* Returns the total of a name, which is made if it is new; or NULL without memory. */

@@ -34,6 +34,7 @@ void tl_reporter_release(tl_reporter *self)
 {
     tl_spans_release(&self->spans);
     tl_writes_release(&self->writes);
+    tl_watch_marks_release(&self->watches);
 }
 
 /* Returns whether the element has a time of its own. */
@@ -88,6 +89,8 @@ void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t cou
     bool is_timed = keep_time(self, element);
     if (element->kind == TL_ELEMENT_WRITE)
         tl_writes_add(&self->writes, &self->pen, element, sides->is_selected);
+    else if (self->pen.timeline)
+        tl_watch_marks_add(&self->watches, &self->pen, element, sides->is_selected);
     if (!sides->is_selected)
         return;
 
@@ -113,9 +116,6 @@ void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t cou
         if (tl_source_has_trait(self->core->source, TL_PROTOCOL_HANDLERS))
             tl_hardware_add_exception(&self->hardware, &self->spans, &element->exception, is_timed);
         break;
-    case TL_ELEMENT_WATCH:
-        tl_hardware_add_watch(&self->pen, &element->watch);
-        break;
     case TL_ELEMENT_COUNTER_WRAP:
         tl_hardware_add_wrap(&self->hardware, &self->shared->counters, &self->pen,
                              &element->counter_wrap);
@@ -128,5 +128,6 @@ void tl_reporter_add(tl_reporter *self, const tl_side_element *sides, size_t cou
 void tl_reporter_end(tl_reporter *self)
 {
     tl_writes_end(&self->writes, self->pen);
+    tl_watch_marks_end(&self->watches, self->pen);
     tl_spans_abandon(&self->spans, NULL);
 }

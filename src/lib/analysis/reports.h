@@ -1,10 +1,11 @@
 /* What is not instruction trace. It keeps each source's time, and hands its elements on to the
- * samples, the spans, the writes and the hardware's reports. */
+ * samples, the spans, the writes, the watches and the hardware's reports. */
 #ifndef TRACELOOM_ANALYSIS_REPORTS_H
 #define TRACELOOM_ANALYSIS_REPORTS_H
 
 #include "analysis/hardware.h"
 #include "analysis/samples.h"
+#include "analysis/watch_marks.h"
 #include "analysis/written.h"
 
 /* What the sources share. */
@@ -23,6 +24,7 @@ typedef struct tl_reporter {
     bool has_time;
     tl_open_spans spans;
     tl_writes writes;
+    tl_watch_marks watches;
     tl_hardware_reporter hardware;
 } tl_reporter;
 

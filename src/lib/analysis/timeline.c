@@ -101,6 +101,7 @@ void tl_timeline_add(tl_timeline *self, tl_track *track, tl_mark mark)
 {
     if (!track || !mark.name)
         return;
+    track->has_counters |= mark.kind == TL_MARK_COUNTER;
     append(self, track, mark);
     store_if_full(self, track);
 }
@@ -124,57 +125,64 @@ void tl_timeline_add_text(tl_timeline *self, tl_track *track, uint64_t time, con
     store_if_full(self, track);
 }
 
-typedef struct replay {
-    const tl_timeline *timeline;
-    tl_mark_reader *reader;
-    void *user;
-    uint32_t *numbers; /* These go by the names' own numbers. */
-    uint32_t named;
-    uint64_t latest;
-} replay;
-
-static void replay_marks(replay *self, const tl_track *track, const tl_mark *marks, size_t count)
+/* Moves on to the next block, or to the marks after the last. Returns false at the end. */
+static bool refill(tl_mark_cursor *self)
 {
-    const tl_lane *lane = track->lane;
-    for (size_t i = 0; i < count; i++) {
-        tl_mark mark = marks[i];
-        if (track->is_in_ticks && lane->has_time)
-            mark.time =
-                (uint64_t)tl_source_time(lane->source, TL_MAX(mark.time, lane->first_ticks));
-        mark.time += (uint64_t)lane->shift;
-        if ((int64_t)mark.time > (int64_t)self->latest)
-            self->latest = mark.time;
-        mark.time = self->latest;
-        if (!mark.name) {
-            const char *text = (const char *)&marks[i + 1];
-            self->reader(self->user, track, &mark, text);
-            i += room_for(text);
-            continue;
-        }
-        uint32_t *number = &self->numbers[mark.name - 1];
-        mark.name = *number = *number ? *number : ++self->named;
-        self->reader(self->user, track, &mark, self->timeline->names.items[marks[i].name - 1]);
-    }
+    const tl_track *track = self->track;
+    size_t index = self->blocks_read++;
+    self->next = track->marks.items;
+    self->left = index == track->blocks.count ? track->marks.count : 0;
+    if (index >= track->blocks.count)
+        return self->left;
+    tl_mark_block block = track->blocks.items[index];
+    self->timeline->pool->failed |= !tl_vector_reserve(&self->loaded, block.count);
+    self->next = self->loaded.items;
+    if (!self->loaded.failed && tl_timeline_load(self->timeline, block.position, self->loaded.items,
+                                                 block.count * sizeof(tl_mark)))
+        self->left = block.count;
+    return self->left;
+}
+
+const char *tl_mark_cursor_next(tl_mark_cursor *self, tl_mark *mark)
+{
+    if (!self->left && !refill(self))
+        return NULL;
+    const tl_lane *lane = self->track->lane;
+    *mark = *self->next;
+    if (self->track->is_in_ticks && lane->has_time)
+        mark->time = (uint64_t)tl_source_time(lane->source, TL_MAX(mark->time, lane->first_ticks));
+    mark->time += (uint64_t)lane->shift;
+    if ((int64_t)mark->time > (int64_t)self->latest)
+        self->latest = mark->time;
+    mark->time = self->latest;
+    const char *name =
+        mark->name ? self->timeline->names.items[mark->name - 1] : (const char *)(self->next + 1);
+    size_t room = mark->name ? 1 : 1 + room_for(name);
+    self->next += room;
+    self->left -= room;
+    return name;
+}
+
+void tl_mark_cursor_release(tl_mark_cursor *self)
+{
+    tl_vector_release(&self->loaded);
 }
 
 void tl_timeline_replay(tl_timeline *self, tl_mark_reader *reader, void *user)
 {
-    replay state = {self, reader, user,
-                    .numbers = tl_pool_new(self->pool, (self->names.count + 1) * sizeof(uint32_t))};
-    TL_VECTOR(tl_mark) loaded = {0};
-    for (size_t i = 0; state.numbers && i < self->shown_count; i++) {
-        const tl_track *track = self->tracks.items[i];
-        state.latest = 0;
-        for (size_t k = 0; k < track->blocks.count; k++) {
-            tl_mark_block block = track->blocks.items[k];
-            if (tl_vector_reserve(&loaded, block.count) &&
-                tl_timeline_load(self, block.position, loaded.items, block.count * sizeof(tl_mark)))
-                replay_marks(&state, track, loaded.items, block.count);
+    uint32_t *numbers = tl_pool_new(self->pool, (self->names.count + 1) * sizeof *numbers);
+    uint32_t named = 0;
+    for (size_t i = 0; numbers && i < self->shown_count; i++) {
+        tl_mark_cursor cursor = {self, .track = self->tracks.items[i]};
+        tl_mark mark;
+        for (const char *name; (name = tl_mark_cursor_next(&cursor, &mark));) {
+            if (mark.name && !numbers[mark.name])
+                numbers[mark.name] = ++named;
+            mark.name = numbers[mark.name];
+            reader(user, cursor.track, &mark, name);
         }
-        replay_marks(&state, track, track->marks.items, track->marks.count);
+        tl_mark_cursor_release(&cursor);
     }
-    self->pool->failed |= loaded.failed;
-    tl_vector_release(&loaded);
 }
 
 static bool is_shown(const tl_track *track)

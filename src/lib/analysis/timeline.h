@@ -58,6 +58,8 @@ typedef struct tl_track {
     tl_lane *lane;    /* Its times are on this one's clock. */
     bool is_in_ticks; /* Otherwise its marks have the times of flow events. */
     bool is_hidden;
+    bool has_counters;
+    const struct tl_type *type; /* This is that of the variable that its counter is, or NULL. */
     tl_mark_subject subject;
     uint64_t first_time;
     TL_VECTOR(tl_mark_block) blocks;
@@ -114,9 +116,25 @@ bool tl_timeline_load(tl_timeline *timeline, uint64_t position, void *bytes, siz
 /* Aligns the lanes, and puts the tracks in order. */
 void tl_timeline_settle(tl_timeline *timeline);
 
-/* Gives the marks track by track, each with its time on the timeline, which never goes back. Names
- * are numbered as they first appear, so that nothing depends on the order of the merge. A
- * text keeps the number 0, and lasts only until the reader returns. */
+/* A place among a track's marks, once the timeline is settled. It starts zeroed, but for the first
+ * two. */
+typedef struct tl_mark_cursor {
+    tl_timeline *timeline;
+    const tl_track *track;
+    size_t blocks_read;
+    const tl_mark *next;
+    size_t left;
+    uint64_t latest;
+    TL_VECTOR(tl_mark) loaded;
+} tl_mark_cursor;
+
+/* Gives the next mark with its time on the timeline, which never goes back. Returns its name, or
+ * NULL at the end. A text lasts only until the next call. */
+const char *tl_mark_cursor_next(tl_mark_cursor *cursor, tl_mark *mark);
+void tl_mark_cursor_release(tl_mark_cursor *cursor);
+
+/* Gives all the marks so, track by track. Names are numbered as they first appear, so that nothing
+ * depends on the order of the merge. A text keeps the number 0. */
 typedef void tl_mark_reader(void *user, const tl_track *track, const tl_mark *mark,
                             const char *name);
 void tl_timeline_replay(tl_timeline *timeline, tl_mark_reader *reader, void *user);

@@ -63,13 +63,10 @@ static void mark(void *user, const void *source, const tl_element *element, cons
 {
     tl_pen *pen = user;
     const tl_write *write = &element->write;
-    char name[48];
+    char name[TL_CHANNEL_NAME_SIZE];
     (void)source;
     pen->time = write->timestamp;
-    if (write->flags & TL_WRITE_HAS_MASTER)
-        snprintf(name, sizeof name, "master %u channel %u", write->master, write->channel);
-    else
-        snprintf(name, sizeof name, "channel %u", write->channel);
+    tl_channel_name(write, name);
     if (!text)
         tl_pen_add(pen, tl_pen_track(pen, "written values"), TL_MARK_COUNTER, name,
                    (double)write->value);

@@ -1,5 +1,5 @@
 #include "bytes.h"
-#include "code/placement.h"
+#include "code/it_block.h"
 #include "error.h"
 
 /* Capstone 6 calls ARM64 AArch64, and has the old names only if this is defined. */
@@ -82,11 +82,41 @@ void tl_disassembler_free(tl_disassembler *self)
     free(self);
 }
 
+/* Capstone shows a condition only on what follows an IT, so the instruction is given one of its
+ * own. Returns whether Capstone knows it. */
+static bool disassemble(tl_disassembler *self, const uint8_t *bytes, size_t size, uint64_t address,
+                        unsigned condition, char *text)
+{
+    enum { IT_SIZE = 2 };
+    uint8_t block[IT_SIZE + 4] = {(uint8_t)(condition << 4 | 8), 0xbf};
+    memcpy(block + IT_SIZE, bytes, size);
+    size_t wanted = condition == TL_NO_CONDITION ? 1 : 2;
+    size_t before = IT_SIZE * (wanted - 1);
+    size_t count = 0;
+    for (size_t version = 0; version < VERSIONS && count < wanted; version++) {
+        csh handle = handle_for(self, version);
+        cs_insn *found = NULL;
+        count = handle ? self->disassemble(handle, block + IT_SIZE - before, before + size,
+                                           address - before, wanted, &found)
+                       : 0;
+        const cs_insn *own = count == wanted ? &found[count - 1] : NULL;
+        if (own)
+            snprintf(text, TL_DISASSEMBLY_SIZE, "%s%s%s", own->mnemonic, *own->op_str ? " " : "",
+                     own->op_str);
+        if (count)
+            self->free(found, count);
+        if (count && !own)
+            close_handles(self);
+    }
+    return count == wanted;
+}
+
 size_t tl_disassembler_read(tl_disassembler *self, const tl_code_file *file, tl_core core,
                             tl_isa isa, uint64_t address, char *text)
 {
     uint64_t there;
-    const uint8_t *code = tl_placement_bytes(tl_placement_of(file), address, &there);
+    const tl_placement *placement = tl_placement_of(file);
+    const uint8_t *code = tl_placement_bytes(placement, address, &there);
     uint8_t bytes[4] = {0};
     if (code)
         memcpy(bytes, code, (size_t)TL_MIN(there, sizeof bytes));
@@ -97,23 +127,14 @@ size_t tl_disassembler_read(tl_disassembler *self, const tl_code_file *file, tl_
         close_handles(self);
     self->isa = isa;
     self->is_m_profile = core.profile == TL_PROFILE_M;
-    cs_insn *found = NULL;
-    size_t count = 0;
-    for (size_t version = 0; version < VERSIONS && there >= size && !count; version++) {
-        csh handle = handle_for(self, version);
-        count = handle ? self->disassemble(handle, bytes, size, address, 1, &found) : 0;
-    }
-    if (count) {
-        snprintf(text, TL_DISASSEMBLY_SIZE, "%s%s%s", found->mnemonic, *found->op_str ? " " : "",
-                 found->op_str);
-        self->free(found, count);
-    } else if (there >= size) {
+    unsigned condition =
+        isa == TL_ISA_T32 ? tl_it_condition_at(placement, address) : TL_NO_CONDITION;
+    *text = '\0';
+    if (there >= size && !disassemble(self, bytes, size, address, condition, text)) {
         opcode = isa != TL_ISA_T32 ? opcode
                  : size == 2       ? opcode & 0xffff
                                    : opcode << 16 | opcode >> 16;
         snprintf(text, TL_DISASSEMBLY_SIZE, ".inst 0x%0*" PRIx32, 2 * (int)size, opcode);
-    } else {
-        *text = '\0';
     }
     /* Capstone would put an IT's conditions on whatever it is asked for next. */
     if (instruction.it_length)

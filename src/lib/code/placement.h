@@ -55,6 +55,15 @@ static inline bool tl_placement_covers(const tl_placement *placement, uint64_t a
     return address - placement->file.address < placement->file.length;
 }
 
+/* Returns the one that shows at an address, or NULL. */
+static inline const tl_placement *tl_placements_at(const tl_placements *all, uint64_t address)
+{
+    for (size_t i = all->count; i-- > 0;)
+        if (tl_placement_covers(all->items[i], address))
+            return all->items[i];
+    return NULL;
+}
+
 /* Returns the address by which the binary's symbols and lines know one that ran. */
 static inline uint64_t tl_placement_linked(const tl_placement *placement, uint64_t address)
 {

@@ -34,7 +34,7 @@ static void write_mark(void *user, const tl_track *track, const tl_mark *mark, c
                                          [TL_MARK_COUNTER] = "C"};
     writer *self = user;
     tl_json *json = &self->json;
-    if (mark->kind >= TL_COUNT(phases))
+    if (mark->kind >= TL_COUNT(phases) || !isfinite(mark->value))
         return;
     open_event(self, phases[mark->kind], name, track);
     tl_json_thousandths(json, "ts", mark->time);

@@ -8,7 +8,7 @@
 
 #define EXPORTERS(row)                                                                         \
     row(folded) row(callgrind) row(lcov) row(llvm) row(autofdo) row(bolt) row(fxt) row(chrome) \
-        row(html) row(pprof) row(counts)
+        row(html) row(pprof) row(counts) row(csv)
 
 #define DECLARE(name) extern const tl_exporter tl_##name##_exporter;
 #define ADDRESS(name) &tl_##name##_exporter,
@@ -186,7 +186,8 @@ int tl_analysis_export(tl_analysis *analysis, const tl_export_options *given, tl
         tl_export_remark(&to, analysis->timeline.remark);
     else if (analysis->needs & TL_NEEDS_TIMELINE && !analysis->timeline.is_aligned)
         tl_export_remark(&to, TL_UNALIGNED_REMARK);
-    if (!analysis->summary.total.instructions && analysis->summary.samples)
+    if (!analysis->summary.total.instructions && analysis->summary.samples &&
+        analysis->needs != TL_NEEDS_TIMELINE)
         tl_export_remark(&to, "the figures are sampled, not exact");
     return analysis->exporter->format.is_for_each_binary ? write_each_binary(to, error)
                                                          : write_file(to, options.path, error);

@@ -22,7 +22,7 @@ typedef struct writer {
     records functions;
     records branches;
     records lines;
-    size_t uncertain_lines;
+    tl_text unknown; /* This lists the file's lines that may or may not have run. */
     size_t unreached_branches;
 } writer;
 
@@ -62,7 +62,7 @@ static void join(writer *self, records *all)
         if (sum.count || !is_uncertain)
             all->items[kept++] = sum;
         else
-            self->uncertain_lines++;
+            tl_text_format(&self->unknown, "%s%" PRIu32, self->unknown.size ? ", " : "", sum.line);
     }
     all->count = kept;
 }
@@ -238,6 +238,13 @@ static void write_file(writer *self, const char *path)
         tl_text_add(self->to->text, "end_of_record\n");
         tl_output_drain(self->to->output);
     }
+    if (self->unknown.size)
+        tl_export_remark(self->to,
+                         tl_pool_format(self->pool,
+                                        "%s: lines left out as unknown, since trace does not say "
+                                        "whether their conditional instructions ran: %s",
+                                        path, tl_text_string(&self->unknown)));
+    self->unknown.size = 0;
     self->functions.count = self->branches.count = self->lines.count = 0;
 }
 
@@ -333,16 +340,12 @@ static const char *write_lcov(const tl_export *to)
 {
     writer self = {to, .pool = &to->analysis->flow.catalog.pool};
     write_files(&self, &to->analysis->coverage);
-    self.pool->failed |= self.functions.failed || self.branches.failed || self.lines.failed;
+    self.pool->failed |=
+        self.functions.failed || self.branches.failed || self.lines.failed || self.unknown.failed;
     tl_vector_release(&self.functions);
     tl_vector_release(&self.branches);
     tl_vector_release(&self.lines);
-    if (self.uncertain_lines)
-        tl_export_remark(to,
-                         tl_pool_format(self.pool,
-                                        "lines left out, since trace does not say whether their "
-                                        "conditional instructions ran: %zu",
-                                        self.uncertain_lines));
+    tl_text_release(&self.unknown);
     if (self.unreached_branches)
         tl_export_remark(to, tl_pool_format(self.pool,
                                             "branches left out, since lcov refuses a line that ran "

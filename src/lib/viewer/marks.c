@@ -1,5 +1,7 @@
 #include "viewer/marks.h"
 
+#include "code/variables.h"
+
 #include <math.h>
 
 typedef struct open_mark {
@@ -38,6 +40,8 @@ static tl_track_entry *entry_for(tl_marks *self, const tl_track *track, tl_track
     ruler->unit = track->lane->has_time ? TL_RULER_TIME : ruler->unit;
     entry->track.least = kind == TL_TRACK_COUNTER ? INFINITY : 0;
     entry->track.most = kind == TL_TRACK_COUNTER ? -INFINITY : 0;
+    entry->track.type = kind == TL_TRACK_COUNTER && track->type ? track->type->name : "";
+    entry->track.is_address = track->type && track->type->kind == TL_TYPE_POINTER;
     self->tracks->pool->failed |= !tl_table_put(&self->entries, key, entry);
     return entry;
 }
@@ -88,8 +92,7 @@ static void take_mark(void *user, const tl_track *track, const tl_mark *mark, co
         self->depth = 0;
         self->is_asleep = false;
     }
-    tl_item item = {time, time, isfinite(mark->value) ? mark->value : 0, name,
-                    .how = mark->name ? 0 : TL_PAINT_COPIES};
+    tl_item item = {time, time, mark->value, name, .how = mark->name ? 0 : TL_PAINT_COPIES};
     switch (mark->kind) {
     case TL_MARK_BEGIN:
         if (!self->entry)
@@ -106,7 +109,8 @@ static void take_mark(void *user, const tl_track *track, const tl_mark *mark, co
         self->depth -= self->depth > 0;
         break;
     case TL_MARK_COUNTER:
-        give(self, entry_for(self->marks, track, TL_TRACK_COUNTER, name, mark->name), &item);
+        if (isfinite(mark->value))
+            give(self, entry_for(self->marks, track, TL_TRACK_COUNTER, name, mark->name), &item);
         break;
     case TL_MARK_INSTANT:
         /* A thread's exceptions show as the frames of their handlers. */

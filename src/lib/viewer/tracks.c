@@ -23,7 +23,7 @@ tl_track_entry *tl_tracks_add(tl_tracks *self, tl_ruler *ruler, tl_track_group g
 {
     tl_track_entry *entry = ruler ? tl_pool_add_new(self->pool, &self->entries) : NULL;
     if (entry)
-        *entry = (tl_track_entry){{0, kind, group.label, name, .rows = 1},
+        *entry = (tl_track_entry){{0, kind, group.label, name, .rows = 1, .type = ""},
                                   ruler,
                                   group.order,
                                   .age = self->entries.count};

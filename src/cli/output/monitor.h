@@ -1,0 +1,26 @@
+/* What `top` prints of a monitor. */
+#ifndef TRACELOOM_CLI_MONITOR_H
+#define TRACELOOM_CLI_MONITOR_H
+
+#include "json.h"
+
+#include <traceloom.h>
+
+typedef struct cli_top_view {
+    const tl_monitor *monitor;
+    const char *address;
+    double seconds; /* since the start */
+    double period;  /* This is in seconds too. With 0, the table has only totals. */
+    bool is_last;
+} cli_top_view;
+
+/* As text for a screen with so many rows, below a line of `status`. */
+void cli_top_screen(tl_text *out, const cli_top_view *view, const char *status, size_t rows);
+
+/* As text for a file. */
+void cli_top_text(tl_text *out, const cli_top_view *view);
+
+/* As the members of an object. */
+void cli_top_json(tl_json *json, const cli_top_view *view);
+
+#endif
