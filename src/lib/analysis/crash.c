@@ -56,6 +56,8 @@ static bool may_be_fault(const reader *self, const tl_origin *origin, const tl_e
     if (element->kind != TL_ELEMENT_EXCEPTION || !self->question.is_fault ||
         exception->type != self->question.exception || !origin->is_selected)
         return false;
+    if (origin->source->options->core.profile == TL_PROFILE_M)
+        return true;
     return (!origin->process || origin->thread == self->question.thread) &&
            (!(exception->flags & TL_EXCEPTION_HAS_RETURN) ||
             exception->return_address == self->question.address);
@@ -76,11 +78,13 @@ static bool lacks_code(tl_code_point point)
            (!point.address && !tl_code_file_locate(point.file, 0, false).function);
 }
 
-static void take_fault(reader *self, const tl_origin *origin)
+static void take_fault(reader *self, const tl_origin *origin, const tl_exception *exception)
 {
     tl_crash_story *story = self->story;
     tl_code_point place = {self->question.address,
                            tl_origin_code_file(origin, self->question.address), true};
+    if (!place.address && !(exception->flags & TL_EXCEPTION_HAS_RETURN))
+        place = (tl_code_point){0};
     char marker = marker_at(place);
     story->is_found = true;
     story->branch_count = tl_last_branches_copy(&self->branches, story->branches);
@@ -103,7 +107,7 @@ static int follow(void *user, void *state, const tl_source *source)
             tl_loop_finder_add(self->loops, origin, element);
             self->fault_depth = tl_fault_depth_after(self->fault_depth, element);
             if (may_be_fault(self, origin, element))
-                take_fault(self, origin);
+                take_fault(self, origin, &element->exception);
         }
     }
     return 0;
@@ -127,6 +131,9 @@ static void finish(reader *self)
     const tl_loop *loop = tl_loop_finder_loop(self->loops);
     story->has_gone_on = story->is_found && !self->fault_depth;
     story->shown.wild = story->is_found ? find_wild_branch(story) : NULL;
+    /* ETMv3 has no address for an exception in code that is missing. */
+    if (story->shown.wild && !story->shown.instruction.is_known)
+        story->shown.instruction = story->shown.wild->to;
     if (loop && !self->question.is_fault) {
         story->is_found = true;
         story->branch_count = tl_last_branches_copy(&self->branches, story->branches);

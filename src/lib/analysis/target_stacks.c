@@ -75,12 +75,35 @@ static void name_stack(joiner *self, tl_found_stack *stack, size_t index,
     self->is_shown.items[index] = true;
 }
 
-/* A kernel chooses its first task before that runs, while the core is still in its start-up. */
-static bool is_start_up(const joiner *self, const tl_joined_stack *joined)
+/* A kernel chooses its first task while the core is still in its start-up, and another core may run
+ * another program. */
+static bool may_be_task(const joiner *self, const tl_joined_stack *joined)
 {
-    const tl_stack_frame *last = tl_vector_last(&joined->frames);
-    return last && last->origin != TL_ORIGIN_UNKNOWN &&
-           tl_unwinder_is_reset(&self->unwinder, last->address);
+    bool is_in_program = false;
+    for (size_t i = 0; i < joined->frames.count; i++) {
+        const tl_stack_frame *frame = &joined->frames.items[i];
+        if (!frame->file)
+            continue;
+        if (tl_unwinder_is_reset(&self->unwinder, frame->address))
+            return false;
+        is_in_program |=
+            tl_placement_of(frame->file)->binary == self->capture->target->rtos.program;
+    }
+    return is_in_program || joined->frames.items->is_wild;
+}
+
+static void warn_of_no_frame(const joiner *self, uint64_t address)
+{
+    if (self->unwinder.code.core.profile == TL_PROFILE_M)
+        tl_capture_warn(self->capture, "memory_disagrees",
+                        "the memory has no exception frame for the fault at 0x%" PRIx64
+                        "; it lacks that stack or is of another run, or the stack overflowed",
+                        address);
+    else
+        tl_capture_warn(self->capture, "no_registers",
+                        "the stack is not unwound, since no core file has the registers at the "
+                        "fault at 0x%" PRIx64,
+                        address);
 }
 
 static void join_stopped(joiner *self, tl_stop_kind kind, tl_arm_registers *registers)
@@ -94,21 +117,14 @@ static void join_stopped(joiner *self, tl_stop_kind kind, tl_arm_registers *regi
     *registers = joined.registers;
     for (size_t i = 0; i < target->tasks.count; i++) {
         const tl_rtos_task *task = &target->tasks.items[i];
-        bool is_own = stack->block ? stack->block == task->block
-                                   : task->is_current && !is_start_up(self, &joined);
+        bool is_own = stack->block
+                          ? stack->block == task->block
+                          : task->is_current && joined.frames.count && may_be_task(self, &joined);
         if (is_own && !stack->is_handler)
             name_stack(self, stack, i, &joined);
     }
     if (!registers->known && kind != TL_STOP_HALT)
-        tl_capture_warn(self->capture,
-                        self->unwinder.code.core.profile == TL_PROFILE_M ? "memory_disagrees"
-                                                                         : "no_registers",
-                        self->unwinder.code.core.profile == TL_PROFILE_M
-                            ? "the memory has no exception frame for the fault at 0x%" PRIx64
-                              "; it lacks that stack or is of another run, or the stack overflowed"
-                            : "the stack is not unwound, since no core file has the registers at "
-                              "the fault at 0x%" PRIx64,
-                        traced.items->address);
+        warn_of_no_frame(self, traced.items->address);
     warn_of_dispute(self, stack, &joined);
     replace_frames(self, stack, &joined);
     release_joined(self, &joined);

@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
+enum { MOST_REGIONS = 1024 };
+
 /* Returns the capture's next ELF file for 32-bit Arm, or NULL. */
 static tl_binary *next_program(const tl_capture *capture, size_t *index)
 {
@@ -103,6 +105,11 @@ int tl_target_open(tl_capture *capture, const tl_target **opened, tl_error *erro
         if (status != TL_OK)
             return status;
     }
+    if (target->memory.regions.count > MOST_REGIONS)
+        return tl_fail(error, TL_ERROR_FORMAT,
+                       "the memory files and the programs' sections make %zu pieces of memory, and "
+                       "at most %d are read",
+                       target->memory.regions.count, MOST_REGIONS);
     if (tl_capture_find_rtos(capture, &target->rtos))
         tl_rtos_list_tasks(&target->rtos, &target->memory, &capture->pool, &target->tasks);
     *opened = target;
