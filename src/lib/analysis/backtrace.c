@@ -445,7 +445,7 @@ static int explain(tl_backtrace *self, tl_error *error)
         tl_fault_status_read(&self->status, &capture->pool, &capture->target->memory, &registers,
                              core);
     if (self->summary.is_fault && self->summary.exception == TL_EXCEPTION_OTHER)
-        self->summary.exception = tl_exception_in_hand(&capture->target->memory.registers);
+        self->summary.exception = (uint8_t)tl_exception_in_hand(&capture->target->memory.registers);
     return capture->pool.failed ? tl_fail_memory(error) : TL_OK;
 }
 

@@ -66,9 +66,10 @@ static bool may_be_fault(const reader *self, const tl_origin *origin, const tl_e
 static char marker_at(tl_code_point point)
 {
     const tl_placement *placement = tl_placement_of(point.file);
-    return placement ? tl_marker_at(tl_symbols_of(placement->binary),
-                                    tl_placement_linked(placement, point.address))
-                     : '\0';
+    if (!placement)
+        return 0;
+    return tl_marker_at(tl_symbols_of(placement->binary),
+                        tl_placement_linked(placement, point.address));
 }
 
 /* Where flash starts at 0, a null pointer leads into the vector table. */

@@ -24,6 +24,7 @@ static const char *name_of(tl_type_reader *self, Dwarf_Die *entry)
     return name ? tl_pool_format(self->pool, "%s", name) : NULL;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth limits it. */
 static const tl_type *follow(tl_type_reader *self, Dwarf_Die *entry, unsigned attribute_name,
                              unsigned depth)
 {
@@ -159,6 +160,7 @@ static bool is_qualifier(int tag)
            tag == DW_TAG_atomic_type;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth limits it. */
 static const tl_type *copy_type(tl_type_reader *self, Dwarf_Die *entry, unsigned depth)
 {
     if (is_qualifier(dwarf_tag(entry)))

@@ -73,6 +73,7 @@ static void add_variable(reader *self, Dwarf_Die *entry)
         (tl_variable){tl_pool_format(pool, "%s", name), address, 0, type ? type : &unknown_type});
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth limits it. */
 static void add_scope(reader *self, Dwarf_Die *scope, unsigned depth)
 {
     Dwarf_Die entry;
@@ -249,6 +250,7 @@ tl_part_of tl_variable_part(const tl_variable *variable, uint64_t address, uint6
 }
 
 /* `budget` limits the members that are searched within those that have no name. */
+/* NOLINTNEXTLINE(misc-no-recursion): the budget limits it. */
 static tl_part_of find_member(const tl_type *type, const char *name, size_t length,
                               unsigned *budget)
 {

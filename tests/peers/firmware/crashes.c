@@ -30,7 +30,8 @@ void dropped(void)
     volatile char room[200];
 #pragma clang loop unroll(full)
     for (int i = 0; i < 200; i++)
-        room[i] = (char)(sink + room[i]);
+        room[i] = (char)sink;
+    sink = (uint8_t)room[0];
 }
 
 CALLED static void spin(void)
@@ -73,13 +74,14 @@ CALLED static void inner(void)
 {
     spin();
     use_floats();
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is meant to be wild. */
     callback = way == WILD_CALL ? (void (*)(void))(NOWHERE + 1) : 0;
     if (way == PADDED)
         store_padded(NOWHERE);
     if (way == IN_HANDLER)
         call_system();
     if (way == WILD_CALL || way == NULL_CALL)
-        callback();
+        callback(); /* NOLINT(clang-analyzer-core.CallAndMessage): this is the crash. */
     if (way == WILD_RETURN)
         return_to(NOWHERE + 1);
     if (way == PLAIN_LEAF)

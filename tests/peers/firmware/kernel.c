@@ -3,6 +3,11 @@
 
 #include <stddef.h>
 
+/* This is the form of what the port saves, as port.S has it. */
+#ifndef SAVED
+#define SAVED "ref"
+#endif
+
 enum { TASKS = 3, STACK_WORDS = 320, FRAME_WORDS = 8, NAME_SIZE = 16 };
 
 static _Alignas(8) uint32_t stacks[TASKS][STACK_WORDS];
@@ -141,6 +146,7 @@ List_t xSuspendedTaskList;
 
 static void list_task(block *task, const char *name, void (*entry)(void))
 {
+    (void)entry;
     List_t *list = task_count ? &pxReadyTasksLists[1] : &xSuspendedTaskList;
     for (int i = 0; name[i]; i++)
         task->pcTaskName[i] = name[i];
@@ -172,7 +178,6 @@ static void task_exit(void)
         task_yield();
 }
 
-/* SAVED is the port's form, as the library's table of kernels writes it. */
 void task_create(const char *name, void (*entry)(void))
 {
     static const char form[] = SAVED;
