@@ -12,7 +12,8 @@ static void check_variables(tl_binary *program)
     for (size_t i = 0; (variable = tl_variable_by_index(program, i)); i++) {
         tl_text name = {0};
         require(variable->size && tl_variable_at(program, variable->address) == variable);
-        tl_part_of part = tl_variable_part(variable, variable->address + variable->size / 2, 1, &name);
+        tl_part_of part =
+            tl_variable_part(variable, variable->address + variable->size / 2, 1, &name);
         require(part.type && part.offset <= variable->size / 2);
         tl_text_release(&name);
     }
