@@ -155,6 +155,11 @@ class UnmarkedSeams(Case):
         self.assertIn("the order is unknown", traceloom("packets", path).stderr)
         self.assertEqual(self.order(path, "--write-pointer", 0), ("as_saved", 0))
 
+    def test_so_may_that_of_itm(self):
+        whole = stopped(itm.text(0, "".join(f"line {number}\n" for number in range(400))), 1)
+        self.assertEqual(self.order(self.dump(rotated(whole[:SIZE], 2000))[0]), ("unknown", 0))
+        self.assertEqual(self.order(self.dump(whole[:SIZE])[0]), ("as_saved", 0))
+
 
 class Pointers(Case):
     def setUp(self):
@@ -175,6 +180,24 @@ class Pointers(Case):
         for pointer, words in ((self.pointer // 4, "counts words"), (0, f"{self.pointer:#x}"),
                                (self.pointer + 5, "inside a frame")):
             self.assertIn(words, traceloom("stats", *self.words, "--write-pointer", pointer).stderr)
+
+
+class Hints(Case):
+    def test_give_pointer(self):
+        folder = self.snapshot(rotated(LONG[-SIZE:], 2000), False)
+        self.assertIn("with --write-pointer", traceloom("stats", folder).stderr)
+        self.assertEqual(self.result(folder, "--write-pointer", 2000)[1], [])
+
+    def test_choose_buffer(self):
+        data, pointer = ring(WHOLE, SIZE)
+        folder = self.snapshot(data)
+        expected = self.result(folder)
+        ini = folder / "trace.ini"
+        ini.write_text(ini.read_text().replace("=buffer0", "=buffer0,buffer1")
+                       + "[buffer1]\nname=ETB\nfile=trace.bin\n")
+        words = [folder, "--write-pointer", pointer]
+        self.assertIn("with --buffer", traceloom("stats", *words, status=None).stderr)
+        self.assertEqual(self.result(*words, "--buffer", "ETR_0"), expected)
 
 
 class Linear(Case):

@@ -38,6 +38,23 @@ static bool is_blank(const tl_mtb_dump *dump, size_t place)
     return tl_mtb_is_blank(bytes_at(dump, place));
 }
 
+/* A text dump has zeros in place of a missing line. */
+static bool is_lost(const tl_mtb_dump *dump, size_t place)
+{
+    const tl_hole *hole = tl_holes_find(dump->holes, PACKET * place + 1);
+    return hole && hole->from < PACKET * (place + 1);
+}
+
+static bool is_unwritten(const tl_mtb_dump *dump, size_t place)
+{
+    return is_blank(dump, place) && !is_lost(dump, place);
+}
+
+static bool is_packet(const tl_mtb_dump *dump, size_t place)
+{
+    return !is_blank(dump, place) && !is_lost(dump, place);
+}
+
 static bool has_code(const tl_mtb_dump *dump, uint32_t address)
 {
     uint8_t byte;
@@ -101,6 +118,8 @@ static const int strict[] = {
 
 static int score_of(const tl_mtb_dump *dump, size_t place, const int *scores)
 {
+    if (is_lost(dump, place - 1) || is_lost(dump, place))
+        return 0;
     joint found = joint_of(dump, place - 1, place);
     if (!packet_at(dump, place).is_start || is_blank(dump, place))
         return scores[found];
@@ -141,7 +160,7 @@ static bool is_near(size_t one, size_t other)
 static bool snap(const tl_mtb_dump *dump, tl_mtb_span *span, size_t first, size_t end)
 {
     if (end > dump->count || !is_near(first, span->first) || !is_near(end, span->end) ||
-        is_blank(dump, first) || is_blank(dump, end - 1) || packet_at(dump, first).is_start)
+        is_unwritten(dump, first) || is_unwritten(dump, end - 1) || packet_at(dump, first).is_start)
         return false;
     span->first = first;
     span->end = end;
@@ -162,7 +181,7 @@ static void weigh(const tl_mtb_dump *dump, tl_mtb_span *span)
         tl_mtb_packet packet = packet_at(dump, place);
         joint found = joint_of(dump, place - 1, place);
         proofs += found == PROVEN;
-        others += found == BROKEN ? 4 : 0;
+        others += found == BROKEN && !is_lost(dump, place) ? 4 : 0;
         if (found == BROKEN || packet.is_start || packet.source == packet.destination ||
             TL_MIN(packet.source, packet.destination) < LEAST_CODE_ADDRESS)
             continue;
@@ -226,8 +245,8 @@ static breaks find_breaks(const tl_mtb_dump *dump, tl_mtb_span span, joint least
     for (size_t place = span.first + 1; place < span.end; place++) {
         bool is_start = packet_at(dump, place).is_start;
         found.has_later_start |= is_start && found.count;
-        if (is_start || joint_of(dump, place - 1, place) >= least || is_blank(dump, place - 1) ||
-            is_blank(dump, place) ||
+        if (is_start || joint_of(dump, place - 1, place) >= least || !is_packet(dump, place - 1) ||
+            !is_packet(dump, place) ||
             (least > WRONG_CODE && (is_damaged(dump, place - 1) || is_damaged(dump, place))))
             continue;
         if (!found.count++)
@@ -261,7 +280,8 @@ tl_mtb_order tl_mtb_find_seam(const tl_mtb_dump *dump, tl_mtb_span span, size_t 
         return TL_MTB_IN_ORDER;
     if (is_start && !found.has_later_start)
         return TL_MTB_NOT_WRAPPED;
-    bool is_closed = is_start || joint_of(dump, span.end - 1, span.first) >= least;
+    bool is_closed = is_start || joint_of(dump, span.end - 1, span.first) >= least ||
+                     (found.count && (is_lost(dump, span.first) || is_lost(dump, span.end - 1)));
     const uint8_t *bytes = bytes_at(dump, span.first);
     if (!is_full || (!is_closed && !found.count) ||
         !memcmp(bytes, bytes + PACKET, PACKET * (length - 1)))

@@ -4,6 +4,7 @@
 #define TRACELOOM_DETECT_MTB_H
 
 #include "detect/sample.h"
+#include "support/holes.h"
 
 #include <traceloom/decoder.h>
 
@@ -12,7 +13,8 @@ typedef struct tl_mtb_dump {
     const uint8_t *bytes;
     size_t count;
     const tl_image *image;
-    tl_decoder *decoder; /* This checks runs against that image. Both are NULL without code. */
+    tl_decoder *decoder;   /* This checks runs against that image. Both are NULL without code. */
+    const tl_holes *holes; /* These are a text dump's missing lines, or NULL. */
 } tl_mtb_dump;
 
 /* The part of a dump that is most like a buffer's packets. */

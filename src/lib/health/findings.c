@@ -26,7 +26,7 @@ static void explain_source(tl_review *review, const tl_source *source)
         add(review, "source", "", "%s: no bytes; check the trace ID", name);
     else if (missing->count)
         add(review, "source", "place_code",
-            "%s: sync points were found, but no image covers addresses such as 0x%" PRIx64, name,
+            "%s: trace was found, but no image covers addresses such as 0x%" PRIx64, name,
             missing->first_address);
     else if (tally->has_unselected && !tl_tally_count(tally, true))
         add(review, "source", "check_filters", "%s: nothing passes the filters", name);

@@ -42,8 +42,6 @@ static void unroll(tl_capture *capture, tl_buffer_entry *buffer, tl_part seam, b
 
 static void break_at(tl_capture *capture, tl_buffer_entry *buffer, uint64_t offset)
 {
-    uint64_t length = buffer->buffer.length;
-    tl_buffer_unroll(capture, buffer, (tl_ring){.newer = {0, length}});
     if (buffer->extents.count != 1 || !offset)
         return;
     tl_extent later = buffer->extents.items[0];
@@ -174,6 +172,10 @@ int tl_buffers_put_in_order(tl_capture *capture, tl_error *error)
     for (size_t i = 0; i < capture->buffers.count; i++)
         count += capture->buffers.items[i]->may_wrap;
     bool has_pointer = capture->options.write_pointer;
+    if (has_pointer && !count && strcmp(capture->format, "raw") != 0)
+        tl_capture_warn(capture, "wrong_pointer",
+                        "%s has no circular buffer, so the write pointer is not used",
+                        capture->path);
     if (has_pointer && count > 1)
         return tl_suggest(error, "choose_buffer",
                           tl_fail(error, TL_ERROR_ARGUMENT,

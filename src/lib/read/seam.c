@@ -9,8 +9,9 @@ enum { FRAME = TL_FRAME_BYTES, WINDOW_PER_SOURCE = 10 << 10, MOST_WINDOW = 256 <
 /* A sink repeats the trace ID at least this often. */
 enum { ID_PERIOD = 16 * FRAME };
 
-/* So much of a buffer is decoded to find a seam, and so much is searched for padding. */
-enum { MOST_DECODED = 256 << 10, MOST_SEARCHED = 256 << 20 };
+/* A buffer up to the first size is decoded whole. One up to the second is searched for a stop if
+ * its join holds, and one up to the third if it starts anew, as most long recordings do. */
+enum { MOST_DECODED = 256 << 10, MOST_SEARCHED = 256 << 20, MOST_STALE = 4 << 20 };
 
 /* What each sign says for a seam, in rough bits. */
 enum {
@@ -265,7 +266,8 @@ static tl_part find_likeliest(survey *self)
         part.from = bisect(self);
         part.to = part.from + 3 * self->window;
         tl_stops_find(self->capture, self->buffer, part, stops);
-    } else if (!self->is_timed && has_ring_size(self) && self->length <= MOST_SEARCHED) {
+    } else if (!self->is_timed && self->join_bits >= 0 && has_ring_size(self) &&
+               self->length <= MOST_SEARCHED) {
         tl_stops_find(self->capture, self->buffer, (tl_part){0, self->length}, stops);
         for (const tl_stop *stop = stops->items; stop < stops->items + stops->count; stop++)
             if (stop->is_cut || stops->count == 1)
@@ -291,7 +293,7 @@ static void read_likeliest(survey *self)
 /* Returns the offset of a stop after which the bytes are not of the same run, or 0. */
 static uint64_t find_stale(survey *self)
 {
-    if (!has_ring_size(self) || self->length > MOST_SEARCHED)
+    if (!has_ring_size(self) || self->length > MOST_STALE)
         return 0;
     tl_stops_find(self->capture, self->buffer, (tl_part){0, self->length}, &self->stops);
     const tl_stop *stop = self->stops.items;
@@ -302,14 +304,26 @@ static uint64_t find_stale(survey *self)
     return self->periods.first_slip == TL_NOWHERE ? stop->offset : 0;
 }
 
-/* Whether it looks like a dump of a whole ring, and nothing vouches for its order. */
+/* Without instruction trace, only the frames show whether a buffer starts in mid-stream. */
+static bool starts_without_id(const survey *self)
+{
+    uint8_t byte;
+    return is_framed(self) && !self->stops.count &&
+           tl_capture_read_bytes(self->capture, &self->buffer->buffer, 0, &byte, 1) == 1 &&
+           !(byte & 1);
+}
+
+/* Whether it looks like a dump of a whole ring, and nothing vouches for its order. The tools that
+ * write snapshots put their buffers in order. */
 static bool is_in_doubt(const survey *self)
 {
     const tl_periods *periods = &self->periods;
-    bool has_code = periods->list.count > 2 && periods->list.items->has_code;
-    return has_ring_size(self) && !self->buffer->first_frame && periods->source &&
-           !self->ends_padded && !self->is_timed && self->join_bits >= 0 &&
-           !(has_code && self->length <= MOST_DECODED) && !strcmp(self->capture->format, "raw");
+    bool is_checked =
+        self->length <= MOST_DECODED && count_one_lap(self) > 1 && periods->list.items->has_code;
+    return has_ring_size(self) && !self->buffer->first_frame && !self->ends_padded &&
+           !self->is_timed && self->join_bits >= 0 && !is_checked &&
+           (periods->source || starts_without_id(self)) &&
+           strcmp(self->capture->format, "snapshot") != 0;
 }
 
 static tl_seam find_seam(survey *self)

@@ -15,9 +15,10 @@ tl_spec *tl_raw_mtb_spec(const tl_raw_sources *sources)
     return spec && spec->guess.protocol == tl_protocol_find("mtb") ? spec : NULL;
 }
 
-tl_raw_mtb tl_raw_mtb_find(tl_raw_sources *sources, tl_bytes head)
+tl_raw_mtb tl_raw_mtb_find(tl_raw_sources *sources, const tl_opening *opening)
 {
-    tl_raw_mtb found = {.dump = {head.start, head.size / PACKET}};
+    tl_raw_mtb found = {
+        .dump = {opening->head.start, opening->head.size / PACKET, .holes = opening->file->holes}};
     if (sources->code.count) {
         tl_guess guess = tl_guess_usual(tl_protocol_find("mtb"));
         tl_decoder_options options = tl_guess_options(&guess, &sources->base);

@@ -15,7 +15,7 @@ typedef struct tl_raw_mtb {
 tl_spec *tl_raw_mtb_spec(const tl_raw_sources *sources);
 
 /* Looks for packets in the head of a file. The sources have their code. Release it afterwards. */
-tl_raw_mtb tl_raw_mtb_find(tl_raw_sources *sources, tl_bytes head);
+tl_raw_mtb tl_raw_mtb_find(tl_raw_sources *sources, const tl_opening *opening);
 void tl_raw_mtb_release(tl_raw_mtb *found);
 
 /* Adds the buffer, oldest packet first, and its source. Returns a tl_status. */

@@ -214,7 +214,7 @@ static int add_trace(loader *self, const tl_opening *opening, uint64_t searched,
     int status = TL_OK;
     place_code(self);
     if (is_stated || may_be_mtb(self, opening, fits_well))
-        mtb = tl_raw_mtb_find(self->sources, opening->head);
+        mtb = tl_raw_mtb_find(self->sources, opening);
     if (is_stated || (fits_well ? mtb.span.is_proven : mtb.span.is_likely))
         status = tl_raw_mtb_load(self->sources, &mtb, opening->file, error);
     else if (!found->is_trace && !self->sources->specs.count && opening->head.size)
