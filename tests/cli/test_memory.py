@@ -4,12 +4,14 @@ import resource
 import unittest
 
 from captures import DEMO_ELF, DEMO_INSTRUCTIONS, armnn_stream, copy_demo, uia_log
+from dump_texts import ADDRESS, gdb, saved
 from support import BUILD, DEMO, SANITIZED, TestCase, json_object, main, run
 from tracegen import uia
 from tracegen.armnn import Process
 from tracegen.etm4 import encode
 from tracegen.perfdata import Recording
 from tracegen.unit import Settings
+from wrappings import itm_lines, orbflow, readings
 
 TRACE = (DEMO / "trace.bin").read_bytes()
 
@@ -40,6 +42,11 @@ class FailedAllocations(TestCase):
 
     def test_a_raw_dump(self):
         self.check(TRACE[:128], "folded")
+
+    def test_wrapped_and_text_dumps(self):
+        lines = gdb(TRACE[:256], ADDRESS)
+        self.check(saved(lines[:-2] + lines[-1:]), "folded")
+        self.check(orbflow(itm_lines(readings(range(3)))) + b"\x05cut", "chrome")
 
     def test_a_recording(self):
         recording = Recording([Settings().registers()])

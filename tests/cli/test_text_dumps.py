@@ -95,6 +95,9 @@ class Forms(Case):
                            for line in lines])
         self.assert_clean(lines[1:])
 
+    def test_many_zeros_are_not_bits(self):
+        self.assert_clean(FORMS["sigrok decimal"](TRACE + bytes(8000) + b"\x80", 0))
+
     def test_from_a_pipe(self):
         done = traceloom("log", "-", "--port", 0, input=saved(gdb(TRACE, ADDRESS)).decode())
         self.assertEqual(done.stdout.splitlines(), LINES)
@@ -162,6 +165,10 @@ class Damage(Case):
                            (lines[:-1] + [lines[-1][:16]], "cut short"),
                            (intel_hex(TRACE, ADDRESS)[:-2], "cut off")):
             self.assertIn(said, traceloom("log", self.save(kept), "--strict", status=3).stderr)
+
+    def test_a_refusal_tells_of_the_missing_line(self):
+        lines = gdb(random.Random(4).randbytes(512), ADDRESS)
+        self.assertRegex(self.refusal(lines[:5] + lines[6:]), "line 6: .* missing .*--source")
 
     def test_frames_stay_in_step(self):
         data = (DEMO / "trace.bin").read_bytes()[:8192]

@@ -1,5 +1,6 @@
 /* The core: any protocol, registers, code and framing. The fast paths on whole input have to agree
  * with the plain ones on input that is cut small. */
+#include "array.h"
 #include "fuzz.h"
 
 #include "fields.h"

@@ -37,13 +37,13 @@ void tl_dump_append(tl_dump_builder *self, const uint8_t *bytes, size_t size)
                   (tl_dump_fault){self->doubtful_line, "it is not like the rest", true});
     self->has_fault |= self->doubtful_line != 0;
     self->doubtful_line = 0;
-    if (self->has_fault || !self->rows.count)
-        add_row(self, (tl_dump_piece){.address = self->end});
-    tl_dump_row *row = tl_vector_last(&self->rows);
-    if (!row)
-        return;
-    row->piece.size += size;
-    row->piece.last_line = self->line;
+    tl_dump_row *row = self->has_fault ? NULL : tl_vector_last(&self->rows);
+    if (row) {
+        row->piece.size += size;
+        row->piece.last_line = self->line;
+    } else {
+        add_row(self, (tl_dump_piece){self->end, .size = size});
+    }
     self->end += size;
     tl_text_add_bytes(&self->bytes, bytes, size);
 }

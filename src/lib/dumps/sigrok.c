@@ -19,7 +19,10 @@ typedef struct annotation {
 
 typedef struct state {
     tl_uart_survey survey;
-    uint64_t lone_digits; /* A 0 or a 1 is a bit, or else a byte in decimal or in ASCII. */
+    /* A 0 or a 1 is a bit, or else a byte in decimal or in ASCII. Where bits are shown, eight come
+     * before each byte, also before those that look like a ninth. */
+    uint64_t lone_digits;
+    uint64_t bytes_after_bits;
     bool has_bits;
     unsigned bits;
     bool awaits_byte; /* A start bit has come. */
@@ -96,14 +99,18 @@ static bool survey(void *given, const tl_text_line *line)
     if (!parse(&found, line->text))
         return false;
     self->lone_digits += is_lone_digit(found.text);
-    return !is_lone_digit(found.text) &&
-           tl_uart_survey_add(&self->survey, radixes, found.channel, found.text);
+    if (is_lone_digit(found.text) ||
+        !tl_uart_survey_add(&self->survey, radixes, found.channel, found.text))
+        return false;
+    self->bytes_after_bits += self->lone_digits % (DATA_BITS + 1) == DATA_BITS;
+    self->lone_digits = 0;
+    return true;
 }
 
 static const char *settle(void *given, tl_pool *pool)
 {
     state *self = given;
-    self->has_bits = self->lone_digits > (DATA_BITS - 1) * self->survey.bytes;
+    self->has_bits = self->bytes_after_bits > self->survey.bytes / 4 * 3;
     return tl_uart_survey_settle(&self->survey, radixes, pool);
 }
 

@@ -60,10 +60,15 @@ static const tl_capture_kind *kind_to_follow(const tl_capture *capture, const tl
     return NULL;
 }
 
+static bool holds_another(const tl_capture_kind *kind, const tl_opening *opening)
+{
+    return kind && kind->convert && kind->recognise(opening);
+}
+
 static bool can_decide(const tl_capture *capture, const tl_opening *opening)
 {
     for (size_t i = 0; i < TL_COUNT(kinds); i++)
-        if (kinds[i]->convert && kinds[i]->recognise(opening))
+        if (holds_another(kinds[i], opening))
             return true;
     return !tl_orbflow_may_follow(opening->head) && tl_raw_can_decide(capture, opening);
 }
@@ -99,11 +104,25 @@ static int convert(tl_capture *capture, const tl_capture_kind *kind, tl_opening 
     return status == TL_OK ? await_head(capture, opening, most, &followed, error) : status;
 }
 
+/* A capture that is refused gives no warnings, and a missing line may be the reason. */
+static void add_first_loss(const tl_capture *capture, size_t first_warning, tl_error *error)
+{
+    for (size_t i = first_warning; i < capture->warnings.count; i++) {
+        if (!capture->warnings.items[i]->lossy)
+            continue;
+        tl_error refusal = *error;
+        tl_fail(error, refusal.status, "%s; %s", capture->warnings.items[i]->message, refusal.text);
+        tl_suggest(error, tl_error_remedy(&refusal), refusal.status);
+        return;
+    }
+}
+
 int tl_formats_load_file(tl_capture *capture, tl_file *file, tl_error *error)
 {
     tl_opening opening = {.file = file};
     const tl_capture_options *options = &capture->options;
     int status = tl_framing_parse(options->framing, &opening.framing, error);
+    size_t first_warning = capture->warnings.count;
     size_t most = SIZE_MAX;
     const tl_capture_kind *followed = NULL;
     if (status == TL_OK)
@@ -124,6 +143,8 @@ int tl_formats_load_file(tl_capture *capture, tl_file *file, tl_error *error)
         status = kind->convert ? convert(capture, kind, &opening, &most, error)
                                : kind->load(capture, &opening, error);
     }
+    if (status == TL_ERROR_FORMAT && opening.file->holes && error)
+        add_first_loss(capture, first_warning, error);
     free((void *)opening.head.start);
     return status;
 }
