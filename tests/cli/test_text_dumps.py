@@ -170,6 +170,14 @@ class Damage(Case):
         lines = gdb(random.Random(4).randbytes(512), ADDRESS)
         self.assertRegex(self.refusal(lines[:5] + lines[6:]), "line 6: .* missing .*--source")
 
+    def test_a_short_dump_is_known_by_what_precedes_the_gap(self):
+        def instructions(lines):
+            found = json_object("stats", self.save(lines), "--elf", DEMO_ELF)
+            return found["sources"][0]["instructions"]
+
+        lines = gdb((DEMO / "trace.bin").read_bytes()[:160], ADDRESS)
+        self.assertEqual(instructions(lines[:6] + lines[7:]), instructions(lines[:6]))
+
     def test_frames_stay_in_step(self):
         data = (DEMO / "trace.bin").read_bytes()[:8192]
         lines = gdb(data, ADDRESS, width=1)

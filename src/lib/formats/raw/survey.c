@@ -66,6 +66,20 @@ static tl_explanation *explain_ring(const tl_opening *opening, size_t pointer)
     return found;
 }
 
+/* In a short dump, the filler for a missing line can outweigh all the trace before it. */
+static tl_explanation *explain_head(const tl_opening *opening)
+{
+    tl_explanation *whole = tl_explain(&(tl_windows){{opening->head}, 1}, &opening->framing);
+    const tl_hole *hole = tl_holes_find(opening->file->holes, 0);
+    if (!whole || whole->is_trace || !hole || !hole->from)
+        return whole;
+    tl_bytes part = tl_bytes_head(opening->head, (size_t)hole->from);
+    tl_explanation *first = tl_explain(&(tl_windows){{part}, 1}, &opening->framing);
+    bool is_better = !first || first->is_trace;
+    tl_explanation_free(is_better ? whole : first);
+    return is_better ? first : whole;
+}
+
 tl_explanation *tl_raw_survey(const tl_opening *opening, const uint64_t *write_pointer,
                               uint64_t *searched)
 {
@@ -76,7 +90,7 @@ tl_explanation *tl_raw_survey(const tl_opening *opening, const uint64_t *write_p
         file->size % TL_FRAME_BYTES == 0)
         return explain_ring(opening, (size_t)*write_pointer);
     if (file->is_stream || opening->head.size < TL_HEAD_BYTES || file->size <= opening->head.size)
-        return tl_explain(&windows, &opening->framing);
+        return explain_head(opening);
     uint8_t *room = malloc(TL_HEAD_BYTES + WINDOW);
     if (!room)
         return NULL;
