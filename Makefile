@@ -14,16 +14,19 @@
 #   make lint          format check and static analysis
 #   make bench         a comparison with the system's OpenCSD, and the viewer on 1 GB
 #   make fuzz          each fuzz target for FUZZ_SECONDS
-#   make package       a .deb in build/
+#   make package       the .deb packages traceloom and python3-traceloom, in build/
+#   make wheel         the Python package with its library, in build/
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 300
+# Debian's Python packages serve only this interpreter.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: all demo test test-all tests-built test-cross test-sanitize test-threads test-valgrind \
-	test-aarch64 test-peers test-release lint bench fuzz package clean
+	test-aarch64 test-peers test-release lint bench fuzz package wheel clean
 
 # $(call configure,FOLDER,FLAGS) and $(call build,FOLDER,FLAGS)
 configure = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $(2) $(CMAKE_FLAGS)
@@ -65,8 +68,9 @@ test-threads:
 	$(call build,build/threads,-C cmake/Threads.cmake) --target traceloom
 	@scripts/run-tests build/threads --parallel $(JOBS) --tests-regex 'threads|listen_saving'
 
+test-release: groups = deb wheel
 test-cross test-peers test-release: test-%: tests-built
-	@scripts/install-packages cross $*
+	@scripts/install-packages cross $* $(groups)
 	@scripts/run-tests build --parallel $(JOBS) --label-regex $*
 
 lint:
@@ -79,6 +83,7 @@ bench: all
 	PYTHONPATH=tools python3 -B tools/bench/compare.py build
 	PYTHONPATH=tools python3 -B tools/bench/window.py build
 	PYTHONPATH=tools python3 -B -m bench.viewer build
+	PYTHONPATH=tools:build/python $(PYTHON) -B -m bench.python build
 
 fuzz:
 	@scripts/install-packages build test fuzz
@@ -86,8 +91,12 @@ fuzz:
 	TRACELOOM_BUILD=build/fuzz PYTHONPATH=tests:tools python3 -B tests/fuzz/workshop.py $(FUZZ_SECONDS)
 
 package: all
-	@scripts/install-packages release
+	@scripts/install-packages deb
 	cd build && cpack
+
+wheel:
+	@scripts/install-packages build wheel
+	$(PYTHON) -m pip wheel --no-build-isolation --no-deps --wheel-dir build .
 
 clean:
 	rm -rf build

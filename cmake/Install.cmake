@@ -3,6 +3,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tool)
 set(libraries traceloom_core)
 set(packages traceloom-core)
 if(NOT TRACELOOM_CORE_ONLY)
@@ -52,16 +53,16 @@ install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY third_party TYPE DOC PATTERN *.js EXCLUDE)
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The traceloom project")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Decoder and profiler for Arm CoreSight trace and SoC logs")
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "It turns a chip's trace into what ran, when, and where the time went.")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# These are loaded on demand.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "${TRACELOOM_CAPSTONE_PACKAGE}, libmicrohttpd12 | libmicrohttpd12t64")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS libdebuginfod1)
-include(CPack)
+# The Python package is installed only by name, since few prefixes are on Python's path.
+set(python_folder lib/python3/dist-packages/traceloom)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/python/traceloom/ DESTINATION ${python_folder}
+    COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE PATTERN *.so.* EXCLUDE)
+file(RELATIVE_PATH libraries_from_python
+    ${CMAKE_INSTALL_PREFIX}/${python_folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+traceloom_link_libraries_into(${PROJECT_BINARY_DIR}/python/links ${libraries_from_python})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/python/links/ DESTINATION ${python_folder}
+    COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/python3-traceloom
+    COMPONENT python EXCLUDE_FROM_ALL)
+
+include(${CMAKE_CURRENT_LIST_DIR}/Debian.cmake)

@@ -43,10 +43,14 @@ if(TRACELOOM_PYTHON AND NOT lacks_cffi)
 endif()
 
 # The package loads the libraries that lie in it.
-foreach(library libtraceloom libtraceloom-core)
-    set(name ${library}.so.${PROJECT_VERSION_MAJOR})
-    file(CREATE_LINK ../../${name} ${package}/${name} SYMBOLIC)
-endforeach()
+function(traceloom_link_libraries_into folder path_from_there)
+    file(MAKE_DIRECTORY ${folder})
+    foreach(library libtraceloom libtraceloom-core)
+        set(name ${library}.so.${PROJECT_VERSION_MAJOR})
+        file(CREATE_LINK ${path_from_there}/${name} ${folder}/${name} SYMBOLIC)
+    endforeach()
+endfunction()
+traceloom_link_libraries_into(${package} ../..)
 
 add_custom_target(python_package ALL DEPENDS ${outputs})
 add_dependencies(python_package traceloom_shared)

@@ -15,7 +15,7 @@ Batch = numpy.recarray
 Columns = Dict[str, Tuple[Any, int]]
 
 # Longer batches leave the processor's caches, and shorter ones cost more calls.
-RANGE_BATCH = 1 << 15
+RANGE_BATCH = 1 << 16
 ELEMENT_BATCH = 1 << 14
 
 KINDS = {name: kind for kind, name in names("element_kind").items()
@@ -112,7 +112,7 @@ def _read(handle: Handle, options: Any, function: Callable[..., Any], layout: "n
                 return
             if count < capacity:
                 memory = memory[:count * layout.itemsize].copy()
-            yield numpy.ndarray.__new__(Batch, count, layout, memory), reader
+            yield memory.view(layout, Batch), reader
 
 
 def read_ranges(is_by_time: bool, handle: Handle, emit: Emit[Any]) -> None:

@@ -8,6 +8,7 @@
 
 enum {
     BATCH = 256,          /* The elements stay in the first cache until they are rows. */
+    ROWS_AHEAD = 64, /* Rows are fetched for writing so far ahead. */
     MOST_TEXT = 64 << 20, /* A batch of rows ends once it has this much. */
 };
 
@@ -116,6 +117,20 @@ static int32_t code_file_at(tl_row_reader *self, uint64_t address)
     return self->span.number;
 }
 
+/* Stores set the pace, and assigning the two members would take four. */
+static void write_range(tl_range_row *row, const tl_range *range, const tl_row_origin *origin)
+{
+    typedef uint64_t pair __attribute__((vector_size(16)));
+    _Static_assert(sizeof *row == 3 * sizeof(pair), "a row is three pairs of words");
+    pair middle = {range->end, (uint64_t)origin->time};
+    char *to = (char *)row;
+    __builtin_prefetch(row + ROWS_AHEAD, 1);
+    memcpy(to, range, sizeof(pair));
+    memcpy(to + offsetof(tl_range_row, range.end), &middle, sizeof(pair));
+    memcpy(to + offsetof(tl_range_row, origin.code_file),
+           (const char *)origin + offsetof(tl_row_origin, code_file), sizeof(pair));
+}
+
 /* Takes the next element, which is a range, and those after it that differ only in the range. */
 static size_t take_ranges(tl_row_reader *self, tl_range_row *restrict rows, size_t capacity)
 {
@@ -125,8 +140,7 @@ static size_t take_ranges(tl_row_reader *self, tl_range_row *restrict rows, size
     const tl_code_span span = self->span;
     const tl_element *end = next + TL_MIN(capacity, (size_t)(self->end - next));
     do {
-        rows->range = next->range;
-        rows++->origin = origin;
+        write_range(rows++, &next->range, &origin);
     } while (++next < end && next->kind == TL_ELEMENT_RANGE &&
              next->range.start - span.first < span.length);
     size_t count = (size_t)(next - self->next);
