@@ -26,6 +26,7 @@
 #include <traceloom/monitor.h>
 #include <traceloom/packet.h>
 #include <traceloom/protocol.h>
+#include <traceloom/report.h>
 #include <traceloom/rows.h>
 #include <traceloom/segments.h>
 #include <traceloom/stm.h>

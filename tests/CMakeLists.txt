@@ -56,7 +56,7 @@ endfunction()
 find_program(PYTHON python3 REQUIRED)
 
 set(output ${PROJECT_SOURCE_DIR}/src/cli/output)
-add_executable(every_way tools/every_way.c ${output}/element.c ${output}/line.c)
+add_executable(every_way tools/every_way.c ${output}/element.c)
 add_executable(classify tools/classify.c)
 foreach(tool every_way classify)
     target_include_directories(${tool} PRIVATE ${output}/.. ${PROJECT_SOURCE_DIR}/src/common)

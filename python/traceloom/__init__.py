@@ -9,12 +9,12 @@ from ._library import lib as _lib, names, string as _string
 from .capture import Capture, open
 from .descriptions import CodeFile, ExportFormat, Frame, Place, Source, export_formats
 from .errors import (ArgumentError, EmptyError, Error, FileError, FormatError, LossError,
-                     LossWarning, MissingFileError, TraceWarning, UnsupportedError)
+                     LossWarning, MissingFileError, TraceWarning, UnsupportedError, hint)
 
 __version__ = _string(_lib.tl_version())
 
 __all__ = [
     "ArgumentError", "Capture", "CodeFile", "EmptyError", "Error", "ExportFormat", "FileError",
     "FormatError", "Frame", "LossError", "LossWarning", "MissingFileError", "Place", "Source",
-    "TraceWarning", "UnsupportedError", "export_formats", "names", "open",
+    "TraceWarning", "UnsupportedError", "export_formats", "hint", "names", "open",
 ]

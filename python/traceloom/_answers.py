@@ -1,11 +1,16 @@
 """Analyses and exports."""
 
 import contextlib
+import json
 import sys
-from typing import Any, Dict, Iterator, List
+from typing import Any, Callable, Dict, Generator, Iterator, List, Optional
 
 from ._handle import Handle, call, check
-from ._library import c_string, ffi, lib, listed, sized, string
+from ._jobs import Emit
+from ._library import c_string, c_strings, ffi, lib, listed, sized, string
+from .errors import hint
+
+Report = Dict[str, Any]
 
 
 @contextlib.contextmanager
@@ -20,14 +25,39 @@ def _analysis(handle: Handle, **options: Any) -> Iterator[Any]:
         yield analysis
 
 
-def health(handle: Handle) -> Dict[str, Any]:
+def _report(handle: Handle, function: Callable[..., Any], *arguments: Any) -> Report:
+    with ffi.gc(handle.call(function, *arguments), lib.tl_report_free) as text:
+        report: Report = json.loads(ffi.string(text))
+    return report
+
+
+def health(handle: Handle) -> Report:
     handle.rewind()
     for capture in handle.captures:
         check(capture, lib.tl_capture_count(capture))
-    state = handle.state()
-    return {"lossy": state.is_lossy,
-            "empty": all(lib.tl_capture_health(capture).is_empty for capture in handle.captures),
-            "warnings": [{"code": each.code, "message": str(each)} for each in state.warnings]}
+    return _report(handle, lib.tl_report_health, c_strings(handle.names))
+
+
+def logs(port: Optional[int], is_by_time: bool, handle: Handle, emit: Emit[bytes]) -> None:
+    """Emits the bytes of the listing, in pieces that may end within a line."""
+    def write(user: Any, piece: Any, size: int) -> int:
+        emit(ffi.unpack(piece, size))
+        return handle.is_interrupted
+
+    handle.rewind()
+    c_port = ffi.NULL if port is None else ffi.new("uint16_t *", port)
+    with handle.callback("int(*)(void *, char *, size_t)", write) as writer, handle.callback(
+            "void(*)(void *, tl_warning *)", handle.notices.keep) as warn:
+        handle.call(lib.tl_report_written, sized(
+            "tl_written_options", port=c_port, is_by_time=is_by_time, write=writer, warn=warn))
+
+
+def parse_lines(pieces: Generator[bytes, None, None]) -> Iterator[Report]:
+    rest = b""
+    with contextlib.closing(pieces):
+        for piece in pieces:
+            *lines, rest = (rest + piece).split(b"\n")
+            yield from json.loads(b"[%s]" % b",".join(lines))
 
 
 def input_files(handle: Handle) -> List[str]:
@@ -36,16 +66,14 @@ def input_files(handle: Handle) -> List[str]:
 
 
 def export(format: str, path: str, path_prefixes: List[str], handle: Handle) -> List[str]:
-    kept = [*map(c_string, path_prefixes)]
-    prefixes = ffi.new("char *[]", [*kept, ffi.NULL])
     remarks: List[str] = []
-    c_format, c_path = c_string(format), c_string(path)
+    c_format, c_path, prefixes = c_string(format), c_string(path), c_strings(path_prefixes)
     for capture in handle.captures:
         call(lib.tl_capture_check_output, capture, c_path)
     with _analysis(handle, format=c_format) as analysis, handle.callback(
             "void(*)(void *, char *)", lambda user, text: remarks.append(string(text))) as remark:
-        warnings = ffi.new("char *[]", [*(warning.message for capture in handle.captures for warning
-                                          in listed(lib.tl_capture_warning, capture)), ffi.NULL])
+        warnings = c_strings("; ".join(filter(None, [str(warning), hint(warning.remedy)]))
+                             for warning in handle.warnings())
         if path == "-":
             sys.stdout.flush()
         call(lib.tl_analysis_export, analysis,

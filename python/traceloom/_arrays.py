@@ -31,6 +31,9 @@ LEFT_OUT = {"message": {"key", "value"}, "span_begin": {"sequence", "value"},
             "span_end": {"sequence", "value"}, "counter": {"sequence", "key"}}
 RENAMED = {("note", "time"): "ticks", ("note", "value"): "reading"}
 
+# NumPy 1 makes a float of an unsigned sum as soon as a Python int is added to it.
+SIGNED = {"instructions": "i4", "depth": "i4"}
+
 
 def _scalar_type(ctype: Any) -> Any:
     size = ffi.sizeof(ctype)
@@ -49,8 +52,8 @@ def _columns(struct: str, *path: str) -> Columns:
     for member in path:
         field = dict(ctype.fields)[member]
         ctype, start = field.type, start + field.offset
-    return {name: (_scalar_type(field.type), start + field.offset) for name, field in ctype.fields
-            if field.type.kind in ("primitive", "enum", "pointer")}
+    return {name: (SIGNED.get(name) or _scalar_type(field.type), start + field.offset)
+            for name, field in ctype.fields if field.type.kind in ("primitive", "enum", "pointer")}
 
 
 def _layout(struct: str, columns: Columns) -> "numpy.dtype[Any]":

@@ -9,7 +9,7 @@ from ._inputs import Input
 from ._library import c_string, ffi, lib, listed, sized, string
 from ._options import Options
 from .descriptions import Source, describe_source
-from .errors import ArgumentError, EmptyError, TraceWarning, error_from, warning_from
+from .errors import ArgumentError, EmptyError, LossWarning, TraceWarning, error_from, warning_from
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,10 @@ class State:
 
     sources: Tuple[Source, ...]
     warnings: Tuple[TraceWarning, ...]
-    is_lossy: bool
+
+    @property
+    def losses(self) -> List[LossWarning]:
+        return [warning for warning in self.warnings if isinstance(warning, LossWarning)]
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -47,17 +50,20 @@ def check(capture: Any, status: int) -> None:
 
 
 class Notices:
-    """Collects what the library says of debug files, which it reads when it first needs them."""
+    """Collects the warnings that come through callbacks, and that the captures do not keep."""
 
     def __init__(self) -> None:
         self.warnings: List[TraceWarning] = []
         self.has_server_failed = False
 
+    def keep(self, user: Any, notice: Any) -> None:
+        self.warnings.append(warning_from(notice))
+
     def take(self, user: Any, notice: Any) -> bool:
-        warning = warning_from(notice)
-        self.has_server_failed |= warning.code == "debuginfod_failed"
-        if warning.code != "debuginfod_request":
-            self.warnings.append(warning)
+        """Returns whether a debuginfod server may be asked."""
+        self.has_server_failed |= string(notice.code) == "debuginfod_failed"
+        if string(notice.code) != "debuginfod_request":
+            self.keep(user, notice)
         return not self.has_server_failed
 
     def hand_over(self) -> List[TraceWarning]:
@@ -159,13 +165,17 @@ class Handle:
         error.remedy = next(filter(None, (string(finding.remedy) for finding in findings)), "")
         raise error
 
+    def warnings(self) -> Iterator[TraceWarning]:
+        for index, capture in enumerate(self.captures):
+            yield from map(warning_from, listed(lib.tl_capture_warning, capture))
+            absence = lib.tl_report_absence(self.array, len(self.captures), index)
+            if absence:
+                yield warning_from(absence)
+
     def state(self) -> State:
-        sources = [(name, source) for name, capture in zip(self.names, self.captures)
-                   for source in listed(lib.tl_capture_source, capture)]
-        warnings = [warning_from(warning) for capture in self.captures
-                    for warning in listed(lib.tl_capture_warning, capture)]
-        return State(tuple(describe_source(*each) for each in sources), tuple(warnings),
-                     any(lib.tl_capture_health(capture).is_lossy for capture in self.captures))
+        return State(
+            tuple(describe_source(name, source) for name, capture in zip(self.names, self.captures)
+                  for source in listed(lib.tl_capture_source, capture)), tuple(self.warnings()))
 
 
 def working_folder() -> str:

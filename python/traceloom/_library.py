@@ -4,7 +4,7 @@ import itertools
 import os
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, Callable, Dict, Iterator, Optional
+from typing import Any, Callable, Dict, Iterable, Iterator, Optional
 
 ffi: Any
 if find_spec("._parsed", __package__):
@@ -38,6 +38,12 @@ def c_string(text: "str | os.PathLike[str]") -> Any:
     if b"\0" in encoded:
         raise ValueError("embedded null byte")
     return ffi.new("char[]", encoded)
+
+
+def c_strings(texts: Iterable[str]) -> Any:
+    """A list that ends at a NULL. The strings last as long as it does."""
+    strings = [c_string(text) for text in texts]
+    return ffi.gc(ffi.new("char *[]", [*strings, ffi.NULL]), lambda _: strings.clear())
 
 
 def sized(struct: str, **fields: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import (Any, Collection, Dict, Iterable, List, Mapping, Optional, Se
                     TypeVar, Union)
 
 from ._inputs import Path
-from ._library import c_string, ffi, lib, sized
+from ._library import c_string, c_strings, ffi, lib, sized
 from .errors import ArgumentError
 
 T = TypeVar("T")
@@ -16,7 +16,7 @@ ByCapture = Union[T, Mapping[Any, T]]
 File = Union[Path, Tuple[Path, int]]
 Time = Union[int, str]
 
-LARGEST_ID = lib.TL_ID_COUNT - 1
+LARGEST_ID = lib.TL_ID_UNKNOWN - 1
 MOST_THREADS = 4096
 
 
@@ -82,8 +82,7 @@ class Options:
         fields: Dict[str, Any] = {key: c_string(text)
                                   for key, text in {**self.paths, **self.words}.items()}
         for key, texts in {**self.path_lists, **self.word_lists}.items():
-            kept.append([c_string(text) for text in texts])
-            fields[key] = ffi.new("char *[]", [*kept[-1], ffi.NULL])
+            fields[key] = c_strings(texts)
         types = dict(ffi.typeof("tl_capture_options").fields)
         for key, numbers in self.pointed_to.items():
             fields[key] = ffi.new(f"{types[key].type.item.cname}[]", numbers)
@@ -138,6 +137,10 @@ def gather(given: Mapping[str, Any], name: str, all_names: Collection[str]) -> O
 
 def address(value: int) -> int:
     return _number("an address", value, 0, 2**64 - 1)
+
+
+def port(value: Optional[int]) -> Optional[int]:
+    return None if value is None else _number("port", value, 0, 2**16 - 1)
 
 
 def time_text(option: str, time: Optional[Time]) -> Optional[str]:

@@ -16,7 +16,7 @@ from ._inputs import Given, Path
 from ._jobs import Emit, Job, Pool
 from ._options import ByCapture, File, Some, Time
 from .descriptions import CodeFile, Place, Source
-from .errors import ArgumentError, LossError, LossWarning, TraceWarning, identity
+from .errors import ArgumentError, LossError, TraceWarning, identity
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -111,12 +111,12 @@ class Capture:
                 warn()
             raise
         warn()
-        if self._strict and any(state.is_lossy for state in states):
-            raise LossError("\n".join(str(warning) for warning in states[0].warnings
-                                      if isinstance(warning, LossWarning)))
+        losses = [str(loss) for state in states for loss in state.losses]
+        if self._strict and losses:
+            raise LossError("\n".join(losses))
         return result
 
-    def _stream(self, work: Callable[[Handle, Emit[T]], None]) -> Iterator[T]:
+    def _stream(self, work: Callable[[Handle, Emit[T]], None]) -> Generator[T, None, None]:
         self._pool.check_open()
         return self._run(work, reads=True)
 
@@ -154,7 +154,7 @@ class Capture:
     @property
     def is_lossy(self) -> bool:
         """Whether opening or that reading found trace lost, or at odds with the code."""
-        return self._state.is_lossy
+        return bool(self._state.losses)
 
     def ranges(self, *, order: Optional[str] = None) -> Iterator["numpy.recarray[Any, Any]"]:
         """Yields record arrays with a row for each run of instructions.
@@ -181,6 +181,12 @@ class Capture:
         has_time. names("flow_kind") names the kinds.
         """
         return self._stream(_arrays.read_flow)
+
+    def logs(self, port: Optional[int] = None, *,
+             order: Optional[str] = None) -> Iterator[Dict[str, Any]]:
+        """Yields the lines of `traceloom log --json`: the text and values that software wrote."""
+        return _answers.parse_lines(
+            self._stream(partial(_answers.logs, _options.port(port), _is_by_time(order))))
 
     def health(self) -> Dict[str, Any]:
         """What `traceloom stats --json` prints: totals, and what was lost or is missing."""

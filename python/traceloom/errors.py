@@ -2,9 +2,9 @@
 
 import errno
 import os
-from typing import Any, Dict, Tuple, Type
+from typing import Any, Dict, Optional, Tuple, Type
 
-from ._library import lib, string
+from ._library import c_string, lib, optional_string, string
 
 
 class Error(Exception):
@@ -61,6 +61,11 @@ _KINDS: Dict[int, Type[Error]] = {
     lib.TL_ERROR_IO: FileError,
     lib.TL_ERROR_FORMAT: FormatError,
 }
+
+
+def hint(remedy: str) -> Optional[str]:
+    """The command line's advice for a remedy. The keywords of open() have its options' names."""
+    return optional_string(lib.tl_report_hint(c_string(remedy)))
 
 
 def error_from(cause: Any) -> Exception:

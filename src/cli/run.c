@@ -13,7 +13,7 @@ void cli_warn(cli_run *run, const tl_warning *warning)
 {
     tl_text message = {0};
     tl_text_add(&message, warning->message);
-    cli_add_hint(&message, warning->remedy);
+    tl_text_add_hint(&message, warning->remedy);
     cli_say("warning: %s", tl_text_string(&message));
     run->lossy |= warning->lossy;
     if (message.failed ||
@@ -32,15 +32,16 @@ void cli_fail(cli_run *run, const tl_error *error)
 
 void cli_run_end_json(cli_run *run, tl_json *json)
 {
-    tl_json_open(json, "warnings", "[");
-    for (size_t i = 0; i < run->warnings.count; i++) {
-        tl_json_open(json, NULL, "{");
-        tl_json_string(json, "code", run->warnings.items[i].code);
-        tl_json_string(json, "message", run->warnings.items[i].message);
-        tl_json_close(json, "}");
-    }
-    tl_json_close(json, "]");
-    tl_json_close(json, "}\n");
+    tl_json_end_report(json, run->captures, run->input_count);
+}
+
+void cli_print_report(cli_run *run, char *report, const tl_error *error)
+{
+    if (report)
+        tl_text_add(&run->out, report);
+    else
+        cli_fail(run, error);
+    tl_report_free(report);
 }
 
 static void give_warnings(cli_run *run, cli_input *input)
@@ -88,7 +89,8 @@ int cli_run_open(cli_run *run)
     const cli_request *request = run->request;
     cli_heap_use_huge_pages();
     run->inputs = calloc(request->path_count, sizeof *run->inputs);
-    if (!run->inputs) {
+    run->captures = (tl_capture **)calloc(request->path_count, sizeof(tl_capture *));
+    if (!run->inputs || !run->captures) {
         cli_say("out of memory");
         return EXIT_NOTHING;
     }
@@ -97,6 +99,7 @@ int cli_run_open(cli_run *run)
         cli_input *input = &run->inputs[run->input_count];
         input->path = request->paths[run->input_count++];
         status = open_input(run, input);
+        run->captures[run->input_count - 1] = input->capture;
     }
     return status == EXIT_DECODED ? cli_window_set(run) : status;
 }
@@ -109,6 +112,7 @@ void cli_run_close(cli_run *run)
         free(run->warnings.items[i].message);
     tl_vector_release(&run->warnings);
     free(run->inputs);
+    free((void *)run->captures);
     tl_text_release(&run->out);
 }
 
@@ -152,39 +156,17 @@ bool cli_run_read(cli_run *run, cli_consumer *consumer, void *user)
     return true;
 }
 
-/* A capture that adds nothing to the others is missing from the result, unless the filters left it
- * out. */
-static void warn_if_empty(cli_run *run, cli_input *input)
-{
-    const tl_warning *last = NULL;
-    const tl_warning *finding;
-    if (input->has_told_empty || !tl_capture_health(input->capture)->is_empty)
-        return;
-    input->has_told_empty = true;
-    for (size_t i = 0; (finding = tl_capture_finding(input->capture, i)); i++) {
-        if (!strcmp(finding->remedy, "check_filters") || !strcmp(finding->remedy, "list_sources"))
-            return;
-        last = last && *last->remedy ? last : finding;
-    }
-    tl_text message = {0};
-    tl_text_format(&message, "%s has no trace that could be decoded", input->path);
-    if (last)
-        tl_text_format(&message, " (%s)", last->message);
-    cli_warn(run, &(tl_warning){"empty_capture", tl_text_string(&message), true,
-                                last ? last->remedy : ""});
-    tl_text_release(&message);
-}
-
 void cli_run_warn(cli_run *run)
 {
-    bool has_any = false;
-    for (size_t i = 0; i < run->input_count; i++)
-        has_any |= !tl_capture_health(run->inputs[i].capture)->is_empty;
     for (size_t i = 0; i < run->input_count; i++) {
-        give_warnings(run, &run->inputs[i]);
-        run->lossy |= tl_capture_health(run->inputs[i].capture)->is_lossy;
-        if (has_any)
-            warn_if_empty(run, &run->inputs[i]);
+        cli_input *input = &run->inputs[i];
+        give_warnings(run, input);
+        run->lossy |= tl_capture_health(input->capture)->is_lossy;
+        const tl_warning *absence =
+            input->has_told_empty ? NULL : tl_report_absence(run->captures, run->input_count, i);
+        if (absence)
+            cli_warn(run, absence);
+        input->has_told_empty |= absence != NULL;
     }
 }
 

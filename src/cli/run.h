@@ -3,8 +3,8 @@
 #define TRACELOOM_CLI_RUN_H
 
 #include "hints.h"
-#include "json.h"
 #include "output/streams.h"
+#include "report_json.h"
 #include "request.h"
 #include "vector.h"
 
@@ -25,6 +25,7 @@ typedef struct cli_warning {
 typedef struct cli_run {
     const cli_request *request;
     cli_input *inputs;
+    tl_capture **captures; /* These are the inputs' captures, as the library takes several. */
     size_t input_count;
     tl_text out;
     TL_VECTOR(cli_warning) warnings;
@@ -66,6 +67,9 @@ void cli_run_report(cli_run *run);
 
 /* Says that no `things` were found, and what each buffer and source held. */
 void cli_explain_empty(cli_run *run, const char *things);
+
+/* Prints one of the library's reports and frees it; or with NULL, says why it failed. */
+void cli_print_report(cli_run *run, char *report, const tl_error *error);
 
 /* Ends a JSON object with the warnings. */
 void cli_run_end_json(cli_run *run, tl_json *json);

@@ -55,18 +55,10 @@ int cli_window_set(cli_run *run)
 {
     if (!run->request->from && !run->request->to)
         return EXIT_DECODED;
-    tl_capture **captures = calloc(run->input_count, sizeof(tl_capture *));
-    if (!captures) {
-        cli_say("out of memory");
-        return EXIT_NOTHING;
-    }
-    for (size_t i = 0; i < run->input_count; i++)
-        captures[i] = run->inputs[i].capture;
     size_t together = run->request->command->compares_runs ? 1 : run->input_count;
     int status = EXIT_DECODED;
     for (size_t i = 0; i < run->input_count && status == EXIT_DECODED; i += together)
-        status = set_window(run->request, captures + i, together);
+        status = set_window(run->request, run->captures + i, together);
     cli_hide_progress();
-    free((void *)captures);
     return status;
 }

@@ -33,6 +33,18 @@ ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_
     return count ? count : tl_review_finish_packets(capture);
 }
 
+static void note_passed_time(tl_source_entry *source, const tl_element *elements, size_t count)
+{
+    const tl_element *last = &elements[count - 1];
+    const tl_segments *segments = last->kind == TL_ELEMENT_SEGMENTS ? last->segments.list : NULL;
+    bool is_found = false;
+    for (size_t i = segments ? segments->time_count : 0; !is_found && i-- > 0;)
+        is_found = tl_element_time(&segments->times[i], &source->passed_ticks);
+    for (size_t i = count; !is_found && i-- > 0;)
+        is_found = tl_element_time(&elements[i], &source->passed_ticks);
+    source->has_passed_time |= is_found;
+}
+
 /* Gives the next batch that passes the filters. It may end in segments. */
 static ptrdiff_t read_selected(tl_capture *capture, bool by_time, tl_element *elements,
                                size_t capacity, const tl_origin **origin)
@@ -52,6 +64,7 @@ static ptrdiff_t read_selected(tl_capture *capture, bool by_time, tl_element *el
         *origin = from;
         if (from->is_selected)
             return count;
+        note_passed_time(tl_source_entry_of(from->source), elements, (size_t)count);
     }
 }
 

@@ -21,7 +21,7 @@ from tracegen.linux import Loaded, System
 from tracegen.unit import Settings, Unit
 
 HINTS = {remedy: "".join(re.findall(r'"([^"]*)"', text)) for remedy, text in re.findall(
-    r'\{"(\w+)",((?:\s*"[^"]*")+)\}', (ROOT / "src/cli/hints.c").read_text())}
+    r'\{"(\w+)",((?:\s*"[^"]*")+)\}', (ROOT / "src/lib/report/hints.c").read_text())}
 OF_FORMS = re.compile("dump_bytes|dump_in_hex|export_bytes|state_anyway|state_framing|unpack")
 LOOP = Code({"main": "nop; b main"})
 TRACE = encode(f"sync; on; address {PROGRAM:x} a64 el=0; atoms EEEEEEEE") * 8
@@ -254,6 +254,11 @@ class Messages(Case):
         for encoding in ("utf-8", "utf-8-sig"):
             ini.write_text(text, encoding)
             self.assertEqual(self.instructions(ini.parent), DEMO_INSTRUCTIONS)
+
+    def test_align_captures(self):
+        words = ["decode", DEMO, DEMO_TRACE, "--elf", DEMO_ELF, "--last", "1"]
+        self.complaint("align_captures", *words)
+        self.followed(*words, "--rate", "1000000", "--offset", "0")
 
     def test_clocks_get_a_rate_and_an_offset(self):
         build = uia.Build()

@@ -60,7 +60,7 @@ class Package(TestCase):
     def test_the_deb(self):
         folder = self.scratch()
         run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
-        package, = folder.glob("*.deb")
+        package, = folder.glob("traceloom_*.deb")
         needs = run("dpkg-deb", "--field", package, "Depends").stdout
         self.assertEqual({*re.findall(r"lib(\D+)\d", needs)},
                          {"c", "capstone", "dw", "elf", "expat", "inih", "minizip", "zstd", "lzma",
@@ -80,7 +80,7 @@ class Help(TestCase):
     def test_the_manual_has_every_command_and_option(self):
         manual = (ROOT / "packaging/traceloom.1").read_text().replace("\\-", "-")
         commands = self.complete("")
-        self.assertEqual(len(commands), 12)
+        self.assertEqual(len(commands), 13)
         for command in commands:
             options = re.findall(r"--[a-z][a-z-]+", traceloom(command, "--help").stdout)
             for word in [command, *options]:

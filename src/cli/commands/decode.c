@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "elements.h"
 #include "output/call_graph.h"
 #include "output/crash.h"
 #include "output/listing.h"
@@ -11,7 +12,7 @@ static int visit(void *user, void *state, const tl_origin *origin, const tl_elem
 {
     const cli_request *request = user;
     cli_listing listing = {{state, request->json}, .function = request->function};
-    cli_time time = {0};
+    tl_latest_time time = {0};
     cli_listing_enter(&listing, origin);
     for (const tl_element *at = elements, *end = at + count; at < end; at++)
         if (cli_listing_look(&listing, &time, at))
@@ -54,9 +55,9 @@ typedef struct held_element {
 typedef struct lister {
     cli_run *run;
     cli_listing listing;
-    cli_times times;
+    tl_source_times times;
     bool merged;
-    cli_order order;
+    tl_line_order order;
     /* For --last: the latest elements that have no text, which are not yet printed. */
     TL_VECTOR(held_element) held;
     TL_VECTOR(tl_origin) origins;
@@ -77,7 +78,7 @@ static void print_range(lister *self, size_t first, size_t end)
         const held_element *held = &self->held.items[i];
         cli_listing_enter(&self->listing,
                           &self->origins.items[held->origin - self->dropped_origins]);
-        cli_listing_add(&self->listing, (cli_time){0}, &held->element, &held->element + 1);
+        cli_listing_add(&self->listing, (tl_latest_time){0}, &held->element, &held->element + 1);
     }
     cli_listing_enter(&self->listing, current);
 }
@@ -149,11 +150,12 @@ static void hold(lister *self, const tl_element *element)
         trim_held(self);
 }
 
-static void keep(lister *self, cli_time time, const tl_element *element, const tl_element *end)
+static void keep(lister *self, tl_latest_time time, const tl_element *element,
+                 const tl_element *end)
 {
     uint64_t last = self->run->request->last;
     tl_text *out = &self->run->out;
-    if (cli_has_text(element)) {
+    if (tl_element_has_text(element)) {
         print_held(self);
         cli_listing_add(&self->listing, time, element, end);
     } else {
@@ -170,7 +172,7 @@ static bool take(void *user, const tl_origin *origin, const tl_element *elements
     lister *self = user;
     const cli_request *request = self->run->request;
     tl_text *out = &self->run->out;
-    cli_time *time = cli_time_of(&self->times, origin->source);
+    tl_latest_time *time = tl_source_times_of(&self->times, origin->source);
     if (!time) {
         out->failed = true;
         return false;
@@ -185,7 +187,7 @@ static bool take(void *user, const tl_origin *origin, const tl_element *elements
         else
             cli_listing_add(&self->listing, *time, at, end);
         if (self->merged)
-            cli_order_add(&self->order, origin->source, time->is_known, time->ticks, out);
+            tl_line_order_add(&self->order, origin->source, *time, out);
     }
     return request->last ? !out->failed : cli_write_when_full(out);
 }
@@ -195,7 +197,7 @@ static bool list_in_order(cli_run *run, tl_watches *watches)
     const cli_request *request = run->request;
     lister self = {run,
                    {{&run->out, request->json}, .function = request->function, .watches = watches},
-                   .merged = cli_is_merged(run)};
+                   .merged = tl_line_order_is_needed(*run->captures, run->input_count)};
     if (request->instructions && !cli_listing_show_instructions(&self.listing)) {
         run->failed = true;
         return false;
@@ -211,7 +213,7 @@ static bool list_in_order(cli_run *run, tl_watches *watches)
         cli_keep_last_lines(&run->out, request->last);
     tl_vector_release(&self.held);
     tl_vector_release(&self.origins);
-    cli_times_release(&self.times);
+    tl_source_times_release(&self.times);
     cli_listing_release(&self.listing);
     return cli_write(&run->out) && whole;
 }
@@ -255,7 +257,8 @@ static void execute(cli_run *run)
     }
     tl_watches *watches = survey_watches(run);
     bool in_order = watches || request->instructions || request->last || request->order ||
-                    cli_is_merged(run) || has_samples(run->inputs);
+                    tl_line_order_is_needed(*run->captures, run->input_count) ||
+                    has_samples(run->inputs);
     if (!run->failed && (in_order ? list_in_order(run, watches) : list_in_parallel(run)))
         cli_run_report(run);
     tl_watches_free(watches);

@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 #include "live.h"
 #include "output/listing.h"
-#include "output/log.h"
+#include "written_lines.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -16,7 +16,7 @@ static volatile sig_atomic_t interrupted;
 typedef struct viewer {
     cli_run *run;
     cli_listing listing;
-    cli_log log;
+    tl_written_lines log;
     uint64_t shown;
     uint64_t gaps;
     bool has_no_reader;
@@ -51,9 +51,9 @@ static void show(void *user, const tl_origin *origin, const tl_element *elements
 {
     viewer *self = user;
     cli_listing_enter(&self->listing, origin);
-    cli_time time = {0};
+    tl_latest_time time = {0};
     for (const tl_element *at = elements, *end = at + count; at < end; at++) {
-        cli_log_add(&self->log, origin->source, at);
+        tl_written_lines_add(&self->log, origin->source, at);
         if (at->kind != TL_ELEMENT_WRITE && self->log.port < 0 &&
             cli_listing_look(&self->listing, &time, at))
             cli_listing_add(&self->listing, time, at, end);
@@ -83,11 +83,11 @@ static int serve(viewer *self, tl_listener *listener, tl_error *error)
     int state = TL_LISTENER_IDLE;
     while (!interrupted && state >= 0 && state != TL_LISTENER_ENDED) {
         if ((state = tl_listener_poll(listener, PAUSE_MS, error)) == TL_LISTENER_IDLE)
-            cli_log_flush(&self->log);
+            tl_written_lines_flush(&self->log);
         write_listing(self);
     }
     state = state < 0 ? state : tl_listener_finish(listener, error);
-    cli_log_flush(&self->log);
+    tl_written_lines_flush(&self->log);
     return state;
 }
 
@@ -153,7 +153,7 @@ static void execute(cli_run *run)
     }
     tl_watches_free(self.listing.watches);
     cli_listing_release(&self.listing);
-    cli_log_release(&self.log);
+    tl_written_lines_release(&self.log);
 }
 
 const cli_command cli_listen = {

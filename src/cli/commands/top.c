@@ -69,7 +69,7 @@ static void warn(void *user, const tl_warning *warning)
     top *self = user;
     tl_text text = {0};
     tl_text_format(&text, "warning: %s", warning->message);
-    cli_add_hint(&text, warning->remedy);
+    tl_text_add_hint(&text, warning->remedy);
     remark(self, tl_text_string(&text));
     if (self->has_screen && self->held.size < MOST_HELD_BYTES && !text.failed)
         tl_text_add_bytes(&self->held, text.bytes, text.size + 1);

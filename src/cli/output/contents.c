@@ -177,7 +177,7 @@ static void add_hints_text(tl_text *out, const tl_capture *capture)
     tl_table given = {0};
     const tl_warning *warning;
     for (size_t i = 0; (warning = tl_capture_warning(capture, i)); i++) {
-        const char *hint = cli_hint(warning->remedy);
+        const char *hint = tl_report_hint(warning->remedy);
         if (!hint || strcmp(warning->code, "missing_binary") != 0)
             continue;
         tl_table_slot *slot = tl_table_slot_for(&given, TL_KEY((uintptr_t)hint));
@@ -255,19 +255,6 @@ static void add_processes_json(tl_json *json, const cli_contents *self)
     tl_json_close(json, "]");
 }
 
-static void add_missing_json(tl_json *json, const tl_health *health)
-{
-    tl_json_open(json, "missing", "[");
-    for (size_t i = 0; i < health->missing_count; i++) {
-        tl_json_open(json, NULL, "{");
-        tl_json_string(json, "binary", health->missing[i].file->binary);
-        tl_json_string(json, "problem", health->missing[i].file->problem);
-        tl_json_real(json, "share", health->missing[i].share, 4);
-        tl_json_close(json, "}");
-    }
-    tl_json_close(json, "]");
-}
-
 void cli_contents_add_json(tl_json *json, const cli_contents *self)
 {
     const tl_health *health = tl_capture_health(self->input->capture);
@@ -284,7 +271,7 @@ void cli_contents_add_json(tl_json *json, const cli_contents *self)
         tl_json_signed(json, NULL, self->cpus.items[i]);
     tl_json_close(json, "]");
     add_processes_json(json, self);
-    add_missing_json(json, health);
+    tl_json_missing_code(json, &self->input->capture, 1);
     cli_counts_add_json(json, self->input->capture);
     tl_json_close(json, "}");
 }

@@ -1,10 +1,9 @@
 #include "output/listing.h"
 
+#include "elements.h"
 #include "hints.h"
-#include "json.h"
+#include "note_line.h"
 #include "output/element.h"
-
-#include <math.h>
 
 enum { REMEMBERED = 1 << 15 };
 
@@ -15,20 +14,6 @@ typedef struct cli_remembered {
     size_t size;
     tl_text fields;
 } remembered;
-
-cli_time *cli_time_of(cli_times *self, const tl_source *source)
-{
-    tl_table_slot *place = tl_table_slot_for(&self->places, TL_KEY((uintptr_t)source));
-    if (place && !place->number && tl_vector_add(&self->times, (cli_time){0}))
-        place->number = self->times.count;
-    return place && place->number ? &self->times.items[place->number - 1] : NULL;
-}
-
-void cli_times_release(cli_times *self)
-{
-    tl_table_release(&self->places);
-    tl_vector_release(&self->times);
-}
 
 void cli_listing_release(cli_listing *self)
 {
@@ -76,26 +61,11 @@ static void move_to(cli_listing *self, uint64_t address)
                                        (!name[length] || name[length] == '('));
 }
 
-static const uint64_t *address_of(const tl_element *element)
-{
-    return element->kind == TL_ELEMENT_RANGE    ? &element->range.start
-           : element->kind == TL_ELEMENT_SAMPLE ? &element->sample.address
-           : element->kind == TL_ELEMENT_CALLER ? &element->caller.address
-           : element->kind == TL_ELEMENT_PC_SAMPLE && element->pc_sample.has_address
-               ? &element->pc_sample.address
-               : NULL;
-}
-
-bool cli_has_text(const tl_element *element)
-{
-    return element->kind >= TL_ELEMENT_MESSAGE && element->kind <= TL_ELEMENT_SAMPLE;
-}
-
-bool cli_listing_look(cli_listing *self, cli_time *time, const tl_element *element)
+bool cli_listing_look(cli_listing *self, tl_latest_time *time, const tl_element *element)
 {
     if (element->kind == TL_ELEMENT_CALLER)
         return self->shows_callers;
-    const uint64_t *address = address_of(element);
+    const uint64_t *address = tl_element_address(element);
     if (address && !is_current(self, *address))
         move_to(self, *address);
     if (element->kind == TL_ELEMENT_SAMPLE)
@@ -153,56 +123,7 @@ static void add_instructions(cli_listing *self, const tl_element *element)
     }
 }
 
-static void add_real_time(cli_line line, const tl_source *source, uint64_t ticks)
-{
-    const tl_clock *clock = source->clock;
-    int64_t time = (int64_t)((uint64_t)tl_source_time(source, ticks) + (uint64_t)clock->shift);
-    if (clock->hertz && time >= 0)
-        cli_line_number(line, "time", (uint64_t)time);
-    else if (clock->hertz)
-        tl_text_format(line.text, line.json ? ",\"time\":%lld" : " time=%lld", (long long)time);
-}
-
-static void add_time(cli_line line, const tl_source *source, uint64_t ticks)
-{
-    cli_line_number(line, "ticks", ticks);
-    add_real_time(line, source, ticks);
-}
-
-/* It ends the line, unless the text is a piece of a long message that goes on. */
-static void add_note_text(cli_line line, const tl_element *element, const tl_element *end)
-{
-    char text[TL_TEXT_MOST + 1];
-    size_t size = tl_element_text(element, (size_t)(end - element), text);
-    if (!(element->note.flags & TL_NOTE_CONTINUES))
-        tl_text_add(line.text, line.json ? ",\"text\":\"" : ": ");
-    if (line.json)
-        tl_json_escape(line.text, text, size);
-    else
-        tl_text_add_escaped(line.text, text, size, "", "\\x");
-    if (element->note.flags & TL_NOTE_UNFINISHED)
-        return;
-    tl_text_add(line.text, line.json ? "\"" : "");
-    cli_line_end(line);
-}
-
-static void add_note_fields(cli_line line, const tl_source *source, const tl_note *note)
-{
-    if (note->flags & TL_NOTE_HAS_TIME)
-        add_time(line, source, note->time);
-    cli_line_number(line, "track", note->track);
-    if (note->kind == TL_ELEMENT_MESSAGE)
-        cli_line_number(line, "sequence", note->sequence);
-    /* Most counters are whole numbers, which printf() is slow to print. */
-    if (note->kind == TL_ELEMENT_COUNTER && note->value >= 0 && note->value <= UINT32_MAX &&
-        note->value == (uint32_t)note->value)
-        cli_line_number(line, "value", (uint32_t)note->value);
-    else if (note->kind == TL_ELEMENT_COUNTER)
-        tl_text_format(line.text, line.json ? ",\"value\":%.15g" : " value=%.15g",
-                       isfinite(note->value) ? note->value : 0);
-}
-
-static void add_sample(cli_line line, const tl_origin *origin, cli_time time,
+static void add_sample(cli_line line, const tl_origin *origin, tl_latest_time time,
                        const tl_element *element, const tl_element *end)
 {
     char text[TL_TEXT_MOST + 1];
@@ -215,7 +136,7 @@ static void add_sample(cli_line line, const tl_origin *origin, cli_time time,
     if (origin->thread_name)
         cli_line_text(line, "command", origin->thread_name);
     if (time.is_known)
-        add_time(line, origin->source, time.ticks);
+        tl_line_time(line, origin->source, time.ticks);
 }
 
 static void add_watched(cli_listing *self, const tl_element *element)
@@ -236,7 +157,7 @@ static void add_watched(cli_listing *self, const tl_element *element)
         cli_line_text(self->line, "function", place.function);
 }
 
-void cli_listing_add(cli_listing *self, cli_time time, const tl_element *element,
+void cli_listing_add(cli_listing *self, tl_latest_time time, const tl_element *element,
                      const tl_element *end)
 {
     if (element->kind == TL_ELEMENT_RANGE && self->disassembler) {
@@ -244,24 +165,20 @@ void cli_listing_add(cli_listing *self, cli_time time, const tl_element *element
         return;
     }
     const tl_source *source = self->origin->source;
-    if (cli_has_text(element) && element->kind != TL_ELEMENT_SAMPLE) {
-        if (!(element->note.flags & TL_NOTE_CONTINUES)) {
-            cli_start_element(self->line, source->id, element);
-            add_note_fields(self->line, source, &element->note);
-        }
-        add_note_text(self->line, element, end);
+    if (tl_element_has_text(element) && element->kind != TL_ELEMENT_SAMPLE) {
+        tl_line_note(self->line, source, element, end);
         return;
     }
     cli_start_element(self->line, source->id, element);
     if (element->kind == TL_ELEMENT_SAMPLE)
         add_sample(self->line, self->origin, time, element, end);
-    const uint64_t *address = address_of(element);
+    const uint64_t *address = tl_element_address(element);
     if (address && !is_current(self, *address))
         move_to(self, *address);
     uint64_t ticks;
     if (element->kind != TL_ELEMENT_RANGE && source->clock->hertz &&
         element->kind != TL_ELEMENT_LOCAL_TIME && tl_element_time(element, &ticks))
-        add_real_time(self->line, source, ticks);
+        tl_line_real_time(self->line, source, ticks);
     if (element->kind != TL_ELEMENT_RANGE && self->watches)
         add_watched(self, element);
     if (address)

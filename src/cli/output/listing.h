@@ -3,8 +3,7 @@
 #define TRACELOOM_CLI_LISTING_H
 
 #include "output/line.h"
-#include "table.h"
-#include "vector.h"
+#include "source_times.h"
 
 /* It starts zeroed, but for the first two. */
 typedef struct cli_listing {
@@ -26,22 +25,6 @@ typedef struct cli_listing {
     tl_watches *watches; /* This is borrowed, or NULL. It needs the elements in order. */
 } cli_listing;
 
-/* A source's latest time. */
-typedef struct cli_time {
-    uint64_t ticks;
-    bool is_known;
-} cli_time;
-
-/* The latest time of each source. It starts zeroed. */
-typedef struct cli_times {
-    tl_table places; /* a source's index in `times`, from 1 */
-    TL_VECTOR(cli_time) times;
-} cli_times;
-
-/* The result lasts until the next call. It is NULL without memory. */
-cli_time *cli_time_of(cli_times *times, const tl_source *source);
-void cli_times_release(cli_times *times);
-
 void cli_listing_release(cli_listing *listing);
 
 /* Makes it list a range's instructions. If it cannot, it says why and returns false. */
@@ -51,13 +34,10 @@ bool cli_listing_show_instructions(cli_listing *listing);
 void cli_listing_enter(cli_listing *listing, const tl_origin *origin);
 
 /* Moves the time on to an element's, and returns whether the element is to be listed. */
-bool cli_listing_look(cli_listing *listing, cli_time *time, const tl_element *element);
-
-/* Whether an element's line is made from the text elements that follow it. */
-bool cli_has_text(const tl_element *element);
+bool cli_listing_look(cli_listing *listing, tl_latest_time *time, const tl_element *element);
 
 /* Prints an element, whose text lies before `end`. */
-void cli_listing_add(cli_listing *listing, cli_time time, const tl_element *element,
+void cli_listing_add(cli_listing *listing, tl_latest_time time, const tl_element *element,
                      const tl_element *end);
 
 #endif

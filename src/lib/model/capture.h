@@ -109,6 +109,10 @@ typedef struct tl_source_entry {
     bool is_limited; /* The present reading decodes it only in the chunks that `reach` touches. */
     tl_part reach;
 
+    /* The filters have kept this time from a client that pulls. Whoever uses it clears the flag. */
+    bool has_passed_time;
+    uint64_t passed_ticks;
+
     uint64_t skipped[TL_SKIP_REASONS];
     uint64_t forgotten; /* This many of its bytes had gone by when it was found. */
     tl_totals totals;

@@ -8,7 +8,7 @@
 
 enum {
     BATCH = 256,          /* The elements stay in the first cache until they are rows. */
-    ROWS_AHEAD = 64, /* Rows are fetched for writing so far ahead. */
+    ROWS_AHEAD = 64,      /* Rows are fetched for writing so far ahead. */
     MOST_TEXT = 64 << 20, /* A batch of rows ends once it has this much. */
 };
 
@@ -32,6 +32,13 @@ struct tl_row_reader {
     _Alignas(64) tl_element batch[BATCH];
 };
 
+static void add_capture(tl_row_reader *self, tl_capture *capture)
+{
+    tl_vector_add(&self->captures, capture);
+    for (size_t i = 0; i < capture->sources.count; i++)
+        capture->sources.items[i]->has_passed_time = false;
+}
+
 tl_row_reader *tl_row_reader_new(tl_capture *const *captures, size_t count,
                                  const tl_row_options *given, tl_error *error)
 {
@@ -44,7 +51,7 @@ tl_row_reader *tl_row_reader_new(tl_capture *const *captures, size_t count,
         self->options.kinds = options.kinds ? options.kinds : UINT64_MAX;
         self->options.kinds &= ~(UINT64_C(1) << TL_ELEMENT_TEXT);
         for (size_t i = 0; i < count; i++)
-            tl_vector_add(&self->captures, captures[i]);
+            add_capture(self, captures[i]);
     }
     if (self && !self->captures.failed)
         return self;
@@ -70,6 +77,10 @@ static bool enter_batch(tl_row_reader *self, size_t count)
     size_t source = self->first_source + origin->source->index;
     if (!tl_vector_extend(&self->times, source + 1))
         return false;
+    tl_source_entry *entry = tl_source_entry_of(origin->source);
+    if (entry->has_passed_time)
+        self->times.items[source] = (int64_t)tl_source_moment(origin->source, entry->passed_ticks);
+    entry->has_passed_time = false;
     uint64_t view_key = tl_origin_detail_of(origin).view_key;
     if (view_key != self->view_key || source != self->row_origin.source)
         self->span.length = 0;
