@@ -1,6 +1,8 @@
 /* The packets of a Cortex-M's ITM and DWT (Arm DDI 0403, appendix D4, and Arm DDI 0553).
  *
- * Protocol "itm" uses the register ITMTCR (default 0) for the timestamp prescaler.
+ * Protocol "itm" uses the register ITMTCR (default 0) for the timestamp prescaler. Its
+ * protocol_data may point to a uint64_t, which has the global time's high bits until the trace
+ * changes them.
  *
  * Most SWO streams have no sync packet, so reading starts at once, and the packet boundaries are
  * worked out from the bytes themselves, at the start and after damage. A packet that looks like

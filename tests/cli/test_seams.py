@@ -7,7 +7,7 @@ from damage import Outcome, flipped
 from support import TestCase, json_lines, json_object, main, traceloom
 from tracegen import itm, snapshot
 from tracegen.a64 import RandomProgram
-from tracegen.frames import frame, ring
+from tracegen.frames import frame, interleave, ring
 from tracegen.older import OlderUnit, a32_code
 from tracegen.repeat import Repeater
 from tracegen.unit import Settings, Unit
@@ -104,6 +104,16 @@ class Rings(Case):
         for flags in ([], ["--write-pointer", pointer]):
             shown = traceloom("log", self.dump(data)[0], "--port", 0, *flags).stdout
             self.assertTrue(lines.endswith(shown[8:]) and len(shown) > 1700, shown)
+
+    def test_an_itm_takes_the_high_bits_of_its_time_from_the_other_trace(self):
+        start = 5 << 26
+        writes = itm.global_time(start) + b"".join(
+            itm.text(0, "tick\n") + itm.global_low(start + 10 * turn) for turn in range(700))
+        trace = run(start, 8000)[:len(writes)]
+        data, _ = ring(interleave({1: writes, 0x10: trace}, 40) + stopped(b""), SIZE)
+        times = [each["value"] for each in json_lines("decode", *self.dump(data))
+                 if (each["id"], each["kind"]) == (1, "timestamp")]
+        self.assertEqual(times[-100:], [start + 10 * turn for turn in range(600, 700)])
 
     def test_a_snapshot_and_a_pipe(self):
         data, pointer = ring(WHOLE, SIZE)

@@ -2,10 +2,12 @@
 
 import json
 import re
+import socket
 import subprocess
+import time
 
-from support import (CORPUS, TRACELOOM, TestCase, json_lines, json_object, main, needs_corpus,
-                     traceloom)
+from support import (CORPUS, TRACELOOM, Listener, TestCase, json_lines, json_object, main,
+                     needs_corpus, traceloom)
 
 CASES = CORPUS / "cases"
 FIRMWARE = CASES / "firmware"
@@ -14,6 +16,10 @@ RTOS = CORPUS / "workloads/rtos"
 
 def instructions(*words):
     return sum(each["instructions"] for each in json_object("stats", *words)["sources"])
+
+
+def size_of(path):
+    return path.stat().st_size if path.exists() else 0
 
 
 def texts(name):
@@ -69,6 +75,18 @@ class Text(TestCase):
             process.stdin.flush()
             self.assertEqual([json.loads(process.stdout.readline())["text"] for _ in range(3)],
                              ["a", "b", "c"])
+
+    def test_a_first_burst_with_little_itm(self):
+        data = (RTOS / "etm-itm/trace.bin").read_bytes()
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            listener = Listener(self, f"tcp:127.0.0.1:{server.getsockname()[1]}", "--reconnect", 0)
+            with server.accept()[0] as probe:
+                probe.sendall(data[:4096])
+                while listener.process.poll() is None and size_of(listener.path) < 4096:
+                    time.sleep(0.01)
+                probe.sendall(data[4096:])
+        self.assertEqual([each["text"] for each in listener.stop(None)[1] if "text" in each],
+                         json.loads((RTOS / "truth.json").read_text())["text"].splitlines())
 
     def test_numbers_are_not_text(self):
         numbers = [10, 20, 65, 100, 2000, 16706, 48, 10, 13]

@@ -17,8 +17,7 @@ class Firmware(TestCase):
         source = stats["sources"][-1]
         self.assertEqual((source["instructions"], source["ranges"], source["path_digest"]),
                          (truth["instructions"], truth["ranges"], truth["digest"]))
-        self.assertEqual([each["code"] for each in stats["warnings"]
-                          if each["code"] != "unrelated_clocks"], list(warnings))
+        self.assertEqual([each["code"] for each in stats["warnings"]], list(warnings))
 
     def test_the_etb(self):
         for flags in ([], ["--write-pointer", "0x40a0"]):
@@ -30,6 +29,11 @@ class Firmware(TestCase):
         for shift in (0x40a0, 0x4090, 0x40b0, 0x3f00, 0x1000, 0x7000):
             path.write_bytes(data[shift:] + data[:shift])
             self.check("etb", path)
+
+    def test_the_fault_has_its_time_in_both_sources_of_the_etb(self):
+        found = json_lines("decode", RTOS / "etb-wrapped.bin", "--from", 7286700, "--to", 7286900)
+        self.assertEqual([(each["id"], each.get("timestamp")) for each in found
+                          if each.get("type") == "HardFault"], [(1, 7286811), (2, None)])
 
     def test_the_mtb(self):
         for flags in ([], ["--write-pointer", "0x8c74"], ["--source", "mtb"]):

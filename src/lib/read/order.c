@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "model/ring.h"
+#include "read/epoch.h"
 #include "read/seam.h"
 
 #include <inttypes.h>
@@ -187,6 +188,8 @@ int tl_buffers_put_in_order(tl_capture *capture, tl_error *error)
             status = follow_pointer(capture, buffer, error);
         else if (buffer->may_wrap && can_search(buffer))
             status = follow_seam(capture, buffer, tl_seam_find(capture, buffer), error);
+        if (status == TL_OK && buffer->may_wrap && can_search(buffer))
+            tl_buffer_share_epoch(capture, buffer);
     }
     return status == TL_OK && capture->pool.failed ? tl_fail_memory(error) : status;
 }

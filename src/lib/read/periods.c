@@ -8,6 +8,18 @@ enum { BATCH = 256, FRAME = TL_FRAME_BYTES };
 /* This holds the packets after a sync packet that say where execution is. */
 enum { OVERRUN = 64 };
 
+uint64_t tl_periods_window(const tl_buffer_entry *buffer)
+{
+    enum { PER_SOURCE = 10 << 10, MOST = 256 << 10 };
+    return TL_MIN(TL_MIN(buffer->sources.count * PER_SOURCE, MOST), buffer->buffer.length);
+}
+
+tl_part tl_periods_around(const tl_buffer_entry *buffer, uint64_t offset)
+{
+    uint64_t window = tl_periods_window(buffer);
+    return (tl_part){offset - TL_MIN(offset, window), offset + window};
+}
+
 /* A file that cannot be read is reported by the reading itself. */
 static bool read_laps(tl_periods *self, tl_part part)
 {
@@ -180,6 +192,20 @@ const tl_sync_period *tl_period_next_timed(const tl_periods *self, const tl_sync
         if (self->list.items[i].has_time)
             return &self->list.items[i];
     return NULL;
+}
+
+tl_end_times tl_periods_end_times(const tl_periods *self)
+{
+    uint64_t length = self->buffer->buffer.length;
+    uint64_t longest = 0;
+    const tl_sync_period *last = NULL;
+    const tl_sync_period *next = NULL;
+    for (; (next = tl_period_next_timed(self, next)) && next->time_offset < length; last = next)
+        longest = TL_MAX(longest, last && next->time > last->time ? next->time - last->time : 0);
+    /* A period that lies across the end has a time of neither. */
+    return last && next && next->from >= length
+               ? (tl_end_times){true, next->time, last->time, longest}
+               : (tl_end_times){0};
 }
 
 /* A trace unit finishes its packet first, and may have to wait for room. */

@@ -24,6 +24,12 @@ typedef struct tl_periods {
     uint64_t start;
 } tl_periods;
 
+/* Returns how many bytes of a buffer have room for two sync periods of each source. */
+uint64_t tl_periods_window(const tl_buffer_entry *buffer);
+
+/* Returns a window on either side of an offset. */
+tl_part tl_periods_around(const tl_buffer_entry *buffer, uint64_t offset);
+
 /* Replaces the list. Lack of memory is noted in the capture's pool. */
 void tl_periods_read(tl_periods *periods, tl_part part, bool uses_code);
 void tl_periods_release(tl_periods *periods);
@@ -33,6 +39,17 @@ const tl_sync_period *tl_period_before(const tl_periods *periods, uint64_t offse
 
 /* Returns the first period after this one that has a time, or NULL. NULL gives the first of all. */
 const tl_sync_period *tl_period_next_timed(const tl_periods *periods, const tl_sync_period *period);
+
+/* The times of a buffer's first and last periods. */
+typedef struct tl_end_times {
+    bool is_known;
+    uint64_t first;
+    uint64_t last;
+    uint64_t longest; /* No period just before the last has taken longer. */
+} tl_end_times;
+
+/* The part that was read lies around the buffer's end. */
+tl_end_times tl_periods_end_times(const tl_periods *periods);
 
 typedef enum tl_spacing { TL_SPACING_UNKNOWN, TL_SPACING_USUAL, TL_SPACING_ODD } tl_spacing;
 

@@ -3,8 +3,7 @@
 #include "read/periods.h"
 #include "read/stops.h"
 
-/* A window has room for two sync periods of each source. */
-enum { FRAME = TL_FRAME_BYTES, WINDOW_PER_SOURCE = 10 << 10, MOST_WINDOW = 256 << 10 };
+enum { FRAME = TL_FRAME_BYTES };
 
 /* A sink repeats the trace ID at least this often. */
 enum { ID_PERIOD = 16 * FRAME };
@@ -83,11 +82,6 @@ static uint64_t frame_after(const survey *self, uint64_t offset)
     return is_framed(self) ? frame_before(self, offset + FRAME) : offset;
 }
 
-static tl_part around(const survey *self, uint64_t offset)
-{
-    return (tl_part){offset - TL_MIN(offset, self->window), offset + self->window};
-}
-
 /* Counts the whole periods that have been read, and none of them twice. */
 static size_t count_one_lap(const survey *self)
 {
@@ -112,19 +106,13 @@ static void read_with_code(survey *self, tl_part part)
         tl_periods_read(periods, part, false);
 }
 
-/* Finds the time of the first period on the second lap, and of the last on the first. */
 static void compare_ends(survey *self)
 {
-    const tl_sync_period *last = NULL;
-    const tl_sync_period *next = NULL;
-    uint64_t longest = 0;
-    for (; (next = tl_period_next_timed(&self->periods, next)) && next->time_offset < self->length;
-         last = next)
-        longest = TL_MAX(longest, last && next->time > last->time ? next->time - last->time : 0);
-    self->is_timed = last && next && next->from >= self->length;
-    self->first_time = self->is_timed ? next->time : 0;
-    self->ends_earlier = self->is_timed && tl_ticks_go_back(next->time, last->time);
-    self->ends_just_earlier = self->ends_earlier && (next->time - last->time) / 2 <= longest;
+    tl_end_times ends = tl_periods_end_times(&self->periods);
+    self->is_timed = ends.is_known;
+    self->first_time = ends.first;
+    self->ends_earlier = tl_ticks_go_back(ends.first, ends.last);
+    self->ends_just_earlier = self->ends_earlier && (ends.first - ends.last) / 2 <= ends.longest;
 }
 
 static void weigh_join(survey *self)
@@ -260,7 +248,7 @@ static suspect find_suspect(const survey *self)
 /* Returns the part of a large buffer that is likeliest to hold the seam, and lists its stops. */
 static tl_part find_likeliest(survey *self)
 {
-    tl_part part = around(self, self->length);
+    tl_part part = tl_periods_around(self->buffer, self->length);
     tl_stops *stops = &self->stops;
     if (self->ends_earlier) {
         part.from = bisect(self);
@@ -271,8 +259,8 @@ static tl_part find_likeliest(survey *self)
         tl_stops_find(self->capture, self->buffer, (tl_part){0, self->length}, stops);
         for (const tl_stop *stop = stops->items; stop < stops->items + stops->count; stop++)
             if (stop->is_cut || stops->count == 1)
-                part =
-                    around(self, stop->offset + (stop->offset < self->window ? self->length : 0));
+                part = tl_periods_around(
+                    self->buffer, stop->offset + (stop->offset < self->window ? self->length : 0));
     } else if (!stops->count) {
         tl_stops_find(self->capture, self->buffer, (tl_part){0, self->window}, stops);
     }
@@ -299,7 +287,7 @@ static uint64_t find_stale(survey *self)
     const tl_stop *stop = self->stops.items;
     if (!self->stops.count || !stop->is_cut)
         return 0;
-    tl_part part = around(self, stop->offset);
+    tl_part part = tl_periods_around(self->buffer, stop->offset);
     tl_periods_read(&self->periods, (tl_part){part.from, stop->offset}, false);
     return self->periods.first_slip == TL_NOWHERE ? stop->offset : 0;
 }
@@ -328,7 +316,7 @@ static bool is_in_doubt(const survey *self)
 
 static tl_seam find_seam(survey *self)
 {
-    tl_part join = around(self, self->length);
+    tl_part join = tl_periods_around(self->buffer, self->length);
     tl_stops_find(self->capture, self->buffer, (tl_part){join.from, self->length}, &self->stops);
     self->ends_padded = self->stops.ends_padded;
     tl_periods_read(&self->periods, join, false);
@@ -364,8 +352,8 @@ static tl_seam find_seam(survey *self)
 tl_seam tl_seam_find(tl_capture *capture, tl_buffer_entry *buffer)
 {
     uint64_t length = buffer->buffer.length;
-    uint64_t window = TL_MIN(buffer->sources.count * WINDOW_PER_SOURCE, MOST_WINDOW);
-    survey self = {capture, buffer, length, TL_MIN(window, length), .periods = {capture, buffer}};
+    uint64_t window = tl_periods_window(buffer);
+    survey self = {capture, buffer, length, window, .periods = {capture, buffer}};
     tl_seam seam = window && length > 2 * FRAME ? find_seam(&self) : (tl_seam){0};
     tl_periods_release(&self.periods);
     return seam;

@@ -17,6 +17,7 @@ typedef struct stream {
     bool explained; /* an element has said why bytes are being skipped */
     uint8_t page;
     bool knows_high_time;
+    bool is_epoch_given; /* The options have given the high bits, and they have not changed. */
     uint8_t low_time_bits;
     uint64_t time;
     bool is_time_stale; /* a write or a hardware packet has come since the low bits did */
@@ -27,6 +28,7 @@ typedef struct itm {
     bool raw_hardware;
     bool is_plain;
     unsigned prescaler;
+    stream first; /* This is what is known before any packet. */
     uint64_t local_time;
     uint64_t skipped[TL_SKIP_REASONS];
     tl_itm_habits habits;
@@ -43,12 +45,16 @@ static int init(void *state, const uint64_t *registers, const tl_decoder_options
     self->raw_hardware = options->flags & TL_DECODE_RAW_HARDWARE;
     self->is_plain = options->flags & (TL_DECODE_PLAIN | TL_DECODE_WAIT_FOR_SYNC);
     self->prescaler = 1U << 2 * tl_bits(registers[0], 9, 8);
+    const uint64_t *epoch = self->waits_for_sync ? NULL : options->protocol_data;
+    self->now = self->first = (stream){.is_epoch_given = epoch, .time = epoch ? *epoch : 0};
     return TL_OK;
 }
 
 static void reset(void *state)
 {
-    ((itm *)state)->now = (stream){.explained = true};
+    itm *self = state;
+    self->now = self->first;
+    self->now.explained = true;
 }
 
 /* Cuts a packet that cannot be trusted down to the bytes that are dropped. This and the next return
@@ -121,7 +127,9 @@ static void add_global_time(stream *now, const tl_packet *packet, tl_batch *batc
         now->knows_high_time = true;
     } else {
         now->time = tl_replace_low_bits(now->time, fields.value, fields.bits);
+        now->is_epoch_given &= !fields.wrapped;
         now->knows_high_time &= !fields.wrapped;
+        now->knows_high_time |= now->is_epoch_given && fields.bits == LOW_TIME_BITS;
         now->is_time_stale = false;
         now->low_time_bits = fields.bits > now->low_time_bits ? fields.bits : now->low_time_bits;
     }
