@@ -64,6 +64,15 @@ static bool follows_pipe(const cli_request *request)
            !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+/* The library would refuse counts too, but only once other captures were decoded. */
+static bool takes_counts(const cli_request *request)
+{
+    const cli_command *command = request->command;
+    return !request->from && !request->to &&
+           (command == &cli_info || command == &cli_profile || command == &cli_diff ||
+            command == &cli_export);
+}
+
 static int open_input(cli_run *run, cli_input *input)
 {
     tl_error error;
@@ -78,6 +87,9 @@ static int open_input(cli_run *run, cli_input *input)
         cli_say_error(&error);
         return error.status == TL_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_NOTHING;
     }
+    if (tl_capture_counts(input->capture) && !takes_counts(run->request) &&
+        !cli_input_decode(run, input, NULL))
+        return EXIT_NOTHING;
     give_warnings(run, input);
     while (tl_capture_source(input->capture, input->source_count))
         input->source_count++;

@@ -5,7 +5,7 @@ import unittest
 
 from captures import DEMO_ELF, DEMO_INSTRUCTIONS, armnn_stream, copy_demo, uia_log
 from dump_texts import ADDRESS, gdb, saved
-from support import BUILD, DEMO, SANITIZED, TestCase, json_object, main, run
+from support import BUILD, DEMO, SANITIZED, TestCase, json_object, main, run, traceloom
 from tracegen import uia
 from tracegen.armnn import Process
 from tracegen.etm4 import encode
@@ -37,8 +37,14 @@ class FailedAllocations(TestCase):
     def test_a_snapshot(self):
         folder = copy_demo(self.folder)
         (folder / "trace.bin").write_bytes(TRACE[:256])
-        for name in ("html", "callgrind", "lcov", "llvm", "calls", "window", "view"):
+        for name in ("html", "callgrind", "lcov", "llvm", "pprof", "counts",
+                     "calls", "window", "view"):
             self.check(folder, name)
+
+    def test_counts(self):
+        for name in ("counts", "lcov"):
+            self.check(traceloom("export", DEMO, "--to=200", "--format=counts", "-o", "-",
+                                 text=False).stdout, name)
 
     def test_a_raw_dump(self):
         self.check(TRACE[:128], "folded")

@@ -17,14 +17,17 @@ LARGEST_BATCH = 32
 LEAST_BATCHES_A_THREAD = 16
 FAN_IN = 8
 
+ANY_LOOPBACK_PORT = "127.0.0.1:0"
+
 
 @contextlib.contextmanager
 def connect(scheduler: Optional[str], workers: Optional[int]) -> Iterator[Any]:
     with contextlib.ExitStack() as stack:
-        # A worker has one thread, so that what kills it takes no other recording along.
+        # Each process serves HTTP whether or not it has a dashboard, by default on all interfaces.
         cluster = scheduler or stack.enter_context(LocalCluster(
             n_workers=workers, threads_per_worker=1, memory_limit=0, host="127.0.0.1",
-            dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False},
+            dashboard_address=ANY_LOOPBACK_PORT, worker_dashboard_address=ANY_LOOPBACK_PORT,
+            scheduler_kwargs={"dashboard": False},
             local_directory=stack.enter_context(tempfile.TemporaryDirectory()),
             silence_logs=logging.CRITICAL))
         try:

@@ -8,7 +8,7 @@ from typing import Any, Dict, Optional, Sequence
 import traceloom
 
 from . import arguments, cluster, locations
-from .job import Counts, FleetError, Recording
+from .job import Counts, FleetError, Job, Recording
 from .report import Report, say
 
 WRITTEN, NOTHING, USAGE, LOSSY, INTERRUPTED = 0, 1, 2, 3, 130
@@ -36,6 +36,17 @@ def _check_output(path: str, names: Sequence[str]) -> None:
         raise FleetError(f"{path} is one of the inputs, so it is not replaced")
 
 
+def _check_options(job: Job) -> None:
+    """A missing --elf or the like would otherwise make every recording bad."""
+    name = "<no recording>"
+    options = {**job.options, "from_": None, "to": None}
+    try:
+        traceloom.open(b"", name=name, on_warning=lambda warning: None, **options).close()
+    except traceloom.Error as error:
+        if name not in str(error):
+            raise type(error)(str(error).replace(job.anchor, "")) from None
+
+
 def _write(counts: Counts, given: argparse.Namespace, options: Dict[str, Any]) -> bool:
     """Returns whether anything is missing from the export."""
     with traceloom.open(counts.content, name="the merged counts", on_warning=lambda warning: None,
@@ -57,6 +68,7 @@ def _run(given: argparse.Namespace) -> int:
     _check_output(given.output, names)
     known = set(names)
     job, own = arguments.make_job(given, known)
+    _check_options(job)
     no_options: Dict[str, Any] = {}
     recordings = [Recording(name, own.get(name, no_options)) for name in names]
 

@@ -55,6 +55,15 @@ static void write_export(cli_run *run, tl_analysis *analysis)
     free((void *)warnings);
 }
 
+/* A file of counts is not read, so its health does not say this. */
+static bool has_filtered_all_counts(const cli_run *run, const tl_summary *summary)
+{
+    bool has_counts = false;
+    for (size_t i = 0; i < run->input_count; i++)
+        has_counts |= tl_capture_counts(run->inputs[i].capture) != NULL;
+    return has_counts && run->request->filters.kinds && !summary->total.instructions;
+}
+
 static void execute(cli_run *run)
 {
     const cli_request *request = run->request;
@@ -71,8 +80,12 @@ static void execute(cli_run *run)
         }
     }
     tl_analysis *analysis = cli_analyse(run, request->format, 0);
-    if (analysis)
+    if (analysis && has_filtered_all_counts(run, tl_analysis_summary(analysis))) {
+        cli_say_no_match(&request->filters);
+        run->empty = true;
+    } else if (analysis) {
         write_export(run, analysis);
+    }
     tl_analysis_free(analysis);
 }
 
@@ -94,7 +107,8 @@ const cli_command cli_export = {
     "                       several binaries gets a file, it is FILE.NAME\n",
     "  traceloom export perf.data --format html -o report.html\n"
     "  traceloom export perf.data --process nginx --format folded -o nginx.folded\n"
-    "  traceloom export runs/*.data --format llvm -o program.raw\n",
+    "  traceloom export runs/*.data --format llvm -o program.raw\n"
+    "  traceloom export monday.counts tuesday/*.data --format counts -o week.counts\n",
     .print_choices = print_formats,
     .execute = execute,
     .filters = CLI_ALL_FILTERS,

@@ -205,7 +205,7 @@ static void add_health_text(tl_text *out, const tl_capture *capture)
     add_hints_text(out, capture);
     if (health->is_empty)
         tl_text_add(out, "  nothing could be decoded; traceloom stats says why\n");
-    else if (health->is_lossy)
+    else if (health->is_lossy && !tl_capture_counts(capture))
         tl_text_add(out, "  not all of the trace could be decoded; traceloom stats says why\n");
 }
 
@@ -214,7 +214,7 @@ void cli_contents_add_text(tl_text *out, const cli_contents *self)
     for (size_t i = 0; i < self->spans.count; i++)
         add_span_text(out, &self->spans.items[i], self->spans.count > 1);
     cli_add_resolution(out, "  ", self->input->capture);
-    if (!self->spans.count && self->instructions)
+    if (!self->spans.count && self->instructions && !tl_capture_counts(self->input->capture))
         tl_text_add(out, "  no timestamps, so --from and --to count each source's instructions\n");
     add_cpus_text(out, self);
     if (self->instructions)
