@@ -225,6 +225,11 @@ class Linear(Case):
         data = b"".join(stopped(LONG[at:at + 700]) for at in range(0, len(LONG), 700))
         self.assertEqual(self.order(*self.dump(data[1024:1024 + SIZE])), ("as_saved", 0))
 
+    def test_an_unknown_source_after_a_flush_ends_nothing(self):
+        data = stopped(LONG[:700]) + frame([(0x20, b"other"), (0x10, LONG[700:])])
+        (buffer,) = json_object("stats", self.snapshot(data[:SIZE]))["buffers"]
+        self.assertGreater(buffer["decoded"], 0.9 * SIZE)
+
     def restart(self, folder):
         outcome = Outcome(folder)
         self.assertTrue(outcome.is_lossy)

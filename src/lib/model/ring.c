@@ -56,4 +56,6 @@ void tl_buffer_warn_of_stale(tl_capture *capture, const tl_buffer_entry *buffer,
                     "%s: the buffer has not wrapped, and its trace ends at offset 0x%" PRIx64
                     "; the rest is what the memory held before, and is left out",
                     buffer->buffer.path, end);
+    if (!capture->options.write_pointer)
+        tl_capture_suggest(capture, "give_pointer");
 }

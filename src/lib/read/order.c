@@ -74,12 +74,11 @@ static int follow_seam(tl_capture *capture, tl_buffer_entry *buffer, tl_seam sea
                           seam.place.to);
         return TL_OK;
     }
-    tl_capture_lose(
-        capture, "inexact_seam",
-        "%s: the buffer has wrapped near offset 0x%" PRIx64 ", but nothing marks the place; "
-        "%" PRIu64
-        " bytes of unknown order are left out there, so the very end of the run is uncertain",
-        buffer->buffer.path, seam.place.from, seam.place.to - seam.place.from);
+    tl_capture_lose(capture, "inexact_seam",
+                    "%s: the buffer has wrapped near offset 0x%" PRIx64 ", but nothing marks the "
+                    "place, so the very end of the run is uncertain; %" PRIu64 " bytes of unknown "
+                    "order are left out",
+                    buffer->buffer.path, seam.place.from, seam.place.to - seam.place.from);
     tl_capture_suggest(capture, "give_pointer");
     return TL_OK;
 }

@@ -229,12 +229,19 @@ static suspect weigh_period(const survey *self, const tl_sync_period *period)
     return own;
 }
 
+/* Without instruction trace, only the frames show whether a buffer starts in mid-stream. */
+static bool starts_without_id(const survey *self)
+{
+    uint8_t byte;
+    return is_framed(self) && tl_capture_read_bytes(self->capture, &self->buffer->buffer, 0, &byte, 1) == 1 && !(byte & 1);
+}
+
 /* Time that goes back outweighs all else, since then no other place can be the seam. */
 static suspect find_suspect(const survey *self)
 {
     suspect best = {0};
     size_t count = count_one_lap(self);
-    if (!count)
+    if (!count && (self->stops.cut_count || starts_without_id(self)))
         add_stop(self, &best, (tl_part){0, self->length});
     for (size_t i = 0; i < count; i++) {
         suspect own = weigh_period(self, &self->periods.list.items[i]);
@@ -284,21 +291,14 @@ static uint64_t find_stale(survey *self)
     if (!has_ring_size(self) || self->length > MOST_STALE)
         return 0;
     tl_stops_find(self->capture, self->buffer, (tl_part){0, self->length}, &self->stops);
-    const tl_stop *stop = self->stops.items;
-    if (!self->stops.count || !stop->is_cut)
+    if (!self->stops.cut_count)
         return 0;
+    const tl_stop *stop = self->stops.items;
+    while (!stop->is_cut)
+        stop++;
     tl_part part = tl_periods_around(self->buffer, stop->offset);
     tl_periods_read(&self->periods, (tl_part){part.from, stop->offset}, false);
     return self->periods.first_slip == TL_NOWHERE ? stop->offset : 0;
-}
-
-/* Without instruction trace, only the frames show whether a buffer starts in mid-stream. */
-static bool starts_without_id(const survey *self)
-{
-    uint8_t byte;
-    return is_framed(self) && !self->stops.count &&
-           tl_capture_read_bytes(self->capture, &self->buffer->buffer, 0, &byte, 1) == 1 &&
-           !(byte & 1);
 }
 
 /* Whether it looks like a dump of a whole ring, and nothing vouches for its order. The tools that
@@ -310,7 +310,7 @@ static bool is_in_doubt(const survey *self)
         self->length <= MOST_DECODED && count_one_lap(self) > 1 && periods->list.items->has_code;
     return has_ring_size(self) && !self->buffer->first_frame && !self->ends_padded &&
            !self->is_timed && self->join_bits >= 0 && !is_checked &&
-           (periods->source || starts_without_id(self)) &&
+           (periods->source || (!self->stops.count && starts_without_id(self))) &&
            strcmp(self->capture->format, "snapshot") != 0;
 }
 
@@ -351,10 +351,8 @@ static tl_seam find_seam(survey *self)
 
 tl_seam tl_seam_find(tl_capture *capture, tl_buffer_entry *buffer)
 {
-    uint64_t length = buffer->buffer.length;
-    uint64_t window = tl_periods_window(buffer);
-    survey self = {capture, buffer, length, window, .periods = {capture, buffer}};
-    tl_seam seam = window && length > 2 * FRAME ? find_seam(&self) : (tl_seam){0};
+    survey self = {capture, buffer, buffer->buffer.length, tl_periods_window(buffer), .periods = {.capture = capture, .buffer = buffer}};
+    tl_seam seam = self.window && self.length > 2 * FRAME ? find_seam(&self) : (tl_seam){0};
     tl_periods_release(&self.periods);
     return seam;
 }

@@ -18,23 +18,30 @@ static bool ends_in_padding(const uint8_t *frame, bool follows_padding)
            tl_count_zeros(frame + first, FLAGS - first) == FLAGS - first;
 }
 
+static bool is_usual(const tl_buffer_entry *buffer, unsigned id)
+{
+    return !id || id == TL_ID_FLUSH || id == TL_ID_TRIGGER || tl_buffer_knows_id(buffer, id);
+}
+
+/* A source may be unknown, but bytes that are no frame have several such IDs. */
 static bool begins_with_id(const tl_buffer_entry *buffer, const uint8_t *frame)
 {
-    unsigned id = frame[0] >> 1;
     /* Linux starts the trace that follows a loss with a frame of sync patterns. */
-    return frame[0] == UINT8_MAX
-               ? frame[1] == UINT8_MAX
-               : frame[0] & IS_ID && (!id || id == TL_ID_FLUSH || id == TL_ID_TRIGGER ||
-                                      tl_buffer_knows_id(buffer, id));
+    if (frame[0] == UINT8_MAX)
+        return frame[1] == UINT8_MAX;
+    size_t others = 0;
+    for (size_t at = 2; at < FRAME; at += 2)
+        others += frame[at] & IS_ID && frame[at] != frame[0] && !is_usual(buffer, frame[at] >> 1);
+    return frame[0] & IS_ID && (is_usual(buffer, frame[0] >> 1) || !others);
 }
 
 static void add(tl_stops *stops, tl_stop stop)
 {
-    stops->cut_count += stop.is_cut;
     if (stops->count < TL_MOST_STOPS)
         stops->items[stops->count++] = stop;
-    else if (stop.is_cut)
+    else if (stop.is_cut && !stops->cut_count)
         stops->items[TL_MOST_STOPS - 1] = stop;
+    stops->cut_count += stop.is_cut;
 }
 
 void tl_stops_find(tl_capture *capture, const tl_buffer_entry *buffer, tl_part part,

@@ -13,7 +13,7 @@ typedef struct tl_stop {
 } tl_stop;
 
 typedef struct tl_stops {
-    size_t count; /* Past the most, only those that are cut are listed, in the last place. */
+    size_t count; /* Past the most, only the first that is cut is listed, in the last place. */
     size_t cut_count;
     tl_stop items[TL_MOST_STOPS];
     bool ends_padded; /* The part ends in padding, or in frames of nothing but zeros. */
