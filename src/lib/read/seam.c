@@ -233,7 +233,9 @@ static suspect weigh_period(const survey *self, const tl_sync_period *period)
 static bool starts_without_id(const survey *self)
 {
     uint8_t byte;
-    return is_framed(self) && tl_capture_read_bytes(self->capture, &self->buffer->buffer, 0, &byte, 1) == 1 && !(byte & 1);
+    return is_framed(self) &&
+           tl_capture_read_bytes(self->capture, &self->buffer->buffer, 0, &byte, 1) == 1 &&
+           !(byte & 1);
 }
 
 /* Time that goes back outweighs all else, since then no other place can be the seam. */
@@ -351,7 +353,8 @@ static tl_seam find_seam(survey *self)
 
 tl_seam tl_seam_find(tl_capture *capture, tl_buffer_entry *buffer)
 {
-    survey self = {capture, buffer, buffer->buffer.length, tl_periods_window(buffer), .periods = {.capture = capture, .buffer = buffer}};
+    survey self = {capture, buffer, buffer->buffer.length, tl_periods_window(buffer),
+                   .periods = {.capture = capture, .buffer = buffer}};
     tl_seam seam = self.window && self.length > 2 * FRAME ? find_seam(&self) : (tl_seam){0};
     tl_periods_release(&self.periods);
     return seam;
