@@ -79,7 +79,7 @@ def measure(build: Path, recording: Path, symfs: Path, folder: Path, rounds: int
                               for _ in range(rounds)))
     for count, workers, runs in ((FEW, 2, few), (MANY, 2, many), (MANY, 1, single)):
         name = f"{count} recordings, --workers {workers}"
-        middle = Run(*map(statistics.median, zip(*runs)))
+        middle = Run(*(statistics.median(column) for column in zip(*runs)))
         print(f"{name:32}{middle.seconds:7.2f} s {middle.megabytes:6.0f} MB in the largest process")
     figures = {
         f"time of {MANY} over {FEW}": [b.seconds / a.seconds for a, b in zip(few, many)],

@@ -39,7 +39,7 @@ def _check_output(path: str, names: Sequence[str]) -> None:
 def _check_options(job: Job) -> None:
     """A missing --elf or the like would otherwise make every recording bad."""
     name = "<no recording>"
-    options = {**job.options, "from_": None, "to": None}
+    options: Dict[str, Any] = {**job.options, "from_": None, "to": None}
     try:
         traceloom.open(b"", name=name, on_warning=lambda warning: None, **options).close()
     except traceloom.Error as error:

@@ -134,7 +134,7 @@ const char *tl_counts_file_read(tl_count_set *set, tl_fields *body)
 static void write_row(const tl_count_schema *schema, const uint64_t *above, const uint64_t *row,
                       tl_text *to)
 {
-    uint64_t folded[TL_MOST_COLUMNS];
+    uint64_t folded[TL_MOST_COLUMNS] = {0};
     uint64_t present = 0;
     for (size_t i = 0; i < schema->count; i++) {
         uint64_t difference = row[i] - expected(schema, above, row, i);

@@ -177,7 +177,7 @@ static bool join_row(tl_count_set *self, const tl_count_schema *schema, uint64_t
 static void join_table(tl_count_set *self, tl_count_table table, numbering *numbers)
 {
     tl_count_rows *rows = &self->tables[table];
-    if (!start_numbering(self, numbers, table))
+    if (!rows->items || !start_numbering(self, numbers, table))
         return;
     for (size_t i = 0; i < rows->count; i++)
         rows->items[i].cells[TL_MOST_COLUMNS] = i + 1;
