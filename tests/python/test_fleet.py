@@ -105,7 +105,8 @@ class Fleet(TestCase):
         self.assertIn("left out cut\\x1b: ", self.said)
         self.assertIn("9 recordings: 4 decoded, 0 from the cache, 5 bad\n", self.said)
         self.run_fleet("absent", *self.paths, "--strict", status=3)
-        self.run_fleet("absent", status=1)
+        self.run_fleet("0.data", "--symfs=absent", status=1)
+        self.assertRegex(self.said, "left out 0.data: .kernel.*: not found; .* with --elf\n")
 
     def test_mistakes_are_refused_before_any_work(self):
         with mock.patch("traceloom.fleet.cluster.connect", side_effect=AssertionError):

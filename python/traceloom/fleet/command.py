@@ -8,7 +8,7 @@ from typing import Any, Dict, Optional, Sequence
 import traceloom
 
 from . import arguments, cluster, locations
-from .job import Counts, FleetError, Job, Recording
+from .job import Counts, FleetError, Job, Recording, describe
 from .report import Report, say
 
 WRITTEN, NOTHING, USAGE, LOSSY, INTERRUPTED = 0, 1, 2, 3, 130
@@ -44,7 +44,7 @@ def _check_options(job: Job) -> None:
         traceloom.open(b"", name=name, on_warning=lambda warning: None, **options).close()
     except traceloom.Error as error:
         if name not in str(error):
-            raise type(error)(str(error).replace(job.anchor, "")) from None
+            raise type(error)(describe(error).replace(job.anchor, "")) from None
 
 
 def _write(counts: Counts, given: argparse.Namespace, options: Dict[str, Any]) -> bool:
@@ -58,7 +58,7 @@ def _write(counts: Counts, given: argparse.Namespace, options: Dict[str, Any]) -
         finally:
             for warning in capture.warnings:
                 if str(warning) not in repeated:
-                    say(f"warning: {warning}")
+                    say(f"warning: {describe(warning)}")
         return any(isinstance(warning, traceloom.LossWarning) for warning in capture.warnings)
 
 
@@ -96,10 +96,10 @@ def main(words: Sequence[str]) -> int:
     try:
         return _run(arguments.parse(words))
     except (traceloom.Error, FleetError) as error:
-        say(str(error))
+        say(describe(error))
         return USAGE if isinstance(error, traceloom.ArgumentError) else NOTHING
     except (OSError, concurrent.futures.CancelledError) as error:
-        say(f"the cluster failed: {locations.describe(error)}")
+        say(f"the cluster failed: {describe(error)}")
         return NOTHING
     except ImportError as error:
         say(f"the cluster lacks a package: {error}")

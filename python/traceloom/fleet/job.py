@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, Dict, List, Optional
 
+from .. import Error, TraceWarning, hint
+
 
 def anchored(path: str) -> str:
     """A path that a worker in any folder can open. Its mark shows where the user's part starts, so
@@ -62,3 +64,12 @@ class Result:
 
 class FleetError(Exception):
     """The work cannot go on, and no one recording is to blame."""
+
+
+def describe(problem: BaseException) -> str:
+    """The library's messages get their hints. Others, as from fsspec, may have no words at all."""
+    if isinstance(problem, (Error, TraceWarning)):
+        return "; ".join(filter(None, [str(problem), hint(problem.remedy)]))
+    if isinstance(problem, FileNotFoundError):
+        return "No such file or directory"
+    return str(problem) or type(problem).__name__

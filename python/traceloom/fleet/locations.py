@@ -6,7 +6,7 @@ import sys
 from pathlib import PurePosixPath
 from typing import Any, Iterable, Iterator, List, Tuple
 
-from .job import FleetError, Outcome
+from .job import FleetError, Outcome, describe
 
 
 def is_url(name: str) -> bool:
@@ -67,12 +67,6 @@ def expand(words: Iterable[str]) -> Tuple[List[str], List[Outcome]]:
         if not found:
             failures.append(Outcome(word, problem))
     return names, failures
-
-
-def describe(error: BaseException) -> str:
-    if isinstance(error, FileNotFoundError):
-        return "No such file or directory"
-    return str(error) or type(error).__name__
 
 
 def fetch(url: str, folder: str) -> str:

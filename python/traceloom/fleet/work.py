@@ -10,7 +10,7 @@ from distributed import get_worker
 import traceloom
 
 from . import cache, locations
-from .job import Counts, FleetError, Job, Outcome, Recording, Result
+from .job import Counts, FleetError, Job, Outcome, Recording, Result, describe
 
 COUNTS_MAGIC = b"TLCOUNTS"
 
@@ -20,6 +20,10 @@ FILTERED_OUT = b"Nothing passes the filters.\n"
 
 def _ignore(warning: traceloom.TraceWarning) -> None:
     """A capture keeps its warnings, and they are read from there."""
+
+
+def _is_of_missing_file(warning: traceloom.TraceWarning) -> bool:
+    return warning.code == "missing_binary"
 
 
 def _export(capture: traceloom.Capture, scratch: str, prefixes: Sequence[str] = ()) -> bytes:
@@ -58,7 +62,7 @@ class _Decoder:
     def _note(self, warnings: Iterable[traceloom.TraceWarning]) -> None:
         for warning in warnings:
             self.outcome.is_lossy |= isinstance(warning, traceloom.LossWarning)
-            self.outcome.warnings.setdefault(warning.code, self.shown(str(warning)))
+            self.outcome.warnings.setdefault(warning.code, self.shown(describe(warning)))
 
     def _key(self, capture: traceloom.Capture) -> str:
         # The counts have the paths of binaries, but not that of the recording's own file.
@@ -80,9 +84,11 @@ class _Decoder:
         try:
             content = _export(capture, self.scratch, self.prefixes)
         except traceloom.EmptyError as error:
-            if not self.job.has_filters or error.remedy in ("place_code", "check_protocol"):
-                raise
-            return FILTERED_OUT
+            if self.job.has_filters and error.remedy not in ("place_code", "check_protocol"):
+                return FILTERED_OUT
+            # The costliest file that is missing says more than where the trace led.
+            cause = next(filter(_is_of_missing_file, capture.warnings), error)
+            raise traceloom.EmptyError(describe(cause)) from None
         self._note(capture.warnings)
         return content
 
@@ -131,8 +137,6 @@ def decode(recordings: Sequence[Recording], job: Job) -> Result:
             except FleetError:
                 raise
             except Exception as error:  # Each file system has exceptions of its own.
-                is_ours = isinstance(error, traceloom.Error)
-                decoder.outcome.problem = decoder.shown(
-                    str(error) if is_ours else locations.describe(error))
+                decoder.outcome.problem = decoder.shown(describe(error))
             outcomes.append(decoder.outcome)
     return Result(merge(parts) if parts else None, outcomes)
