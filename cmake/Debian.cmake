@@ -24,7 +24,7 @@ set(CPACK_DEBIAN_PYTHON_DESCRIPTION
 # Its declarations are those of this very library.
 set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS
     "traceloom (= ${PROJECT_VERSION}), python3 (>= 3.9), python3-cffi, python3-numpy")
-set(CPACK_DEBIAN_PYTHON_PACKAGE_RECOMMENDS "python3-distributed, python3-fsspec")
+set(CPACK_DEBIAN_PYTHON_PACKAGE_RECOMMENDS "python3-dask, python3-distributed, python3-fsspec")
 set(CPACK_DEBIAN_PYTHON_PACKAGE_SUGGESTS python3-pandas)
 set(CPACK_DEBIAN_PYTHON_PACKAGE_CONTROL_EXTRA
     ${PROJECT_SOURCE_DIR}/packaging/python/postinst ${PROJECT_SOURCE_DIR}/packaging/python/prerm)
