@@ -13,7 +13,7 @@ static bool is_itm(const tl_source_entry *source)
 static const uint64_t *find_epoch(tl_capture *capture, tl_buffer_entry *buffer)
 {
     tl_periods periods = {.capture = capture, .buffer = buffer};
-    tl_periods_read(&periods, tl_periods_around(buffer, buffer->buffer.length), false);
+    tl_periods_read(&periods, tl_periods_around(buffer, buffer->buffer.length), TL_LOOK_AT_TIMES);
     tl_end_times ends = tl_periods_end_times(&periods);
     bool is_known = ends.is_known && !periods.laps_at_sync &&
                     ends.first >> ITM_LOW_TIME_BITS == ends.last >> ITM_LOW_TIME_BITS;

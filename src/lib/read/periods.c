@@ -3,7 +3,7 @@
 #include "detect/candidates.h"
 #include "read/splitter.h"
 
-enum { BATCH = 256, FRAME = TL_FRAME_BYTES };
+enum { BATCH = 256, STEP = 128, FRAME = TL_FRAME_BYTES };
 
 /* This holds the packets after a sync packet that say where execution is. */
 enum { OVERRUN = 64 };
@@ -99,23 +99,34 @@ static uint64_t offset_at(const tl_periods *self, size_t index)
     return index < self->places.count ? self->start + self->places.items[index] : TL_NOWHERE;
 }
 
-static tl_sync_period decode(const tl_periods *self, tl_decoder *decoder, size_t first, size_t end)
+/* Returns whether more is wanted. */
+static bool feed(const tl_periods *self, tl_decoder *decoder, tl_input input, tl_inspection *found)
 {
-    uint64_t from = offset_at(self, first);
-    tl_inspection found =
-        tl_inspection_start(from, offset_at(self, end), self->buffer->buffer.length);
-    found.period.bytes = end - first;
-    tl_input input = {self->bytes.items + first, TL_MIN(end + OVERRUN, self->bytes.count) - first,
-                      self->start, self->places.items + first, false};
     tl_element batch[BATCH];
-    tl_decoder_reset(decoder);
-    for (ptrdiff_t count; (count = tl_decoder_read(decoder, &input, batch, BATCH));) {
-        self->capture->pool.failed |= count == TL_ERROR_MEMORY;
-        if (count < 0)
-            break;
+    ptrdiff_t count;
+    while ((count = tl_decoder_read(decoder, &input, batch, BATCH)) > 0)
         for (const tl_element *at = batch; at < batch + count; at++)
-            if (!tl_inspect(&found, at))
-                return found.period;
+            if (!tl_inspect(found, at))
+                return false;
+    self->capture->pool.failed |= count == TL_ERROR_MEMORY;
+    return !count;
+}
+
+static tl_sync_period decode(const tl_periods *self, tl_decoder *decoder, tl_look look,
+                             size_t first, size_t end)
+{
+    uint64_t lap = self->buffer->buffer.length;
+    tl_inspection found = tl_inspection_start(offset_at(self, first), offset_at(self, end), lap);
+    found.period.bytes = end - first;
+    bool needs_all =
+        look != TL_LOOK_AT_TIMES || (found.period.from < lap && found.period.to >= lap);
+    end = TL_MIN(end + OVERRUN, self->bytes.count);
+    tl_decoder_reset(decoder);
+    for (size_t at = first; at < end && (needs_all || !found.period.has_time); at += STEP) {
+        tl_input input = {self->bytes.items + at, TL_MIN(end - at, STEP), self->start,
+                          self->places.items + at, false};
+        if (!feed(self, decoder, input, &found))
+            break;
     }
     return found.period;
 }
@@ -135,8 +146,9 @@ static bool laps_at_sync(const tl_periods *self)
            tl_count_zeros(self->bytes.items + first, sync - first) == sync - first;
 }
 
-static bool list_periods(tl_periods *self, bool uses_code)
+static bool list_periods(tl_periods *self, tl_look look)
 {
+    bool uses_code = look == TL_LOOK_AT_CODE;
     tl_decoder_options options = self->source->options;
     options.flags |= uses_code ? TL_DECODE_CHECK_PATH : TL_DECODE_OUTLINE;
     options.image = uses_code ? options.image : NULL;
@@ -144,14 +156,14 @@ static bool list_periods(tl_periods *self, bool uses_code)
     for (size_t first = find_sync(self, 0), end; decoder && first < self->bytes.count;
          first = end) {
         end = find_sync(self, first + sync_of(self->source).size);
-        tl_vector_add(&self->list, decode(self, decoder, first, end));
+        tl_vector_add(&self->list, decode(self, decoder, look, first, end));
     }
     tl_decoder_free(decoder);
     self->laps_at_sync = laps_at_sync(self);
     return decoder && !self->list.failed;
 }
 
-void tl_periods_read(tl_periods *self, tl_part part, bool uses_code)
+void tl_periods_read(tl_periods *self, tl_part part, tl_look look)
 {
     self->list.count = 0;
     self->laps_at_sync = false;
@@ -166,7 +178,7 @@ void tl_periods_read(tl_periods *self, tl_part part, bool uses_code)
     if (has_memory && !self->source)
         choose_source(self);
     if (has_memory && self->source)
-        has_memory = gather(self) && list_periods(self, uses_code);
+        has_memory = gather(self) && list_periods(self, look);
     self->capture->pool.failed |= !has_memory;
 }
 

@@ -30,8 +30,14 @@ uint64_t tl_periods_window(const tl_buffer_entry *buffer);
 /* Returns a window on either side of an offset. */
 tl_part tl_periods_around(const tl_buffer_entry *buffer, uint64_t offset);
 
+typedef enum tl_look {
+    TL_LOOK_AT_TIMES, /* Only the period across the buffer's end is decoded past its first time. */
+    TL_LOOK_AT_PACKETS,
+    TL_LOOK_AT_CODE,
+} tl_look;
+
 /* Replaces the list. Lack of memory is noted in the capture's pool. */
-void tl_periods_read(tl_periods *periods, tl_part part, bool uses_code);
+void tl_periods_read(tl_periods *periods, tl_part part, tl_look look);
 void tl_periods_release(tl_periods *periods);
 
 /* Returns the period that has the byte before an offset, or NULL. */

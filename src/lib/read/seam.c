@@ -98,12 +98,12 @@ static void read_with_code(survey *self, tl_part part)
     enum { MOST_FAULTS = 2 };
     tl_periods *periods = &self->periods;
     size_t faults = 0;
-    tl_periods_read(periods, part, true);
+    tl_periods_read(periods, part, TL_LOOK_AT_CODE);
     size_t count = count_one_lap(self);
     for (size_t i = 0; i < count; i++)
         faults += periods->list.items[i].leaves_code;
     if (faults > MOST_FAULTS && 4 * faults > count)
-        tl_periods_read(periods, part, false);
+        tl_periods_read(periods, part, TL_LOOK_AT_PACKETS);
 }
 
 static void compare_ends(survey *self)
@@ -149,7 +149,7 @@ static uint64_t bisect(survey *self)
     uint64_t high = self->length - self->window;
     while (high - low > self->window) {
         uint64_t middle = low + (high - low) / 2;
-        tl_periods_read(&self->periods, (tl_part){middle, middle + self->window}, false);
+        tl_periods_read(&self->periods, (tl_part){middle, middle + self->window}, TL_LOOK_AT_TIMES);
         const tl_sync_period *timed = tl_period_next_timed(&self->periods, NULL);
         if (!timed)
             break;
@@ -299,7 +299,7 @@ static uint64_t find_stale(survey *self)
     while (!stop->is_cut)
         stop++;
     tl_part part = tl_periods_around(self->buffer, stop->offset);
-    tl_periods_read(&self->periods, (tl_part){part.from, stop->offset}, false);
+    tl_periods_read(&self->periods, (tl_part){part.from, stop->offset}, TL_LOOK_AT_TIMES);
     return self->periods.first_slip == TL_NOWHERE ? stop->offset : 0;
 }
 
@@ -321,7 +321,7 @@ static tl_seam find_seam(survey *self)
     tl_part join = tl_periods_around(self->buffer, self->length);
     tl_stops_find(self->capture, self->buffer, (tl_part){join.from, self->length}, &self->stops);
     self->ends_padded = self->stops.ends_padded;
-    tl_periods_read(&self->periods, join, false);
+    tl_periods_read(&self->periods, join, TL_LOOK_AT_TIMES);
     compare_ends(self);
     tl_seam seam = {.starts_anew = starts_anew(self)};
     if (seam.starts_anew && (seam.place.from = seam.place.to = find_stale(self))) {

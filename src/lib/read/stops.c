@@ -1,8 +1,15 @@
 #include "read/stops.h"
 
+#include "bytes.h"
 #include "detect/frame_fit.h"
 
 enum { FRAME = TL_FRAME_BYTES, FLAGS = FRAME - 1, IS_ID = 1, BLOCK = 16 << 10 };
+
+/* Whether a frame has nothing but zeros after its first byte. */
+static bool is_bare(const uint8_t *frame)
+{
+    return !(tl_load64(frame) >> 8 | tl_load64(frame + FRAME / 2));
+}
 
 /* A frame with no ID leaves things as they were, if all its bytes are zero. */
 static bool ends_in_padding(const uint8_t *frame, bool follows_padding)
@@ -11,7 +18,7 @@ static bool ends_in_padding(const uint8_t *frame, bool follows_padding)
     while (pair && !(frame[2 * pair - 2] & IS_ID))
         pair--;
     if (!pair)
-        return follows_padding && tl_count_zeros(frame, FRAME) == FRAME;
+        return follows_padding && !frame[0] && is_bare(frame);
     /* A flag that delays the ID leaves the next byte to the one before. */
     size_t first = TL_MIN(2 * pair - 1 + (frame[FLAGS] >> (pair - 1) & 1), FLAGS);
     return frame[2 * pair - 2] == IS_ID && !(frame[FLAGS] >> pair) &&
@@ -57,13 +64,11 @@ void tl_stops_find(tl_capture *capture, const tl_buffer_entry *buffer, tl_part p
                                     (size_t)TL_MIN(part.to - offset, BLOCK));
         for (ptrdiff_t at = 0; at + FRAME <= got; at += FRAME, offset += FRAME) {
             const uint8_t *frame = bytes + at;
-            bool is_zero = tl_count_zeros(frame, FRAME) == FRAME;
-            bool is_empty =
-                is_zero || (frame[0] == IS_ID && tl_count_zeros(frame + 1, FLAGS) == FLAGS);
+            bool is_empty = frame[0] <= IS_ID && is_bare(frame);
             if (is_padded && !is_empty)
                 add(stops, (tl_stop){offset, !begins_with_id(buffer, frame)});
             is_padded = ends_in_padding(frame, is_padded);
-            stops->ends_padded = is_padded || is_zero;
+            stops->ends_padded = is_padded || (is_empty && !frame[0]);
         }
     }
 }
