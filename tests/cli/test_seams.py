@@ -115,6 +115,13 @@ class Rings(Case):
                  if (each["id"], each["kind"]) == (1, "timestamp")]
         self.assertEqual(times[-100:], [start + 10 * turn for turn in range(600, 700)])
 
+    def test_one_source_of_two_may_start_at_the_first_byte(self):
+        other = run(9, 8000, UNTIMED)
+        newer = frame([(0x10, LONG[:1800]), (0x11, other[3000:3100]), (0, bytes(2))])
+        words = self.dump(newer + frame([(0x11, other[:3000])])[len(newer) - SIZE:])
+        self.assertEqual(self.order(*words, "--write-pointer", len(newer)), ("wrapped", len(newer)))
+        self.assertNotIn("stale_bytes", self.result(*words)[1])
+
     def test_a_snapshot_and_a_pipe(self):
         data, pointer = ring(WHOLE, SIZE)
         expected = self.result(self.snapshot(WHOLE[-SIZE:]))

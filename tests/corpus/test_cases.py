@@ -42,6 +42,10 @@ class Settings(TestCase):
         self.assertEqual({each["context_id"] for each in json_lines("decode", *words)
                           if "context_id" in each}, {0x42a})
 
+    def test_counters_alone(self):
+        self.assertRegex(traceloom("profile", FIRMWARE / "dwt-counters.bin").stdout,
+                         r"20 +cpi\s+20 +exception\s+20 +load_store\s+60 +sleep")
+
     def test_no_trace_is_made_up(self):
         self.assertRegex(traceloom("decode", CASES / "etm4-no-sync.bin", status=1).stderr,
                          "offset 0 gives 831 bytes on ID 0x2, but no sync point")

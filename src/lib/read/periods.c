@@ -3,10 +3,11 @@
 #include "detect/candidates.h"
 #include "read/splitter.h"
 
-enum { BATCH = 256, STEP = 128, FRAME = TL_FRAME_BYTES };
+enum { BATCH = 256, FRAME = TL_FRAME_BYTES };
 
-/* This holds the packets after a sync packet that say where execution is. */
-enum { OVERRUN = 64 };
+/* The packets that say where execution is, and then the time, come this soon after a sync packet.
+ */
+enum { OVERRUN = 64, TIME_REACH = 256 };
 
 uint64_t tl_periods_window(const tl_buffer_entry *buffer)
 {
@@ -60,6 +61,12 @@ static tl_bytes sync_of(const tl_source_entry *source)
     return tl_candidate_of(source->options.protocol)->rules->sync;
 }
 
+static bool has_periods(const tl_source_entry *source)
+{
+    return source->decodes && sync_of(source).size &&
+           tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS);
+}
+
 static void choose_source(tl_periods *self)
 {
     size_t most = 0;
@@ -69,8 +76,7 @@ static void choose_source(tl_periods *self)
         for (size_t k = 0; k < self->split.pieces.count; k++)
             if (owns(self, source, &self->split.pieces.items[k]))
                 size += self->split.pieces.items[k].input.left;
-        if (size > most && source->decodes && sync_of(source).size &&
-            tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS)) {
+        if (size > most && has_periods(source)) {
             most = size;
             self->source = source;
         }
@@ -99,35 +105,25 @@ static uint64_t offset_at(const tl_periods *self, size_t index)
     return index < self->places.count ? self->start + self->places.items[index] : TL_NOWHERE;
 }
 
-/* Returns whether more is wanted. */
-static bool feed(const tl_periods *self, tl_decoder *decoder, tl_input input, tl_inspection *found)
-{
-    tl_element batch[BATCH];
-    ptrdiff_t count;
-    while ((count = tl_decoder_read(decoder, &input, batch, BATCH)) > 0)
-        for (const tl_element *at = batch; at < batch + count; at++)
-            if (!tl_inspect(found, at))
-                return false;
-    self->capture->pool.failed |= count == TL_ERROR_MEMORY;
-    return !count;
-}
-
 static tl_sync_period decode(const tl_periods *self, tl_decoder *decoder, tl_look look,
                              size_t first, size_t end)
 {
     uint64_t lap = self->buffer->buffer.length;
     tl_inspection found = tl_inspection_start(offset_at(self, first), offset_at(self, end), lap);
     found.period.bytes = end - first;
-    bool needs_all =
-        look != TL_LOOK_AT_TIMES || (found.period.from < lap && found.period.to >= lap);
-    end = TL_MIN(end + OVERRUN, self->bytes.count);
+    size_t size = TL_MIN(end + OVERRUN, self->bytes.count) - first;
+    if (look == TL_LOOK_AT_TIMES && (found.period.from >= lap || found.period.to < lap))
+        size = TL_MIN(size, TIME_REACH);
+    tl_input input = {self->bytes.items + first, size, self->start, self->places.items + first,
+                      false};
+    tl_element batch[BATCH];
+    ptrdiff_t count;
     tl_decoder_reset(decoder);
-    for (size_t at = first; at < end && (needs_all || !found.period.has_time); at += STEP) {
-        tl_input input = {self->bytes.items + at, TL_MIN(end - at, STEP), self->start,
-                          self->places.items + at, false};
-        if (!feed(self, decoder, input, &found))
-            break;
-    }
+    while ((count = tl_decoder_read(decoder, &input, batch, BATCH)) > 0)
+        for (const tl_element *at = batch; at < batch + count; at++)
+            if (!tl_inspect(&found, at))
+                return found.period;
+    self->capture->pool.failed |= count == TL_ERROR_MEMORY;
     return found.period;
 }
 
@@ -137,13 +133,29 @@ static size_t find_sync(const tl_periods *self, size_t from)
     return self->bytes.count - rest.size + tl_bytes_find(rest, sync_of(self->source));
 }
 
+/* A sync packet is zeros and then one other byte, and more zeros may come before it. */
+static bool laps_in_mid_stream(const tl_periods *self, const tl_source_entry *source)
+{
+    tl_bytes sync = sync_of(source);
+    size_t zeros = 0;
+    for (size_t i = 0; i < self->split.pieces.count; i++) {
+        const tl_input *input = &self->split.pieces.items[i].input;
+        size_t at;
+        TL_COUNT_WHILE(at, input->left, k, tl_input_offset(input, k) < self->buffer->buffer.length);
+        for (; owns(self, source, &self->split.pieces.items[i]) && at < input->left; at++, zeros++)
+            if (input->next[at])
+                return zeros + 1 < sync.size || input->next[at] != sync.start[sync.size - 1];
+    }
+    return source == self->source;
+}
+
 static bool laps_at_sync(const tl_periods *self)
 {
-    size_t first;
-    TL_COUNT_WHILE(first, self->places.count, i, offset_at(self, i) < self->buffer->buffer.length);
-    size_t sync = find_sync(self, first);
-    return sync < self->bytes.count &&
-           tl_count_zeros(self->bytes.items + first, sync - first) == sync - first;
+    const tl_sources *sources = &self->buffer->sources;
+    for (size_t i = 0; i < sources->count; i++)
+        if (has_periods(sources->items[i]) && laps_in_mid_stream(self, sources->items[i]))
+            return false;
+    return true;
 }
 
 static bool list_periods(tl_periods *self, tl_look look)

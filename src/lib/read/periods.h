@@ -13,7 +13,7 @@ typedef struct tl_periods {
     tl_buffer_entry *buffer;
     const tl_source_entry *source; /* The first part with any instruction trace chooses this. */
     TL_VECTOR(tl_sync_period) list;
-    bool laps_at_sync;   /* The source's first bytes on the second lap are a sync point. */
+    bool laps_at_sync;   /* All instruction trace starts the second lap with a sync point. */
     uint64_t first_slip; /* The frames are out of step from here on, or TL_NOWHERE. */
 
     tl_known_ids known;
@@ -31,7 +31,7 @@ uint64_t tl_periods_window(const tl_buffer_entry *buffer);
 tl_part tl_periods_around(const tl_buffer_entry *buffer, uint64_t offset);
 
 typedef enum tl_look {
-    TL_LOOK_AT_TIMES, /* Only the period across the buffer's end is decoded past its first time. */
+    TL_LOOK_AT_TIMES, /* Only the period across the buffer's end is decoded whole. */
     TL_LOOK_AT_PACKETS,
     TL_LOOK_AT_CODE,
 } tl_look;
