@@ -5,7 +5,7 @@
 #ifndef TRACELOOM_ANALYSIS_H
 #define TRACELOOM_ANALYSIS_H
 
-#include <traceloom/capture.h>
+#include <traceloom/timing.h>
 
 TL_BEGIN_DECLS
 
@@ -24,7 +24,7 @@ typedef struct tl_function {
     const char *path; /* of its file, or "" */
     uint64_t address; /* as linked */
     tl_cost own;
-    tl_cost inclusive; /* This leaves out the M-profile handlers that interrupted it. */
+    tl_cost inclusive; /* This leaves out the firmware's handlers that interrupted it. */
     uint64_t calls;
     uint64_t samples;           /* of the PC or of an event, so not exact */
     const uint64_t *events;     /* the periods of those samples, by tl_analysis_event() */
@@ -53,7 +53,8 @@ typedef struct tl_flow_event {
     bool is_call;      /* It was entered by a call, and not by a jump or after a gap. */
     uint8_t exception; /* a tl_exception_type */
     bool has_time;
-    int64_t time; /* This is as tl_source_time(), or else it counts instructions. */
+    int64_t time;            /* This is as tl_source_time(), or else it counts instructions. */
+    const char *thread_name; /* as in tl_group */
 } tl_flow_event;
 
 enum {
@@ -78,19 +79,27 @@ typedef struct tl_analysis_options {
 
 typedef enum tl_group_kind { TL_BY_THREAD, TL_BY_PROCESS, TL_BY_BINARY } tl_group_kind;
 
-/* A thread, a process or a binary. */
+/* A thread, a process or a binary. Each task and each handler of firmware is a thread. */
 typedef struct tl_group {
     const char *name; /* A thread or process has its last name, or "" if it has none. */
     uint32_t id;      /* of a thread or process */
     uint32_t process; /* of a thread */
     tl_cost own;
     uint64_t samples;
+
+    /* The rest are of firmware. */
+    bool is_task;
+    bool is_handler;
+    const char *function; /* This is its entry, or its outermost function that is known; or NULL. */
+    uint64_t turns;       /* So often a task took over from another, or a handler was entered. */
+    uint64_t guessed;     /* So many of its instructions may be another task's. */
+    tl_cost asleep; /* This is an estimate of the cycles and time that it spent in WFI or WFE. */
 } tl_group;
 
 /* A node of the call tree, which stands for one call stack. */
 typedef struct tl_call_node {
     const char *name;
-    const tl_function *function;       /* This is NULL for a root that stands for a process. */
+    const tl_function *function;       /* This is NULL for a root that names a process or a task. */
     const struct tl_call_node *caller; /* This is NULL for a root. */
     uint64_t calls;
     tl_cost own;
@@ -131,6 +140,34 @@ typedef struct tl_coverage {
     bool is_uncertain;
 } tl_coverage;
 
+/* The median and p99 are costs that occurred: the least that 50% and 99% do not exceed. */
+typedef struct tl_spread {
+    uint64_t count; /* So many have a cost in this unit. */
+    uint64_t minimum;
+    uint64_t median;
+    uint64_t p99;
+    uint64_t maximum;
+    uint64_t total; /* A recursive call counts again in each call around it. */
+} tl_spread;
+
+enum { TL_TIME_UNITS = TL_TIME_INSTRUCTIONS + 1 };
+
+/* The runs of one of firmware's handlers. A run lasts from its first instruction to the end of its
+ * return, and only one that does so with no trace lost has costs. */
+typedef struct tl_handler_total {
+    const char *name;     /* such as "PendSV" or "Interrupt 3" */
+    const char *function; /* as the trace or the vector table gives it, or NULL */
+    unsigned number;      /* as in tl_exception */
+    uint64_t count;
+    uint64_t tail_chained; /* So many followed another handler's return at once, */
+    uint64_t nested;       /* interrupted another handler, */
+    uint64_t preempted;    /* or were interrupted by one. */
+    tl_time_unit unit;     /* This is the best that it has costs in. */
+    /* These go by tl_time_unit. Only the elapsed costs have the handlers that interrupted it. */
+    tl_spread own[TL_TIME_UNITS];
+    tl_spread elapsed[TL_TIME_UNITS];
+} tl_handler_total;
+
 /* The spans of one name that have both ends. */
 typedef struct tl_span_total {
     const char *name;
@@ -139,6 +176,8 @@ typedef struct tl_span_total {
     uint64_t least;
     uint64_t most;
     bool in_ticks;
+    bool in_cycles;                  /* The ticks are the core's cycles. */
+    const tl_handler_total *handler; /* They are the runs of this, unless it is NULL. */
 } tl_span_total;
 
 /* How often one of a Cortex-M's counters has wrapped. See tl_counter_wrap. */
@@ -152,6 +191,10 @@ typedef struct tl_summary {
     uint64_t samples;
     bool in_ticks;     /* some time is on a clock whose rate is not known */
     bool is_unaligned; /* The timeline has clocks that nothing relates. */
+    tl_cost asleep;    /* as in tl_group */
+    /* This sums the threads. It also has what an ITM times, and entries to handlers, which go to no
+     * function. */
+    tl_cost thread_total;
 } tl_summary;
 
 tl_analysis *tl_analysis_new(const tl_analysis_options *options, tl_error *error);
@@ -169,6 +212,9 @@ const tl_span_total *tl_analysis_span(const tl_analysis *analysis, size_t index)
 const tl_counter_total *tl_analysis_counter(const tl_analysis *analysis, size_t index);
 const char *tl_analysis_event(const tl_analysis *analysis, size_t index);
 const tl_summary *tl_analysis_summary(const tl_analysis *analysis);
+
+/* Returns NULL past the last. Handlers are in order of number. */
+const tl_handler_total *tl_analysis_handler(const tl_analysis *analysis, size_t index);
 
 /* These return NULL past the last. Groups come costliest first, and a node comes after its caller.
  * An analysis for lcov or for a compiler has no threads, processes or nodes. */

@@ -13,12 +13,11 @@ TL_BEGIN_DECLS
 
 /* Whatever has a call stack of its own. */
 typedef struct tl_call_thread {
-    /* A firmware task has the name of its outermost function that is known so far. A thread with
-     * no name is called "thread", or if it has no ID either, after its source. */
+    /* A thread with no name is called "thread", or if it has no ID either, after its source. */
     const char *name;
     uint32_t id; /* as in tl_origin */
     uint32_t process;
-    uint32_t task; /* This counts a thread's firmware tasks from 0, as they first run. */
+    bool needs_no_id; /* The name says which it is, as that of a handler or a named task does. */
 } tl_call_thread;
 
 typedef enum tl_call_entry {
@@ -90,18 +89,6 @@ int tl_calls_follow(tl_capture *const *captures, size_t count, const tl_calls_op
 
 /* The costs of the calls of one function. */
 typedef struct tl_calls tl_calls;
-
-/* The median and p99 are costs that a call had: the least that 50% and 99% do not exceed. */
-typedef struct tl_spread {
-    uint64_t count; /* So many calls have a cost in this unit. */
-    uint64_t minimum;
-    uint64_t median;
-    uint64_t p99;
-    uint64_t maximum;
-    uint64_t total; /* A recursive call counts again in each call around it. */
-} tl_spread;
-
-enum { TL_TIME_UNITS = TL_TIME_INSTRUCTIONS + 1 };
 
 typedef struct tl_calls_summary {
     uint64_t count; /* These began in what the filters select, and returned with no trace lost. */

@@ -1,4 +1,4 @@
-/* The public ways to read a capture's elements. Each first has the outline made if one is needed,
+/* The public ways to read a capture's elements. Each first has any schedule and outline made,
  * then applies the filters, and keeps the tallies that the capture's health is judged by. */
 #include "error.h"
 #include "health/review.h"
@@ -11,6 +11,7 @@
 #include "read/reader.h"
 #include "read/scheduler.h"
 #include "read/seek.h"
+#include "schedule/schedule.h"
 
 #include <traceloom/segments.h>
 
@@ -19,7 +20,9 @@ static int prepare(tl_capture *capture, unsigned visit_flags)
     if (capture->counts)
         return tl_counts_refuse(capture, "trace, call stacks or times", &capture->error);
     capture->follows_stacks = visit_flags & TL_VISIT_THREAD_ORDER;
+    capture->follows_schedule = false;
     int status = tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
+    status = status ? status : tl_schedule_prepare(capture, capture->follows_stacks);
     status = status ? status : tl_outline_prepare(capture, visit_flags & TL_VISIT_THREAD_ORDER);
     return status ? status : tl_review_start(capture, &capture->error);
 }

@@ -83,28 +83,22 @@ class ByHand(TestCase):
         self.check(
             BEGIN + INTERRUPT + "address 1400; atoms E;" + INTERRUPT.replace("1204", "1208") +
             "address 1204; atoms E; address 1104; atoms E; address 1004; atoms E", {
-                "start": 2, "start;work": 3, "start;work;leaf": 3, "start;work;leaf;handler": 2,
-                "start;work;leaf;handler;leaf": 3, "other": 1, "other;leaf": 2,
-                "other;leaf;handler": 2, "other;leaf;handler;leaf": 3})
+                "start": 2, "start;work": 3, "start;work;leaf": 3, "other": 1, "other;leaf": 2,
+                "handler": 4, "handler;leaf": 6})
 
     def test_a_second_task_in_a_function_of_the_first(self):
         second = INTERRUPT.replace("1204", "1100")
         self.check(
-            BEGIN + INTERRUPT + "address 1000; atoms E;" + second + "address 1204; atoms E", {
-                "start": 2, "start;work": 1, "start;work;leaf": 3, "start;work;leaf;handler": 2,
-                "start;work;leaf;handler;leaf": 3, "start;work;handler": 2,
-                "start;work;handler;leaf": 3})
+            BEGIN + INTERRUPT + "address 1000; atoms E;" + second + "address 1204; atoms E",
+            {"start": 2, "start;work": 1, "start;work;leaf": 3, "handler": 4, "handler;leaf": 6})
 
     def test_tasks_that_stop_at_one_address(self):
         """The first goes on, though the handler returns to where it interrupted the second."""
         text = (BEGIN + INTERRUPT + "address 1400; atoms E;" + INTERRUPT +
                 "address 1204; atoms E; address 1104; atoms E; address 1004; atoms E")
-        self.check(text, {
-            "start": 2, "start;work": 3, "start;work;leaf": 1, "start;work;leaf;handler": 2,
-            "start;work;leaf;handler;leaf": 3, "other": 1, "other;leaf": 1,
-            "other;leaf;handler": 2, "other;leaf;handler;leaf": 3, "leaf": 2})
-        warnings = json_object("profile", self.capture(text))["warnings"]
-        self.assertEqual([each["code"] for each in warnings], ["unknown_task"])
+        self.check(text, {"start": 2, "start;work": 3, "start;work;leaf": 3, "other": 1,
+                          "other;leaf": 1, "handler": 4, "handler;leaf": 6})
+        self.assertEqual(json_object("profile", self.capture(text))["warnings"], [])
 
     def test_each_thread_has_its_stack(self):
         self.check(
@@ -188,10 +182,8 @@ class CortexM(TestCase):
             + "exception 16; address fffffff8 t32; address 1300 t32;" + leave
             + "address 1102 t32; atoms E; address 1004 t32; atoms E"))
         words = [folder / "trace", "--elf", folder / "code", "--core", "Cortex-M7"]
-        self.assertEqual(
-            folded(*words),
-            {"start": 2, "start;work": 3, "start;work;tick": 3, "start;work;tick;uart": 2,
-             "start;work;tick;work": 3, "start;work;uart": 4})
+        self.assertEqual(folded(*words),
+                         {"start": 2, "start;work": 3, "tick": 3, "tick;work": 3, "uart": 6})
         # A handler's work is not that of the code which it interrupted.
         self.assertEqual({name: each["inclusive"] for name, each in functions(*words).items()},
                          {"start": 5, "work": 6, "tick": 6, "uart": 6})

@@ -11,7 +11,7 @@ class Corpus(TestCase):
     def test_firmware_with_tasks(self):
         viewer = view(self, FIRMWARE)
         self.assertEqual({each["kind"] for each in viewer.tracks.values()},
-                         {"calls", "handlers", "spans", "instants", "counter"})
+                         {"core", "calls", "handlers", "spans", "instants", "counter"})
         check_ranges_add_up(self, viewer, FIRMWARE)
         check_calls(self, viewer, plain_frames(viewer, FIRMWARE))
         for name in ("ramp", "crc16", "control_step"):

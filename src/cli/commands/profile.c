@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "output/calls.h"
 #include "output/columns.h"
 #include "output/resolution.h"
 #include "paths.h"
@@ -43,6 +44,8 @@ typedef struct profile {
     const tl_analysis *analysis;
     const tl_summary *summary;
     size_t binary_width; /* This is 0 if all the functions are in one binary. */
+    bool has_firmware;   /* Some threads are its tasks or handlers. */
+    bool has_guesses;
     TL_VECTOR(line_cost) lines;
 } profile;
 
@@ -119,14 +122,112 @@ static bool add_span(cli_row to, const profile *self, size_t index)
     const tl_span_total *span = tl_analysis_span(self->analysis, index);
     if (!span)
         return false;
+    /* Text has a table of its own for handlers. */
+    if (span->handler && !to.json)
+        return !to.is_heading || add_span(to, self, index + 1);
     cli_row_start(to);
     cli_row_count(to, "count", span->count);
     cli_row_count(to, "minimum", span->least);
     cli_row_ratio(to, "mean", (double)span->total, span->count);
     cli_row_count(to, "maximum", span->most);
     cli_row_count(to, "total", span->total);
-    cli_row_text(to, "unit", span->in_ticks ? "ticks" : "ns", strlen("ticks"));
+    cli_row_text(to, "unit",
+                 span->in_cycles  ? "cycles"
+                 : span->in_ticks ? "ticks"
+                                  : "ns",
+                 strlen("ticks"));
+    if (span->handler && span->handler->function)
+        cli_row_text(to, "function", span->handler->function, 0);
     cli_row_end(to, "span", span->name);
+    return true;
+}
+
+/* Sleep and shares of time go by cycles, where those are traced. */
+static uint64_t length_of(const tl_summary *summary, tl_cost cost)
+{
+    return summary->total.cycles ? cost.cycles : cost.time;
+}
+
+static void add_spread_json(tl_json *json, const char *prefix, tl_time_unit unit,
+                            const tl_spread *spread)
+{
+    char key[32];
+    *tl_put(tl_put(key, prefix), cli_unit_key(unit)) = '\0';
+    if (!spread->count)
+        return;
+    tl_json_open(json, key, "{");
+    tl_json_number(json, "count", spread->count);
+    tl_json_number(json, "minimum", spread->minimum);
+    tl_json_number(json, "median", spread->median);
+    tl_json_number(json, "p99", spread->p99);
+    tl_json_number(json, "maximum", spread->maximum);
+    tl_json_number(json, "total", spread->total);
+    tl_json_close(json, "}");
+}
+
+/* A table with many columns has narrower ones. A figure that is not known is a dash. */
+static void add_narrow(cli_row to, const char *heading, uint64_t value, bool is_known)
+{
+    enum { WIDTH = 7 };
+    char digits[24] = "-";
+    if (is_known)
+        *tl_put_decimal(digits, value) = '\0';
+    tl_text_format(to.out, "%*s  ", (int)TL_MAX(strlen(heading), WIDTH),
+                   to.is_heading ? heading : digits);
+}
+
+static void add_handler_text(cli_row to, const tl_summary *summary, const tl_handler_total *handler)
+{
+    const tl_spread *own = &handler->own[handler->unit];
+    const tl_spread *elapsed = &handler->elapsed[handler->unit];
+    add_narrow(to, "count", handler->count, true);
+    add_narrow(to, "nested", handler->nested, true);
+    add_narrow(to, "chained", handler->tail_chained, true);
+    add_narrow(to, "preempted", handler->preempted, true);
+    add_narrow(to, "own_min", own->minimum, own->count);
+    add_narrow(to, "own_median", own->median, own->count);
+    add_narrow(to, "own_max", own->maximum, own->count);
+    add_narrow(to, "elapsed_min", elapsed->minimum, elapsed->count);
+    add_narrow(to, "elapsed_median", elapsed->median, elapsed->count);
+    add_narrow(to, "elapsed_max", elapsed->maximum, elapsed->count);
+    cli_row_text(to, "unit", elapsed->count ? cli_unit_key(handler->unit) : "-",
+                 strlen(length_of(summary, summary->thread_total) ? "cycles" : "instructions"));
+}
+
+/* `function` may be NULL. */
+static void end_thread_row(cli_row to, const char *heading, const char *name, const char *function)
+{
+    tl_text both = {0};
+    if (function && to.json)
+        tl_json_string(to.json, "function", function);
+    else if (function && strcmp(function, name) != 0)
+        tl_text_format(&both, "%s (%s)", name, function);
+    cli_row_end(to, heading, both.size ? tl_text_string(&both) : name);
+    to.out->failed |= both.failed;
+    tl_text_release(&both);
+}
+
+static bool add_handler(cli_row to, const profile *self, size_t index)
+{
+    const tl_handler_total *handler = tl_analysis_handler(self->analysis, index);
+    if (!handler)
+        return false;
+    cli_row_start(to);
+    if (to.json) {
+        tl_json_number(to.json, "number", handler->number);
+        tl_json_number(to.json, "count", handler->count);
+        tl_json_number(to.json, "nested", handler->nested);
+        tl_json_number(to.json, "tail_chained", handler->tail_chained);
+        tl_json_number(to.json, "preempted", handler->preempted);
+        tl_json_string(to.json, "unit", cli_unit_key(handler->unit));
+        for (tl_time_unit unit = 0; unit <= TL_TIME_INSTRUCTIONS; unit++) {
+            add_spread_json(to.json, "own_", unit, &handler->own[unit]);
+            add_spread_json(to.json, "elapsed_", unit, &handler->elapsed[unit]);
+        }
+    } else {
+        add_handler_text(to, self->summary, handler);
+    }
+    end_thread_row(to, "handler", handler->name, handler->function);
     return true;
 }
 
@@ -141,6 +242,21 @@ static bool add_counter(cli_row to, const profile *self, size_t index)
     return true;
 }
 
+static void add_firmware_figures(cli_row to, const profile *self, const tl_group *thread)
+{
+    const tl_summary *summary = self->summary;
+    uint64_t total = length_of(summary, summary->thread_total);
+    if (total)
+        cli_row_ratio(to, "percent_of_time", 100 * (double)length_of(summary, thread->own), total);
+    if (length_of(summary, summary->asleep))
+        cli_row_count(to, "asleep", length_of(summary, thread->asleep));
+    cli_row_count(to, "turns", thread->turns);
+    if (self->has_guesses)
+        cli_row_count(to, "guessed", thread->guessed);
+    if (to.json && (thread->is_task || thread->is_handler))
+        tl_json_string(to.json, "kind", thread->is_task ? "task" : "handler");
+}
+
 static bool add_group(cli_row to, const profile *self, tl_group_kind kind, size_t index)
 {
     static const char *const headings[] = {
@@ -149,20 +265,25 @@ static bool add_group(cli_row to, const profile *self, tl_group_kind kind, size_
     const tl_summary *summary = self->summary;
     if (!group)
         return false;
-    start_row(to, summary, group->own.instructions, group->samples);
+    bool has_firmware = kind == TL_BY_THREAD && self->has_firmware;
+    if (summary->total.instructions || summary->samples || to.json)
+        start_row(to, summary, group->own.instructions, group->samples);
     if (summary->total.instructions || to.json)
         cli_row_count(to, "instructions", group->own.instructions);
     if (summary->total.cycles)
         cli_row_count(to, "cycles", group->own.cycles);
-    if (summary->total.time)
+    if (summary->total.time || (has_firmware && summary->thread_total.time))
         cli_row_count(to, summary->in_ticks ? "ticks" : "ns", group->own.time);
     if (summary->samples)
         cli_row_count(to, "samples", group->samples);
-    if (kind == TL_BY_THREAD)
+    if (has_firmware)
+        add_firmware_figures(to, self, group);
+    if (kind == TL_BY_THREAD && (to.json || !has_firmware))
         cli_row_count(to, "process", group->process);
     if (kind != TL_BY_BINARY)
         cli_row_count(to, "id", group->id);
-    cli_row_end(to, headings[kind], *group->name || to.json ? group->name : "-");
+    end_thread_row(to, headings[kind], *group->name || to.json ? group->name : "-",
+                   group->function);
     return true;
 }
 
@@ -214,12 +335,13 @@ typedef struct table {
     const char *lack; /* It says why the table may have no rows. */
 } table;
 
-enum { FUNCTIONS, SPANS, COUNTERS, THREADS, PROCESSES, BINARIES, LINES };
+enum { FUNCTIONS, SPANS, COUNTERS, HANDLERS, THREADS, PROCESSES, BINARIES, LINES };
 
 static const table tables[] = {
     [FUNCTIONS] = {"function", "functions", add_function, NULL},
     [SPANS] = {NULL, "spans", add_span, NULL},
     [COUNTERS] = {NULL, "counters", add_counter, NULL},
+    [HANDLERS] = {NULL, "handlers", add_handler, NULL},
     [THREADS] = {"thread", "threads", add_thread, "there is no instruction trace and no sample"},
     [PROCESSES] = {"process", "processes", add_process, "only a perf.data names them"},
     [BINARIES] = {"binary", "binaries", add_binary, "there is no instruction trace and no sample"},
@@ -252,6 +374,11 @@ static void print_json(cli_run *run, const profile *self, const table *chosen)
     tl_json_number(&json, "instructions", self->summary->total.instructions);
     tl_json_number(&json, "samples", self->summary->samples);
     tl_json_flag(&json, "sampled", self->summary->samples);
+    if (self->summary->asleep.cycles)
+        tl_json_number(&json, "asleep_cycles", self->summary->asleep.cycles);
+    if (self->summary->asleep.time)
+        tl_json_number(&json, self->summary->in_ticks ? "asleep_ticks" : "asleep_ns",
+                       self->summary->asleep.time);
     cli_add_resolution_json(&json, coarsest_capture(run));
     for (const table *at = tables; at < tables + TL_COUNT(tables); at++) {
         if (at == &tables[LINES] && at != chosen)
@@ -274,6 +401,30 @@ static bool print_table(tl_text *out, const profile *self, const table *chosen)
     return count;
 }
 
+static void print_sleep(tl_text *out, const tl_summary *summary)
+{
+    uint64_t asleep = length_of(summary, summary->asleep);
+    tl_time_unit unit = summary->total.cycles ? TL_TIME_CYCLES
+                        : summary->in_ticks   ? TL_TIME_TICKS
+                                              : TL_TIME_NANOSECONDS;
+    if (asleep)
+        tl_text_format(out, "Asleep for about %s, which is %.1f%% of the time.\n",
+                       tl_duration_format((tl_time){asleep, unit}).text,
+                       100 * (double)asleep / (double)length_of(summary, summary->thread_total));
+}
+
+static void print_firmware(tl_text *out, const profile *self, const table *chosen)
+{
+    bool has_threads = self->has_firmware && tl_analysis_group(self->analysis, TL_BY_THREAD, 1);
+    if (has_threads && chosen == &tables[FUNCTIONS]) {
+        tl_text_add(out, tl_analysis_function(self->analysis, 0) ? "\n" : "");
+        print_table(out, self, &tables[THREADS]);
+    }
+    print_sleep(out, self->summary);
+    tl_text_add(out, has_threads && tl_analysis_handler(self->analysis, 0) ? "\n" : "");
+    print_table(out, self, &tables[HANDLERS]);
+}
+
 static void print_text(cli_run *run, const profile *self, const table *chosen)
 {
     if (self->summary->samples && chosen != &tables[LINES])
@@ -283,6 +434,8 @@ static void print_text(cli_run *run, const profile *self, const table *chosen)
     bool has_rows = print_table(&run->out, self, chosen);
     if (has_rows && self->summary->total.time && chosen != &tables[LINES])
         cli_add_resolution(&run->out, "Time has a ", coarsest_capture(run));
+    if (chosen == &tables[FUNCTIONS] || (has_rows && chosen == &tables[THREADS]))
+        print_firmware(&run->out, self, chosen);
     if (chosen == &tables[FUNCTIONS]) {
         print_table(&run->out, self, &tables[SPANS]);
         print_table(&run->out, self, &tables[COUNTERS]);
@@ -362,10 +515,15 @@ static void execute(cli_run *run)
     if (!analysis)
         return;
     if (!tl_analysis_function(analysis, 0) && !tl_analysis_span(analysis, 0) &&
-        !tl_analysis_counter(analysis, 0))
+        !tl_analysis_counter(analysis, 0) && !tl_analysis_group(analysis, TL_BY_THREAD, 0))
         explain_empty(run);
     profile self = {analysis, tl_analysis_summary(analysis),
                     .binary_width = binary_width(analysis)};
+    const tl_group *thread;
+    for (size_t i = 0; (thread = tl_analysis_group(analysis, TL_BY_THREAD, i)); i++) {
+        self.has_firmware |= thread->is_task || thread->is_handler;
+        self.has_guesses |= thread->guessed > 0;
+    }
     if (chosen == &tables[LINES])
         sum_lines(&self);
     run->out.failed |= self.lines.failed;
@@ -378,7 +536,7 @@ const cli_command cli_profile = {
     "profile",
     "exact counts per function, thread, process, binary or line, and totals per span",
     "Several captures are summed. Cycles and time are shared out over the instructions between\n"
-    "two counts in the trace.\n\n"
+    "two counts in the trace. Firmware also gets a table of its tasks, and one of its handlers.\n\n"
     "  --by WHAT            function (the default), thread, process, binary or line.\n"
     "                       JSON always has the first four.\n",
     "  traceloom profile perf.data --symfs root/ | head\n"

@@ -18,8 +18,7 @@ typedef struct graph {
 
 static bool is_same_thread(const tl_call *one, const tl_call *other)
 {
-    return one->thread.id == other->thread.id && one->thread.task == other->thread.task &&
-           one->thread.process == other->thread.process &&
+    return one->thread.id == other->thread.id && one->thread.process == other->thread.process &&
            (one->source == other->source || one->thread.process);
 }
 

@@ -43,10 +43,8 @@ void cli_add_cost(tl_text *text, int width, uint64_t cost, tl_time_unit unit)
 void cli_add_thread(tl_text *text, const tl_call_thread *thread)
 {
     tl_text_add_shown(text, thread->name);
-    if (thread->id && thread->id != UINT32_MAX)
+    if (thread->id && thread->id != UINT32_MAX && !thread->needs_no_id)
         tl_text_format(text, " %" PRIu32, thread->id);
-    if (thread->task)
-        tl_text_format(text, " (task %" PRIu32 ")", thread->task);
 }
 
 void cli_add_thread_json(tl_json *json, const char *key, const tl_call_thread *thread)
@@ -55,8 +53,6 @@ void cli_add_thread_json(tl_json *json, const char *key, const tl_call_thread *t
     tl_json_number(json, "thread_id", thread->id);
     if (thread->process)
         tl_json_number(json, "process", thread->process);
-    if (thread->task)
-        tl_json_number(json, "task", thread->task);
 }
 
 static void add_pair(tl_json *json, tl_time_unit unit, uint64_t own, uint64_t elapsed)

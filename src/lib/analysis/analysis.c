@@ -1,12 +1,15 @@
 #include "analysis/analysis.h"
 
 #include "analysis/calls.h"
+#include "analysis/reported_turns.h"
 #include "error.h"
 #include "model/inputs.h"
 
 typedef struct tl_source_consumers {
     tl_reporter reporter;
     tl_call_marker calls;
+    tl_handler_timer handlers;
+    tl_reported_turns turns;
 } consumers;
 
 /* Returns NULL without memory. */
@@ -23,15 +26,30 @@ static consumers *consumers_of(tl_analysis *self, tl_core_state *core)
         return NULL;
     tl_reporter_init(&found->reporter, &self->reports, core, lane);
     found->calls = (tl_call_marker){timeline, .lane = lane};
+    found->handlers.shared = &self->handlers;
     self->source_count++;
     return self->consumers.items[core->index] = found;
 }
 
 static void take_side(void *user, tl_core_state *core, const tl_side_element *sides, size_t count)
 {
+    tl_analysis *self = user;
+    consumers *own = consumers_of(self, core);
+    if (!own)
+        return;
+    tl_reporter_add(&own->reporter, sides, count);
+    if (core->runner.turn) {
+        tl_handler_timer_side(&own->handlers, core, sides);
+        tl_reported_turns_add(&own->turns, &self->flow, core, &own->reporter.pen, sides);
+    }
+}
+
+static void take_turn(void *user, tl_core_state *core, const tl_scheduled_turn *next,
+                      bool is_selected)
+{
     consumers *own = consumers_of(user, core);
     if (own)
-        tl_reporter_add(&own->reporter, sides, count);
+        tl_handler_timer_turn(&own->handlers, core, next, is_selected);
 }
 
 static void take_event(void *user, tl_core_state *core, const tl_flow_event *event)
@@ -58,11 +76,12 @@ tl_analysis *tl_analysis_start(const tl_analysis_options *options, unsigned need
         (needs & (TL_NEEDS_EDGES | TL_NEEDS_COVERAGE | TL_NEEDS_SITES) ? TL_DETAIL_COUNTS : 0U);
     bool has_timeline = needs & TL_NEEDS_TIMELINE;
     tl_analysis *self = calloc(1, sizeof *self);
-    tl_flow_options flow = {detail, has_timeline || options->flow ? take_event : NULL, take_side,
-                            self,
+    tl_flow_options flow = {detail,
+                            {self, take_side, take_turn,
+                             has_timeline || options->flow ? take_event : NULL,
+                             .part = needs & TL_NEEDS_SITES ? take_part : NULL},
                             .omits_tree = options->format ? needs & TL_NEEDS_ONLY_SUMS
                                                           : options->gathers & TL_GATHER_NO_TREE};
-    flow.take_part = needs & TL_NEEDS_SITES ? take_part : NULL;
     if (!self || !tl_flow_init(&self->flow, flow)) {
         tl_analysis_free(self);
         return NULL;
@@ -70,10 +89,10 @@ tl_analysis *tl_analysis_start(const tl_analysis_options *options, unsigned need
     self->needs = needs;
     self->flow.visitor.take_counts = tl_stored_take;
     self->options = *options;
-    self->timeline.pool = &self->flow.catalog.pool;
+    self->timeline.pool = self->handlers.pool = &self->flow.catalog.pool;
     tl_reports_init(&self->reports, &self->flow, has_timeline ? &self->timeline : NULL);
     self->sites.flow = &self->flow;
-    self->reports.samples.sites = flow.take_part ? &self->sites : NULL;
+    self->reports.samples.sites = flow.observer.part ? &self->sites : NULL;
     return self;
 }
 
@@ -88,6 +107,7 @@ void tl_analysis_free(tl_analysis *self)
     tl_vector_release(&self->calls);
     tl_vector_release(&self->edges);
     tl_vector_release(&self->coverage);
+    tl_handler_totals_release(&self->handlers);
     tl_reports_release(&self->reports);
     tl_sites_release(&self->sites);
     tl_timeline_release(&self->timeline);
@@ -99,9 +119,14 @@ static void work_out(tl_analysis *self)
 {
     tl_catalog *catalog = &self->flow.catalog;
     tl_flow_finish(&self->flow);
-    for (size_t i = 0; i < self->consumers.count; i++)
-        if (self->consumers.items[i])
-            tl_reporter_end(&self->consumers.items[i]->reporter);
+    for (size_t i = 0; i < self->consumers.count; i++) {
+        consumers *own = self->consumers.items[i];
+        if (own) {
+            tl_reporter_end(&own->reporter);
+            tl_reported_turns_end(&own->turns, &own->reporter.pen);
+        }
+    }
+    tl_handler_totals_finish(&self->handlers, &self->reports.spans);
     tl_stored_add(self);
     if (tl_flow_failed(&self->flow))
         return;
@@ -118,8 +143,9 @@ static void work_out(tl_analysis *self)
     tl_profile_build(&self->profile, &self->flow, self->reports.samples.events.count);
     tl_reports_finish(&self->reports);
     tl_timeline_settle(&self->timeline);
-    self->summary = (tl_summary){self->profile.total, self->reports.samples.count,
-                                 self->flow.has_ticks, !self->timeline.is_aligned};
+    self->summary = (tl_summary){self->profile.total,  self->reports.samples.count,
+                                 self->flow.has_ticks, !self->timeline.is_aligned,
+                                 self->profile.asleep, self->profile.thread_total};
     for (size_t i = 0; i < self->timeline.lanes.count; i++) {
         const tl_lane *lane = self->timeline.lanes.items[i];
         self->summary.in_ticks |= lane->has_time && !lane->source->clock->hertz;
@@ -157,6 +183,12 @@ const tl_function *tl_analysis_function(const tl_analysis *self, size_t index)
 const tl_span_total *tl_analysis_span(const tl_analysis *self, size_t index)
 {
     return tl_vector_at(&self->reports.spans.totals, index);
+}
+
+const tl_handler_total *tl_analysis_handler(const tl_analysis *self, size_t index)
+{
+    const tl_handler_entry *entry = tl_vector_at(&self->handlers.entries, index);
+    return entry ? &entry->total : NULL;
 }
 
 const tl_counter_total *tl_analysis_counter(const tl_analysis *self, size_t index)

@@ -5,6 +5,7 @@
 #include "analysis/call_tree.h"
 #include "analysis/coverage.h"
 #include "analysis/edges.h"
+#include "analysis/handlers.h"
 #include "analysis/profile.h"
 #include "analysis/reports.h"
 #include "analysis/sites.h"
@@ -26,6 +27,7 @@ struct tl_analysis {
     tl_flow flow;
     tl_timeline timeline;
     tl_reports reports;
+    tl_handler_totals handlers;
     tl_sites sites;
     tl_stored stored;
     TL_VECTOR(struct tl_source_consumers *) consumers; /* These go by the core's index. */

@@ -2,17 +2,16 @@
  * at a fault take a second reading. */
 #include "analysis/crash.h"
 #include "analysis/fault_status.h"
-#include "analysis/faults.h"
 #include "analysis/target_stacks.h"
 #include "error.h"
 #include "flow/call_reading.h"
+#include "model/faults.h"
 
 typedef struct fault {
     tl_moment at; /* Its source is NULL if there is none. */
     uint8_t exception;
     size_t order;
-    size_t depth; /* The task had so many calls. */
-    const tl_task *task;
+    size_t depth; /* The thread had so many calls. */
     uint64_t address;
     uint32_t thread;
 } fault;
@@ -34,38 +33,34 @@ struct tl_backtrace {
     tl_fault_status status;
 };
 
-static void add_stack(tl_backtrace *self, const tl_read_thread *thread, const tl_task *task,
-                      tl_code_address place, tl_thread_state state)
+/* A handler that is a thread of its own shows only while it runs, on top of what it has stopped. */
+static void add_stack(tl_backtrace *self, const tl_read_thread *thread, tl_code_address place,
+                      tl_thread_state state)
 {
     const tl_followed_thread *followed = &thread->followed;
-    tl_time time = {task == followed->task ? followed->now.time : task->stop_time,
-                    tl_moment_unit(&followed->now)};
+    const tl_firmware_thread *firmware = followed->stack->thread->firmware;
+    bool is_handler = firmware && firmware->is_handler;
+    tl_time time = {followed->now.time, tl_moment_unit(&followed->now)};
     size_t first = self->list.frames.count;
-    if (!task->calls.count)
+    if (!followed->calls.count || (!thread->is_selected && !place.is_selected) ||
+        (is_handler && state > TL_THREAD_RUNNING))
         return;
     const tl_taken_branch *leap = tl_crash_story_leap(&self->story);
     if (leap && state == TL_THREAD_FAULTED)
-        tl_stack_frames_add_wild(&self->list.frames, followed, task, leap);
+        tl_stack_frames_add_wild(&self->list.frames, followed, leap);
     else
-        tl_stack_frames_add(&self->list.frames, followed, task, place);
+        tl_stack_frames_add(&self->list.frames, followed, place);
+    for (const tl_read_thread *at = thread->interrupted; at; at = at->interrupted)
+        tl_stack_frames_add(&self->list.frames, &at->followed, at->last_place);
     tl_vector_add(&self->list.stacks,
                   (tl_found_stack){
-                      {tl_followed_thread_name(followed, task), state, followed->now.source,
+                      {tl_followed_thread_name(followed), state, followed->now.source,
                        state <= TL_THREAD_RUNNING && self->has_moment ? self->summary.time : time,
                        .frame_count = self->list.frames.count - first},
                       first,
-                      .order = thread->first_core});
-}
-
-static void add_stacks(tl_backtrace *self, const tl_read_thread *thread, tl_code_address place,
-                       tl_thread_state state)
-{
-    const tl_followed_thread *followed = &thread->followed;
-    if (!thread->is_selected && !place.is_selected)
-        return;
-    add_stack(self, thread, followed->task, place, state);
-    for (size_t i = 0; i < followed->parked.count; i++)
-        add_stack(self, thread, followed->parked.items[i], (tl_code_address){0}, TL_THREAD_WAITING);
+                      thread->first_core,
+                      firmware ? firmware->block : 0,
+                      is_handler});
 }
 
 /* Moves a mark from a run's start to the instruction that ran so far into its time. */
@@ -124,7 +119,7 @@ static void take_mark(void *user, tl_read_thread *thread, const tl_move *move)
     size_t first = self->list.stacks.count;
     if (move->kind != TL_MOVE_MOMENT)
         return;
-    add_stacks(self, thread, move->from, (tl_thread_state)move->count);
+    add_stack(self, thread, move->from, (tl_thread_state)move->count);
     if (first == self->list.stacks.count || move->count == TL_THREAD_WAITING ||
         self->summary.time.unit == TL_TIME_INSTRUCTIONS)
         return;
@@ -152,11 +147,11 @@ static void take_end(void *user, tl_read_thread *thread)
         return;
     if (core && core->position == last->position &&
         (!self->has_moment || self->summary.time.value == last->time))
-        add_stacks(self, thread, thread->last_place, TL_THREAD_RUNNING);
+        add_stack(self, thread, thread->last_place, TL_THREAD_RUNNING);
     else if (!has_exited(self, thread))
-        add_stacks(self, thread, thread->last_place, TL_THREAD_WAITING);
+        add_stack(self, thread, thread->last_place, TL_THREAD_WAITING);
     else if (!self->has_moment)
-        add_stacks(self, thread, thread->last_place, TL_THREAD_EXITED);
+        add_stack(self, thread, thread->last_place, TL_THREAD_EXITED);
 }
 
 /* A thread may have run in trace that any core has lost since it last did. */
@@ -194,14 +189,9 @@ static void note_fault(void *user, tl_read_thread *thread, const tl_move *move)
 {
     tl_backtrace *self = user;
     tl_pool *pool = &self->reading.flow.catalog.pool;
-    const tl_task *task = thread->followed.task;
-    fault met = {move->at,
-                 move->exception,
-                 thread->first_core,
-                 task->calls.count,
-                 task,
-                 move->from.address,
-                 thread->followed.stack->thread->group.id};
+    fault met = {move->at,           move->exception,
+                 thread->first_core, thread->followed.calls.count,
+                 move->from.address, thread->followed.stack->thread->group.id};
     bool is_m_profile = move->at.source->options->core.profile == TL_PROFILE_M;
     if (is_m_profile && move->exception == TL_EXCEPTION_OTHER && move->transfer.is_selected &&
         is_later(&met, &self->suspect))
@@ -216,18 +206,18 @@ static void note_fault(void *user, tl_read_thread *thread, const tl_move *move)
         tl_pool_add(pool, &faults->open, met);
 }
 
-/* Drops the faults that the task has gone on from. */
+/* Drops the faults that the thread has gone on from. */
 static void drop_mended(void *user, tl_read_thread *thread, const tl_move *move)
 {
     thread_faults *faults = thread->note;
-    const tl_task *task = thread->followed.task;
+    const tl_followed_thread *followed = &thread->followed;
     for (const fault *last; faults && (last = tl_vector_last(&faults->open));
          faults->open.count--) {
-        bool is_handled = last->task == task && task->calls.count > last->depth &&
-                          task->calls.items[last->depth].began.position == last->at.position &&
-                          task->calls.items[last->depth].entry == TL_ENTRY_INTERRUPT;
-        bool is_untraced = last->task == task && move->at.source == last->at.source &&
-                           move->at.position == last->at.position;
+        bool is_handled = followed->calls.count > last->depth &&
+                          followed->calls.items[last->depth].began.position == last->at.position &&
+                          followed->calls.items[last->depth].entry == TL_ENTRY_INTERRUPT;
+        bool is_untraced =
+            move->at.source == last->at.source && move->at.position == last->at.position;
         if (is_handled || is_untraced)
             break;
     }
@@ -243,7 +233,7 @@ static void take_last_fault(void *user, tl_read_thread *thread)
     const fault *open = faults ? tl_vector_last(&faults->open) : NULL;
     /* A Linux thread that lives on was only waiting for a page when the trace ended. */
     bool is_waiting = open && thread->recorded && !has_exited(self, thread) &&
-                      thread->followed.task->calls.count > open->depth;
+                      thread->followed.calls.count > open->depth;
     if (open && !is_waiting && is_later(open, &self->fault))
         self->fault = *open;
     if (faults && is_later(&faults->certain, &self->fault))
@@ -263,8 +253,7 @@ static int by_state(const void *one, const void *other)
     order = order ? order : TL_COMPARE(b->time.value, a->time.value);
     order = order ? order : TL_COMPARE(a->source->index, b->source->index);
     order = order ? order : TL_COMPARE(first->order, second->order);
-    order = order ? order : TL_COMPARE(a->thread.id, b->thread.id);
-    return order ? order : TL_COMPARE(a->thread.task, b->thread.task);
+    return order ? order : TL_COMPARE(a->thread.id, b->thread.id);
 }
 
 /* Returns whether a window ends before the trace does. Its end is then the moment. */

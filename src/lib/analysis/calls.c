@@ -26,6 +26,10 @@ const char *tl_thread_track_name(tl_pool *pool, const tl_stack *stack)
 {
     const tl_group *thread = &stack->thread->group;
     const char *name = *thread->name ? thread->name : thread->id ? "thread" : "code";
+    if (thread->is_handler)
+        return thread->function && strcmp(thread->function, name) != 0
+                   ? tl_pool_format(pool, "%s (%s)", thread->function, name)
+                   : name;
     bool has_id = thread->id && thread->id != TL_NO_THREAD;
     return has_id ? tl_pool_format(pool, "%s %u", name, thread->id) : name;
 }

@@ -1,9 +1,9 @@
 #include "analysis/crash.h"
 
-#include "analysis/faults.h"
 #include "code/symbols.h"
 #include "error.h"
 #include "model/capture.h"
+#include "model/faults.h"
 
 #include <traceloom/symbols.h>
 

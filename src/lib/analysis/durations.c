@@ -44,9 +44,9 @@ static void enter(void *user, tl_followed_thread *thread, tl_open_call *open)
     if (!added)
         return;
     self->unused = added->outer;
-    added->depth = thread->task->calls.count;
+    added->depth = thread->calls.count;
     added->outer = open->note;
-    added->handlers = thread->task->handlers;
+    added->handlers = thread->handlers;
     added->shares.count = 0;
     open->note = added;
 }
@@ -108,15 +108,31 @@ static void count_call(tl_calls *self, const tl_followed_thread *thread, tl_open
                  call.is_extrapolated && open->began.stamp == thread->now.stamp);
 }
 
+/* A handler that is a thread of its own holds up the threads that it has stopped. */
+static void share_handler(tl_calls *self, const tl_followed_thread *handler,
+                          const tl_open_call *open)
+{
+    for (const tl_read_thread *at = ((const tl_read_thread *)handler)->interrupted; at;
+         at = at->interrupted) {
+        const tl_open_call *top = tl_vector_last(&at->followed.calls);
+        if (top && top->note)
+            add_share(self, top->note,
+                      (tl_call_share){&open->function->function, TL_CAUSE_INTERRUPT,
+                                      open->exception, 1, tl_cost_since(handler->own, open->own)});
+    }
+}
+
 /* A call that the function makes of itself is no callee, but hands on its shares. An interrupt
  * holds up every call around it. */
 static void leave(void *user, tl_followed_thread *thread, tl_open_call *open, tl_call_exit exit,
                   bool is_selected)
 {
     tl_calls *self = user;
-    size_t depth = thread->task->calls.count;
+    size_t depth = thread->calls.count;
     watched *own = open->note;
     (void)is_selected;
+    if (depth == 1 && exit == TL_EXIT_RETURNED)
+        share_handler(self, thread, open);
     if (!own)
         return;
     watched *around = own->depth == depth ? own->outer : own;
@@ -137,7 +153,7 @@ static void leave(void *user, tl_followed_thread *thread, tl_open_call *open, tl
     if (around && (is_interrupt || (is_callee && own == around)))
         add_share(self, around,
                   (tl_call_share){&open->function->function, (uint8_t)kind, open->exception, 1,
-                                  tl_cost_since(thread->task->own, open->own)});
+                                  tl_cost_since(thread->own, open->own)});
 }
 
 static int explain_none(const tl_calls *self, tl_error *error)

@@ -3,7 +3,7 @@
 #define TRACELOOM_ANALYSIS_HARDWARE_H
 
 #include "analysis/spans.h"
-#include "analysis/vectors.h"
+#include "code/vectors.h"
 
 /* What the sources share. It starts zeroed, but for the pool. */
 typedef struct tl_counter_totals {

@@ -1,7 +1,7 @@
 /* A loop is a row of ranges that comes again. It counts if the code has no choice in it, or if it
  * lies in the handler of an M-profile fault, which often waits for a debugger to set a flag. */
-#include "analysis/faults.h"
 #include "array.h"
+#include "model/faults.h"
 
 #include <traceloom/calls.h>
 

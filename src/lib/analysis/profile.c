@@ -1,5 +1,9 @@
 #include "analysis/profile.h"
 
+#include "flow/turns.h"
+
+#include <inttypes.h>
+
 void tl_profile_attribute_runs(tl_catalog *catalog)
 {
     for (size_t i = 0; i < catalog->binaries.count; i++) {
@@ -38,6 +42,8 @@ static int by_group_cost(const void *one, const void *other)
         return TL_COMPARE(b->own.instructions, a->own.instructions);
     if (a->samples != b->samples)
         return TL_COMPARE(b->samples, a->samples);
+    if (!a->own.instructions && a->own.time != b->own.time)
+        return TL_COMPARE(b->own.time, a->own.time);
     if (a->id != b->id || a->process != b->process)
         return a->id != b->id ? TL_COMPARE(a->id, b->id) : TL_COMPARE(a->process, b->process);
     return strcmp(a->name, b->name);
@@ -51,16 +57,73 @@ typedef struct grouper {
 
 static void add_to_group(grouper *self, tl_group_kind kind, tl_group more, uint64_t uses)
 {
-    tl_key key = TL_TEXT_KEY(more.name, kind, (uint64_t)more.process << 32 | more.id, uses);
+    /* A firmware thread's ID holds only within its capture. */
+    uint64_t id = more.is_task || more.is_handler ? 0 : (uint64_t)more.process << 32 | more.id;
+    tl_key key = TL_TEXT_KEY(more.name, kind, id, uses);
     tl_group *group = tl_table_get(&self->index, key);
-    if (!more.own.instructions && !more.samples)
+    if (!more.own.instructions && !more.samples && !(more.own.time && more.turns))
         return;
     if (group) {
         tl_cost_add(&group->own, more.own);
         group->samples += more.samples;
+        group->turns += more.turns;
+        group->guessed += more.guessed;
+        tl_cost_add(&group->asleep, more.asleep);
     } else if ((group = tl_pool_add_new(self->pool, &self->profile->groups[kind]))) {
         *group = more;
         self->pool->failed |= !tl_table_put(&self->index, key, group);
+    }
+}
+
+/* Returns how many of the capture's threads with the same name have lower IDs. */
+static uint32_t count_namesakes(const tl_thread_total *thread)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < thread->capture->sources.count; i++) {
+        const tl_schedule *schedule = &thread->capture->sources.items[i]->schedule;
+        for (size_t k = 0; k < schedule->thread_count && !schedule->shares_threads; k++)
+            count += schedule->threads[k].id < thread->group.id &&
+                     !strcmp(schedule->threads[k].name, thread->group.name);
+    }
+    return count;
+}
+
+static void add_thread(grouper *self, const tl_thread_total *thread)
+{
+    tl_group own = thread->group;
+    own.asleep = tl_thread_asleep(thread);
+    tl_cost_add(&self->profile->asleep, own.asleep);
+    tl_cost_add(&self->profile->thread_total, own.own);
+    add_to_group(self, TL_BY_THREAD, own,
+                 thread->firmware ? count_namesakes(thread)
+                                  : (uint64_t)thread->process_use << 32 | thread->use);
+    add_to_group(
+        self, TL_BY_PROCESS,
+        (tl_group){thread->process_name, own.process, own.process, own.own, .samples = own.samples},
+        thread->process_use);
+}
+
+static void warn_of_guesses(const tl_flow *flow)
+{
+    for (size_t i = 0; i < flow->catalog.captures.count; i++) {
+        const tl_capture *capture = flow->catalog.captures.items[i];
+        const tl_group *most = NULL;
+        uint64_t guessed = 0;
+        for (size_t k = 0; k < flow->threads.totals.count && capture->follows_schedule; k++) {
+            const tl_thread_total *each = flow->threads.totals.items[k];
+            if (each->capture != capture || !each->group.guessed)
+                continue;
+            guessed += each->group.guessed;
+            most = most && most->guessed >= each->group.guessed ? most : &each->group;
+        }
+        if (!most)
+            continue;
+        tl_capture_warn(
+            (tl_capture *)capture, "unknown_task",
+            "%s: tasks such as %s stopped with stacks that are alike, so which of them ran %" PRIu64
+            " instructions is a guess",
+            capture->path, most->name, guessed);
+        tl_capture_suggest((tl_capture *)capture, "watch_task_pointer");
     }
 }
 
@@ -76,21 +139,16 @@ void tl_profile_build(tl_profile_rows *self, tl_flow *flow, size_t event_count)
             groups.pool->failed = true;
         function->events = entry->events.count ? entry->events.items : no_events;
         tl_cost_add(&self->total, function->own);
-        add_to_group(&groups, TL_BY_BINARY,
-                     (tl_group){function->binary, 0, 0, function->own, function->samples}, 0);
+        add_to_group(
+            &groups, TL_BY_BINARY,
+            (tl_group){function->binary, 0, 0, function->own, .samples = function->samples}, 0);
         if (entry->role != TL_ROLE_PROCESS &&
             (function->own.instructions || function->inclusive_samples || function->calls))
             tl_pool_add(groups.pool, &self->functions, entry);
     }
-    for (size_t i = 0; i < flow->threads.totals.count; i++) {
-        const tl_thread_total *thread = flow->threads.totals.items[i];
-        tl_group process = thread->group;
-        process.name = thread->process_name;
-        process.id = process.process;
-        add_to_group(&groups, TL_BY_THREAD, thread->group,
-                     (uint64_t)thread->process_use << 32 | thread->use);
-        add_to_group(&groups, TL_BY_PROCESS, process, thread->process_use);
-    }
+    for (size_t i = 0; i < flow->threads.totals.count; i++)
+        add_thread(&groups, flow->threads.totals.items[i]);
+    warn_of_guesses(flow);
     tl_table_release(&groups.index);
     tl_vector_sort(&self->functions, by_cost);
     for (size_t kind = 0; kind < TL_COUNT(self->groups); kind++)

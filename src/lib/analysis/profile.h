@@ -9,6 +9,8 @@ typedef struct tl_profile_rows {
     tl_function_entries functions;
     TL_VECTOR(tl_group *) groups[TL_BY_BINARY + 1];
     tl_cost total;
+    tl_cost asleep;
+    tl_cost thread_total;
 } tl_profile_rows;
 
 /* Gives each function its own instructions and its calls, where no stacks were followed. */

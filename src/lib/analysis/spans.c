@@ -143,7 +143,8 @@ void tl_spans_end(tl_open_spans *self, uint64_t key, bool has_time)
     int64_t start = tl_source_time(self->source, span->time);
     int64_t end = tl_source_time(self->source, self->pen->time);
     bool is_summed = has_time && span->has_time && end >= start;
-    if (is_summed) {
+    /* Where a schedule has the handlers, they are timed with that. */
+    if (is_summed && !tl_source_entry_of(self->source)->schedule.turns.count) {
         uint64_t length = (uint64_t)end - (uint64_t)start;
         total->count++;
         total->total += length;

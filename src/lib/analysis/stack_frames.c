@@ -20,13 +20,13 @@ void tl_stack_frames_add_one(tl_stack_frames *frames, tl_stack_frame frame)
 }
 
 void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thread,
-                         const tl_task *task, tl_code_address place)
+                         tl_code_address place)
 {
-    tl_doubts now = tl_followed_thread_doubts(thread, task);
+    tl_doubts now = thread->doubts;
     const tl_open_call *above = NULL;
-    for (size_t depth = task->calls.count; depth; depth = tl_task_frame_base(task, depth) - 1) {
-        const tl_open_call *open = &task->calls.items[depth - 1];
-        const tl_open_call *base = &task->calls.items[tl_task_frame_base(task, depth) - 1];
+    for (size_t depth = thread->calls.count; depth; depth = tl_frame_base(thread, depth) - 1) {
+        const tl_open_call *open = &thread->calls.items[depth - 1];
+        const tl_open_call *base = &thread->calls.items[tl_frame_base(thread, depth) - 1];
         tl_code_address at = above || !place.address ? open->left_at : place;
         /* A frame is vouched for by the call that it made. */
         bool is_assumed =
@@ -46,13 +46,13 @@ void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thre
 }
 
 void tl_stack_frames_add_wild(tl_stack_frames *frames, const tl_followed_thread *thread,
-                              const tl_task *task, const tl_taken_branch *branch)
+                              const tl_taken_branch *branch)
 {
     const tl_placement *placement = tl_placement_of(branch->from.file);
     size_t first = frames->count;
     tl_vector_add(frames, (tl_stack_frame){TL_ORIGIN_TRACE, "[unknown]", "[unknown]",
                                            branch->to.address, .is_wild = true});
-    tl_stack_frames_add(frames, thread, task,
+    tl_stack_frames_add(frames, thread,
                         (tl_code_address){.placement = placement, .address = branch->from.address});
     if (frames->failed)
         return;

@@ -1,4 +1,4 @@
-/* A task's open calls as the frames that a debugger would show. */
+/* A thread's open calls as the frames that a debugger would show. */
 #ifndef TRACELOOM_ANALYSIS_STACK_FRAMES_H
 #define TRACELOOM_ANALYSIS_STACK_FRAMES_H
 
@@ -22,13 +22,13 @@ typedef struct tl_stack_list {
 /* Adds a frame with its line, after those of the functions that are inlined at its address. */
 void tl_stack_frames_add_one(tl_stack_frames *frames, tl_stack_frame frame);
 
-/* Adds a task's frames, innermost first. The task is at `place`, or with an address of 0 where it
- * last left its innermost call. */
+/* Adds a thread's frames, innermost first. The thread is at `place`, or with an address of 0 where
+ * it last left its innermost call. */
 void tl_stack_frames_add(tl_stack_frames *frames, const tl_followed_thread *thread,
-                         const tl_task *task, tl_code_address place);
+                         tl_code_address place);
 
-/* The same for a task that is about to take a wild branch, as it is after that. */
+/* The same for a thread that is about to take a wild branch, as it is after that. */
 void tl_stack_frames_add_wild(tl_stack_frames *frames, const tl_followed_thread *thread,
-                              const tl_task *task, const tl_taken_branch *branch);
+                              const tl_taken_branch *branch);
 
 #endif

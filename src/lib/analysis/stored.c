@@ -21,7 +21,7 @@ const char *tl_stored_lack(unsigned needs)
 
 int tl_stored_take(void *flow, tl_capture *capture, tl_error *error)
 {
-    tl_analysis *analysis = ((tl_flow *)flow)->options.user;
+    tl_analysis *analysis = ((tl_flow *)flow)->options.observer.user;
     const char *lack = analysis->options.flow ? "call stacks"
                        : analysis->exporter   ? tl_stored_lack(analysis->needs)
                                               : NULL;

@@ -1,58 +1,32 @@
 #include "flow/call_reading.h"
 
 #include "error.h"
-#include "flow/next_task.h"
 #include "model/inputs.h"
 
-/* Where a source last lost trace, any thread may have run unseen. */
-typedef struct tl_source_loss {
-    bool is_open;
+typedef struct tl_read_core {
+    const tl_read_thread *last_thread;
+    bool is_open; /* It has lost trace, in which any thread may have run unseen. */
     bool was_off; /* Tracing has been turned on while the core had no thread. */
     bool has_ended;
     uint64_t end_time;
-} source_loss;
+} read_core;
 
 static void fail(tl_call_reading *self)
 {
     self->flow.catalog.pool.failed = true;
 }
 
-static void take(tl_call_reading *self, tl_read_thread *thread, const tl_move *moves, size_t count)
+static void add(tl_call_reading *self, tl_read_thread *thread, const tl_move *move)
 {
     const tl_call_reading_options *options = &self->options;
     if (tl_flow_failed(&self->flow) || self->stop)
         return;
-    if (moves->kind != TL_MOVE_MOMENT &&
-        !tl_followed_thread_move(&thread->followed, &options->consumer, moves, count))
+    if (move->kind != TL_MOVE_MOMENT &&
+        !tl_followed_thread_move(&thread->followed, &options->consumer, move))
         fail(self);
     else if (options->take_mark &&
-             (moves->kind == TL_MOVE_MOMENT || moves->kind == TL_MOVE_EXCEPTION))
-        options->take_mark(options->consumer.user, thread, moves);
-}
-
-static void take_held(tl_call_reading *self, tl_read_thread *thread, bool has_all)
-{
-    for (; thread->taken < thread->held.count; thread->taken++) {
-        const tl_move *next = &thread->held.items[thread->taken];
-        size_t left = thread->held.count - thread->taken;
-        if (next->kind == TL_MOVE_TASK && left < TL_LOOK_AHEAD && !has_all)
-            break;
-        take(self, thread, next, left);
-    }
-    if (thread->taken >= thread->held.count - thread->taken) {
-        tl_vector_remove(&thread->held, 0, thread->taken);
-        thread->taken = 0;
-    }
-}
-
-static void add(tl_call_reading *self, tl_read_thread *thread, const tl_move *move)
-{
-    if (!thread->held.count && move->kind != TL_MOVE_TASK)
-        take(self, thread, move, 1);
-    else if (tl_vector_add(&thread->held, *move))
-        take_held(self, thread, false);
-    else
-        fail(self);
+             (move->kind == TL_MOVE_MOMENT || move->kind == TL_MOVE_EXCEPTION))
+        options->take_mark(options->consumer.user, thread, move);
 }
 
 /* Returns NULL without memory. */
@@ -63,8 +37,6 @@ static tl_read_thread *thread_of(tl_call_reading *self, const tl_core_state *cor
         return thread;
     *thread =
         (tl_read_thread){{.stack = core->stack}, core->runner.thread, .first_core = core->index};
-    if (!tl_followed_thread_start(&thread->followed))
-        fail(self);
     return core->stack->track = thread;
 }
 
@@ -72,12 +44,12 @@ static tl_read_thread *thread_of(tl_call_reading *self, const tl_core_state *cor
 static bool has_lost_since(tl_call_reading *self, const tl_core_state *core,
                            const tl_read_thread *thread, const tl_move *move)
 {
-    source_loss *loss = core->index < self->losses.count ? &self->losses.items[core->index] : NULL;
+    read_core *loss = core->index < self->cores.count ? &self->cores.items[core->index] : NULL;
     if (!loss || (move->kind != TL_MOVE_ATTACH && move->kind != TL_MOVE_ARRIVE))
         return false;
     bool was_open = loss->is_open;
     if (was_open)
-        *loss = (source_loss){.has_ended = true, .end_time = move->at.time};
+        *loss = (read_core){.has_ended = true, .end_time = move->at.time};
     if (was_open && move->at.has_time)
         tl_pool_add(&self->flow.catalog.pool, &self->loss_ends, move->at.time);
     const tl_moment *since = &thread->detached;
@@ -89,12 +61,30 @@ static bool has_lost_since(tl_call_reading *self, const tl_core_state *core,
 /* Returns, once, whether the core's trace has been turned on with nothing lost. */
 static bool was_off(tl_call_reading *self, const tl_core_state *core)
 {
-    if (core->index >= self->losses.count)
+    if (core->index >= self->cores.count)
         return false;
-    source_loss *loss = &self->losses.items[core->index];
+    read_core *loss = &self->cores.items[core->index];
     bool found = loss->was_off && !loss->is_open;
     loss->was_off = false;
     return found;
+}
+
+/* A handler that follows another at once has stopped what that one had. */
+static void note_thread(tl_call_reading *self, const tl_core_state *core, tl_read_thread *thread)
+{
+    if (!tl_vector_extend(&self->cores, core->index + 1)) {
+        fail(self);
+        return;
+    }
+    const tl_read_thread *last = self->cores.items[core->index].last_thread;
+    self->cores.items[core->index].last_thread = thread;
+    if (!core->stack->thread->group.is_handler || !(core->runner.turn->flags & TL_TURN_BEGINS))
+        return;
+    thread->interrupted = last && !last->followed.calls.count ? last->interrupted : last;
+    /* After a loss, those may be handlers that have long ended. */
+    for (const tl_read_thread *at = thread->interrupted; at; at = at->interrupted)
+        if (at == thread)
+            thread->interrupted = NULL;
 }
 
 static void take_move(void *user, tl_core_state *core, const tl_move *move)
@@ -106,6 +96,8 @@ static void take_move(void *user, tl_core_state *core, const tl_move *move)
         return;
     if (!thread->first.source)
         thread->first = move->at;
+    if (move->kind == TL_MOVE_ATTACH && core->runner.turn)
+        note_thread(self, core, thread);
     if (options->find_mark && !thread->is_marked) {
         tl_move mark = *move;
         mark.kind = TL_MOVE_MOMENT;
@@ -125,14 +117,6 @@ static void take_move(void *user, tl_core_state *core, const tl_move *move)
         thread->detached = move->at;
 }
 
-static void take_event(void *user, tl_core_state *core, const tl_flow_event *event)
-{
-    (void)user;
-    if (event->kind == TL_FLOW_SWITCH || event->kind == TL_FLOW_STOP)
-        tl_core_move(core, &(tl_move){.kind = event->kind == TL_FLOW_SWITCH ? TL_MOVE_ATTACH
-                                                                            : TL_MOVE_DETACH});
-}
-
 static void take_side(void *user, tl_core_state *core, const tl_side_element *sides, size_t count)
 {
     tl_call_reading *self = user;
@@ -140,18 +124,18 @@ static void take_side(void *user, tl_core_state *core, const tl_side_element *si
     bool is_loss = tl_element_is_loss(&sides->element);
     if (!is_loss && (sides->element.kind != TL_ELEMENT_TRACE_ON || core->stack))
         return;
-    if (!tl_vector_extend(&self->losses, core->index + 1))
+    if (!tl_vector_extend(&self->cores, core->index + 1))
         fail(self);
     else if (is_loss)
-        self->losses.items[core->index].is_open = true;
+        self->cores.items[core->index].is_open = true;
     else
-        self->losses.items[core->index].was_off = true;
+        self->cores.items[core->index].was_off = true;
 }
 
 static int merge(void *user, void *state, const tl_source *source)
 {
     tl_flow *flow = user;
-    const tl_call_reading *self = flow->options.user;
+    const tl_call_reading *self = flow->options.observer.user;
     int status = flow->visitor.merge(flow, state, source);
     return status ? status : self->stop != 0;
 }
@@ -174,15 +158,12 @@ static void finish(tl_call_reading *self)
     const tl_call_reading_options *options = &self->options;
     tl_flow_finish(&self->flow);
     tl_vector_sort(&self->threads, by_identity);
-    for (size_t i = 0; i < self->threads.count; i++) {
-        tl_read_thread *thread = self->threads.items[i];
-        take_held(self, thread, true);
-        if (tl_flow_failed(&self->flow) || self->stop)
-            return;
-        if (options->take_end)
-            options->take_end(options->consumer.user, thread);
-        tl_followed_thread_end(&thread->followed, &options->consumer);
-    }
+    if (tl_flow_failed(&self->flow))
+        return;
+    for (size_t i = 0; options->take_end && i < self->threads.count; i++)
+        options->take_end(options->consumer.user, self->threads.items[i]);
+    for (size_t i = 0; i < self->threads.count && !self->stop; i++)
+        tl_followed_thread_end(&self->threads.items[i]->followed, &options->consumer);
     tl_catalog_sort(&self->flow.catalog);
 }
 
@@ -216,7 +197,7 @@ int tl_call_reading_run(tl_call_reading *self, tl_capture *const *captures, size
     self->options = options;
     if (!tl_flow_init(&self->flow,
                       (tl_flow_options){options.sought ? TL_DETAIL_BOTH : TL_DETAIL_CHANGES,
-                                        take_event, take_side, self, .take_move = take_move,
+                                        {self, take_side, .move = take_move},
                                         .sought = options.sought}))
         return tl_fail_memory(error);
     tl_visitor visitor = self->flow.visitor;
@@ -244,10 +225,8 @@ int tl_call_reading_run(tl_call_reading *self, tl_capture *const *captures, size
 
 void tl_call_reading_release(tl_call_reading *self)
 {
-    for (size_t i = 0; i < self->threads.count; i++) {
-        tl_followed_thread_release(&self->threads.items[i]->followed);
-        tl_vector_release(&self->threads.items[i]->held);
-    }
-    tl_vector_release(&self->losses);
+    for (size_t i = 0; i < self->threads.count; i++)
+        tl_vector_release(&self->threads.items[i]->followed.calls);
+    tl_vector_release(&self->cores);
     tl_flow_release(&self->flow);
 }

@@ -1,5 +1,4 @@
-/* One reading of captures for their open calls. It runs a flow, and holds each thread's moves back
- * for as long as a change of task needs to look ahead. */
+/* One reading of captures for their open calls. It runs a flow, and gives each thread its moves. */
 #ifndef TRACELOOM_FLOW_CALL_READING_H
 #define TRACELOOM_FLOW_CALL_READING_H
 
@@ -10,8 +9,8 @@ typedef struct tl_read_thread {
     tl_followed_thread followed;
     const tl_thread *recorded; /* This may be NULL. */
     size_t first_core;         /* This is the index of the first that ran it. */
-    TL_VECTOR(tl_move) held;
-    size_t taken;
+    /* A handler that is a thread of its own has stopped this one last. It may be NULL. */
+    const struct tl_read_thread *interrupted;
     tl_moment first;
     tl_moment detached; /* It last stopped running then. */
     tl_code_address last_place;
@@ -38,8 +37,8 @@ typedef struct tl_call_reading {
     tl_call_reading_options options;
     tl_flow flow;
     TL_VECTOR(tl_read_thread *) threads;
-    TL_VECTOR(struct tl_source_loss) losses; /* These go by the core's index. */
-    TL_VECTOR(uint64_t) loss_ends;           /* Trace with timestamps went on at these times. */
+    TL_VECTOR(struct tl_read_core) cores; /* These go by the core's index. */
+    TL_VECTOR(uint64_t) loss_ends;        /* Trace with timestamps went on at these times. */
     int stop; /* A consumer sets this to end the reading with that result. */
 } tl_call_reading;
 

@@ -1,6 +1,7 @@
 #include "flow/flow.h"
 
 #include "flow/graft.h"
+#include "flow/turns.h"
 
 /* What a worker makes of a stretch. */
 typedef struct reduced {
@@ -15,7 +16,7 @@ typedef struct waiting {
     size_t taken; /* So many of its changes are done. */
     size_t branches_taken;
     uint64_t cycles; /* This is as in a tl_join. */
-    bool is_watched; /* The watcher has been told of its join. */
+    bool is_watched; /* The observer has been told of its join. */
     struct waiting *next;
 } waiting;
 
@@ -50,13 +51,9 @@ static flow_source *source_for(tl_flow *self, const tl_source *source)
         if (!added || !tl_table_put(&self->by_source, TL_KEY((uintptr_t)all->items[i]), added))
             return NULL;
         added->entry = all->items[i];
-        added->core = (tl_core_state){&added->entry->source, self->sources.count - 1,
-                                      &self->catalog,        &self->tree,
-                                      self->options.listen,  .user = self->options.user};
-        added->core.watcher = self->watcher;
-        added->core.take_move = self->options.take_move;
-        added->core.sought = self->options.sought;
-        added->core.take_part = self->options.take_part;
+        added->core = (tl_core_state){&added->entry->source,  self->sources.count - 1,
+                                      &self->catalog,         &self->tree,
+                                      self->options.observer, .sought = self->options.sought};
         found = added->entry == entry ? added : found;
     }
     return found;
@@ -136,15 +133,21 @@ static const tl_slice *slice_of(const flow_source *source)
                : NULL;
 }
 
-static void take_runner(tl_flow *self, flow_source *source, const tl_runner *runner)
+static void take_runner(tl_flow *self, flow_source *source, const tl_runner *runner,
+                        bool is_selected)
 {
     tl_core_state *core = &source->core;
-    if (runner->id != core->runner.id || runner->thread != core->runner.thread) {
+    bool is_turn_new = core->runner.is_turn_new;
+    if (!tl_runner_goes_on(&core->runner, runner)) {
         close_open(self, source, (tl_code_address){0});
+        if (follows_stacks(self))
+            tl_core_end_turn(core, runner->turn, is_selected);
         tl_core_detach(core);
         source->is_running = false;
+        is_turn_new = runner->turn;
     }
     core->runner = *runner;
+    core->runner.is_turn_new = is_turn_new;
     if (core->stack)
         tl_core_follow_program(core);
 }
@@ -159,7 +162,7 @@ static bool take_side(tl_flow *self, flow_source *source, const tl_stretch *stre
         kind == TL_ELEMENT_GAP || kind == TL_ELEMENT_TRACE_ON || kind == TL_ELEMENT_UNTRACED;
     bool is_range = kind == TL_ELEMENT_RANGE;
     if (kind == TL_ELEMENT_CONTEXT) {
-        take_runner(self, source, &stretch->runners.items[side->runner]);
+        take_runner(self, source, &stretch->runners.items[side->runner], side->is_selected);
         return true;
     }
     source->is_running &= !is_break && kind != TL_ELEMENT_EXCEPTION;
@@ -169,16 +172,16 @@ static bool take_side(tl_flow *self, flow_source *source, const tl_stretch *stre
     if (!core->stack && follows_stacks(self) &&
         (is_range || (kind == TL_ELEMENT_EXCEPTION && has_code))) {
         tl_threads_attach(&self->threads, core, slice_of(source));
-        if (core->watcher && core->stack)
-            core->watcher->attach(core->watcher->user, core);
+        if (core->stack && core->runner.turn)
+            tl_core_begin_turn(core);
     }
     source->is_running |= is_range;
     if (core->stack && kind == TL_ELEMENT_EXCEPTION)
         tl_core_exception(core, side);
     else if (core->stack && is_break)
         tl_core_break(core, &side->element);
-    if (!is_range)
-        self->options.take_side(self->options.user, core, side, stretch->sides.count - index);
+    if (!is_range && core->observer.side)
+        core->observer.side(core->observer.user, core, side, stretch->sides.count - index);
     const tl_slice *slice = slice_of(source);
     if (!source->is_running && slice && slice->break_offset <= side->element.offset)
         end_slice(source);
@@ -205,7 +208,7 @@ static void tell_of_join(flow_source *source, waiting *next)
     tl_join join = {core->runner,         source->open,        core->position,     core->searched,
                     source->slices_begun, source->slices_done, source->is_running, next->cycles};
     next->is_watched = true;
-    core->watcher->join(core->watcher->user, core, &join, &next->own.stretch);
+    core->observer.join(core->observer.user, core, &join, &next->own.stretch);
 }
 
 /* Returns whether it got to the stretch's end. */
@@ -213,7 +216,7 @@ static bool take_changes(tl_flow *self, flow_source *source, waiting *next)
 {
     const tl_stretch *stretch = &next->own.stretch;
     tl_core_state *core = &source->core;
-    if (core->watcher && !next->is_watched)
+    if (core->observer.join && !next->is_watched)
         tell_of_join(source, next);
     while (next->taken < stretch->changes.count) {
         const tl_stack_change *at = &stretch->changes.items[next->taken];
@@ -249,7 +252,8 @@ static bool has_readings_for(const flow_source *source, uint64_t end)
     if (source->has_all || !end)
         return true;
     if (source->received - end <= TL_METER_REACH &&
-        !has_reading_past(&core->time, end, core->listen || core->watcher))
+        !has_reading_past(&core->time, end,
+                          core->observer.event || core->observer.move || core->observer.join))
         return false;
     /* The time up to the next timestamp is shared out by the cycles up to there. */
     uint64_t stamp = tl_meter_next_position(&core->time, end);
@@ -284,6 +288,9 @@ static bool advance(tl_flow *self, flow_source *source)
     }
     if (source->has_all && !source->first) {
         close_open(self, source, (tl_code_address){0});
+        if (follows_stacks(self))
+            tl_core_end_turn(&source->core, NULL, false);
+        source->core.runner.turn = NULL;
         if (begin_slices(self, source, UINT64_MAX))
             end_slice(source);
     }
@@ -302,7 +309,7 @@ static void advance_all(tl_flow *self)
 static void take_readings(tl_flow *self, flow_source *source, tl_readings *readings)
 {
     tl_core_state *core = &source->core;
-    if (self->watcher && tl_filter_counts(&source->entry->capture->filter))
+    if (core->observer.join && tl_filter_counts(&source->entry->capture->filter))
         for (size_t i = 0; i < readings[TL_CYCLES].list.count; i++)
             source->cycles_received += readings[TL_CYCLES].list.items[i].value;
     self->has_ticks |= readings[TL_TIME].list.count && !core->source->clock->hertz;
@@ -385,7 +392,7 @@ static int merge(void *user, void *state, const tl_source *from)
 /* Moves need no timestamps among the runs, so segments can give them, and more quickly. */
 static bool needs_elements(const tl_flow_options *options)
 {
-    return options->listen && !options->take_move;
+    return options->observer.event;
 }
 
 static int visit(void *user, void *state, const tl_origin *origin, const tl_element *elements,
@@ -417,8 +424,8 @@ static int finish(void *user, void *state, const tl_source *source)
     for (tl_quantity i = 0; i < TL_QUANTITIES; i++)
         if (!tl_readings_finish(&own->stretch.readings[i], i, source))
             return TL_ERROR_MEMORY;
-    /* A listener needs every change in order. */
-    if (!follows_stacks(self) || self->options.listen || self->options.take_part ||
+    const tl_observer *observer = &self->options.observer;
+    if (!follows_stacks(self) || observer->event || observer->move || observer->part ||
         source->options->flags & TL_DECODE_PLAIN)
         return 0;
     return tl_summarize(&self->summarizers, &own->stretch, &own->branches) ? 0 : TL_ERROR_MEMORY;
@@ -427,8 +434,8 @@ static int finish(void *user, void *state, const tl_source *source)
 bool tl_flow_init(tl_flow *self, tl_flow_options options)
 {
     self->options = options;
-    self->dictionaries = (tl_dictionary_cache){.lock = PTHREAD_MUTEX_INITIALIZER,
-                                               .lists_all = options.sought || options.take_part};
+    self->dictionaries = (tl_dictionary_cache){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.sought || options.observer.part};
     self->summarizers =
         (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -475,9 +482,10 @@ void tl_flow_replay(tl_flow *self, tl_core_state *core, const tl_join *from,
     source->slices_begun = from->slices_begun;
     source->slices_done = from->slices_done;
     take_changes(self, source, &(waiting){.own.stretch = *stretch, .is_watched = true});
-    bool goes_on =
-        to && to->runner.id == core->runner.id && to->runner.thread == core->runner.thread;
+    bool goes_on = to && tl_runner_goes_on(&core->runner, &to->runner);
     close_open(self, source, goes_on ? to->open.start : (tl_code_address){0});
+    if (!to)
+        tl_core_end_turn(core, NULL, false);
     tl_core_detach(core);
 }
 

@@ -5,27 +5,17 @@
 
 #include "flow/summary.h"
 #include "flow/threads.h"
-#include "flow/watcher.h"
-
-/* Takes a side element, which `count - 1` more follow in its stretch. */
-typedef void tl_side_listener(void *user, tl_core_state *core, const tl_side_element *sides,
-                              size_t count);
 
 typedef struct tl_flow_options {
     tl_detail detail;
-    tl_flow_listener *listen; /* This may be NULL. */
-    tl_side_listener *take_side;
-    void *user;
+    tl_observer observer; /* This may be changed until the first visit. */
     bool omits_tree; /* The tree then has only a part of the costs, and the functions the rest. */
-    tl_move_listener *take_move; /* This may be NULL. It needs `listen` as well. */
     /* Unless this is NULL, the runs around this moment are moves. That needs TL_DETAIL_BOTH. */
     const tl_time *sought;
-    tl_part_listener *take_part; /* This may be NULL. It needs TL_DETAIL_BOTH. */
 } tl_flow_options;
 
 typedef struct tl_flow {
     tl_flow_options options;
-    const tl_watcher *watcher; /* This may be set before the first visit. */
     tl_visitor visitor;
     tl_dictionary_cache dictionaries;
     TL_VECTOR(tl_dictionary *) counted; /* These hold counts which the catalog lacks. */

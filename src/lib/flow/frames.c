@@ -1,12 +1,10 @@
 #include "flow/frames.h"
 
 #include "flow/moves.h"
-#include "flow/parked.h"
 #include "flow/threads.h"
 
 void tl_stack_release(tl_stack *stack)
 {
-    tl_parked_release(stack);
     tl_vector_release(&stack->frames);
     tl_vector_release(&stack->jump_targets);
 }
@@ -17,6 +15,7 @@ void tl_core_tell(tl_core_state *core, tl_flow_event *event)
     const tl_meter *time = &core->time;
     event->source = core->source;
     event->thread = stack->thread->group.id;
+    event->thread_name = stack->thread->group.name;
     event->process = stack->thread->group.process;
     event->has_time = tl_meter_has_value(time, core->position);
     if (event->kind == TL_FLOW_SWITCH && !event->has_time)
@@ -33,7 +32,7 @@ void tl_core_tell(tl_core_state *core, tl_flow_event *event)
         event->time = TL_MAX(event->time, stack->last_time);
     stack->last_core = core;
     stack->last_time = event->time;
-    core->listen(core->user, core, event);
+    core->observer.event(core->observer.user, core, event);
 }
 
 static void tell_frame(tl_core_state *core, tl_flow_kind kind, size_t depth, bool is_call)
@@ -47,7 +46,7 @@ static void tell_frame(tl_core_state *core, tl_flow_kind kind, size_t depth, boo
 void tl_core_show(tl_core_state *core, bool is_shown)
 {
     tl_stack *stack = core->stack;
-    if (!core->listen || stack->is_shown == is_shown || core->take_move)
+    if (!core->observer.event || stack->is_shown == is_shown)
         return;
     stack->is_shown = is_shown;
     for (size_t i = 0, depth = stack->frames.count; i < depth; i++)
@@ -64,10 +63,10 @@ static void pop_to(tl_core_state *core, size_t depth)
     stack->lowest = TL_MIN(stack->lowest, depth);
 }
 
-void tl_frames_tell_pop(tl_core_state *core, size_t depth)
+static void tell_pop(tl_core_state *core, size_t depth)
 {
     size_t count = core->stack->frames.count - depth;
-    if (!count || !tl_core_tells_moves(core))
+    if (!count || !core->observer.move)
         return;
     tl_core_move(core, &(tl_move){TL_MOVE_POP, .empties = !depth, .count = count});
     /* Whatever else the transfer does is no second return. */
@@ -77,10 +76,8 @@ void tl_frames_tell_pop(tl_core_state *core, size_t depth)
 
 void tl_frames_pop_to(tl_core_state *core, size_t depth)
 {
-    tl_frames_tell_pop(core, depth);
+    tell_pop(core, depth);
     pop_to(core, depth);
-    if (!depth)
-        core->stack->choice.among = NULL;
 }
 
 /* The fields are copied one by one, since a wider load would wait for the stores that made them. */
@@ -101,11 +98,6 @@ static inline __attribute__((always_inline)) void add(tl_core_state *core, const
         tell_frame(core, TL_FLOW_ENTER, stack->frames.count, is_call);
 }
 
-void tl_frames_restore(tl_core_state *core, tl_frame frame)
-{
-    add(core, &frame, frame.node, false);
-}
-
 void tl_frames_push(tl_core_state *core, const tl_frame *frame, bool is_call)
 {
     tl_stack *stack = core->stack;
@@ -116,13 +108,14 @@ void tl_frames_push(tl_core_state *core, const tl_frame *frame, bool is_call)
     const tl_frame *top = tl_frames_top(core);
     uint32_t parent = top ? top->node : stack->root;
     bool is_apart =
-        frame->kind == TL_FRAME_HANDLER && core->source->options->core.profile == TL_PROFILE_M;
+        frame->kind == TL_FRAME_HANDLER &&
+        (stack->thread->firmware || core->source->options->core.profile == TL_PROFILE_M);
     uint32_t node = !frame->function ? 0
                     : is_apart       ? tl_tree_handler(core->tree, parent, frame->function)
                                      : tl_tree_child(core->tree, parent, frame->function);
-    if (tl_core_tells_moves(core) && frame->function)
+    if (core->observer.move && frame->function)
         tl_core_move(core,
-                     &(tl_move){top ? TL_MOVE_PUSH : TL_MOVE_ROOT, frame->kind,
+                     &(tl_move){top || is_apart ? TL_MOVE_PUSH : TL_MOVE_ROOT, frame->kind,
                                 .function = frame->function, .resumes_at = frame->resumes_at});
     add(core, frame, node, is_call);
 }
@@ -136,7 +129,7 @@ void tl_frames_replace_top(tl_core_state *core, tl_function_entry *function)
         tl_frame frame = {top->resumes_at, function,
                           tl_tree_child(core->tree, tl_tree_base(core->tree, top->node), function),
                           top->kind};
-        if (tl_core_tells_moves(core) && function)
+        if (core->observer.move && function)
             tl_core_move(core, &(tl_move){TL_MOVE_REPLACE, .function = function});
         pop_to(core, core->stack->frames.count - 1);
         add(core, &frame, frame.node, false);

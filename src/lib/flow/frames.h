@@ -1,4 +1,4 @@
-/* Adding frames to a core's stack, taking them off, and telling the listener of both. */
+/* Adding frames to a core's stack, taking them off, and telling the observer of both. */
 #ifndef TRACELOOM_FLOW_FRAMES_H
 #define TRACELOOM_FLOW_FRAMES_H
 
@@ -11,12 +11,7 @@ static inline tl_frame *tl_frames_top(const tl_core_state *core)
 
 void tl_frames_push(tl_core_state *core, const tl_frame *frame, bool is_call);
 
-/* Pushes a frame that has its node already. */
-void tl_frames_restore(tl_core_state *core, tl_frame frame);
 void tl_frames_pop_to(tl_core_state *core, size_t depth);
-
-/* Only tells the listener of moves that the frames above a depth are left. */
-void tl_frames_tell_pop(tl_core_state *core, size_t depth);
 
 /* Makes the top frame this function's, as a tail call does. */
 void tl_frames_replace_top(tl_core_state *core, tl_function_entry *function);

@@ -1,7 +1,5 @@
 #include "flow/graft.h"
 
-#include "flow/watcher.h"
-
 /* Marking a deeper stack at each change of thread could take longer than grafting the nodes. */
 enum { MOST_MARKED_FRAMES = 4096 };
 
@@ -192,8 +190,8 @@ bool tl_core_graft(tl_core_state *core, const tl_branches *branches, const tl_br
         add_rows(&self);
     else
         add_nodes(&self);
-    if (core->watcher)
-        core->watcher->graft(core->watcher->user, core, branches, branch, changes);
+    if (core->observer.graft)
+        core->observer.graft(core->observer.user, core, branches, branch, changes);
     /* The time follows the cycles, whose meter cannot go back. */
     tl_meter cycles = core->cycles;
     share_out(&self, TL_TIME, &core->time, &cycles);

@@ -5,8 +5,8 @@
 #include "flow/branch.h"
 #include "flow/stack.h"
 
-/* Does what tl_core_run() would for each of the branch's changes, for a core with no listener.
- * Returns false, with nothing done, if the stack might become too deep. */
+/* Does what tl_core_run() would for each of the branch's changes, for an observer that takes no
+ * single calls. Returns false, with nothing done, if the stack might become too deep. */
 bool tl_core_graft(tl_core_state *core, const tl_branches *branches, const tl_branch *branch,
                    const tl_stack_change *changes);
 

@@ -45,7 +45,7 @@ void tl_core_move(tl_core_state *core, tl_move *move)
     if (tl_meter_has_value(&core->time, core->position))
         add_time(&move->at, core, move->kind == TL_MOVE_RUN);
     add_cycles(&move->at, core);
-    core->take_move(core->user, core, move);
+    core->observer.move(core->observer.user, core, move);
 }
 
 void tl_core_move_on(tl_core_state *core, tl_function_entry *function)

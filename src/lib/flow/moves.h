@@ -1,6 +1,6 @@
-/* Moves: each change of a stack with its reason, for a listener that follows single calls. They
+/* Moves: each change of a stack with its reason, for an observer that follows single calls. They
  * come whether or not the filters select them, and each counts from the stack's top, so the
- * listener may know more outer frames than the stack does. */
+ * observer may know more outer frames than the stack does. */
 #ifndef TRACELOOM_FLOW_MOVES_H
 #define TRACELOOM_FLOW_MOVES_H
 
@@ -11,7 +11,7 @@ typedef enum tl_move_kind {
     TL_MOVE_ROOT, /* Code runs on an empty stack. */
     TL_MOVE_POP,
     TL_MOVE_REPLACE,
-    TL_MOVE_TASK,      /* The task stops at `resumes_at`, or is dropped for 0. Another goes on. */
+    TL_MOVE_GUESS,     /* The frames may be those of another firmware task. */
     TL_MOVE_EXCEPTION, /* Its handler is pushed later, if that is traced. */
     TL_MOVE_RETURN,    /* A return has run, and where it leads shows only when code runs again. */
     TL_MOVE_TRACE_ON,
@@ -19,9 +19,9 @@ typedef enum tl_move_kind {
     TL_MOVE_UNREAD, /* Code ran that is missing or was not traced. */
     TL_MOVE_ARRIVE, /* Code runs again, after a wait that lasted from `since`. */
     TL_MOVE_RUN,    /* So many instructions from `from` on have run in the time from `since`. */
-    TL_MOVE_ATTACH,
+    TL_MOVE_ATTACH, /* For a handler that is a thread of its own, it has the exception. */
     TL_MOVE_DETACH,
-    TL_MOVE_MOMENT, /* A listener adds this one, to mark a place among the others. */
+    TL_MOVE_MOMENT, /* An observer adds this one, to mark a place among the others. */
 } tl_move_kind;
 
 /* How far a source had come. */
@@ -53,14 +53,14 @@ typedef struct tl_move {
     tl_moment at;
 } tl_move;
 
-/* Fills in the transfer, the place and the moment, and gives the move to the core's listener. */
+/* Fills in the transfer, the place and the moment, and gives the move to the core's observer. */
 void tl_core_move(tl_core_state *core, tl_move *move);
 
-/* Spends the instructions of a part of a run, and tells the listener. */
+/* Spends the instructions of a part of a run, and tells the observer. */
 void tl_core_move_through(tl_core_state *core, const tl_run *run, size_t part,
                           uint64_t instructions);
 
-/* Tells the listener that code runs again. */
+/* Tells the observer that code runs again. */
 void tl_core_move_on(tl_core_state *core, tl_function_entry *function);
 
 /* Where only the code is missing, the trace still shows each return out of it. */
@@ -70,11 +70,6 @@ static inline bool tl_element_is_loss(const tl_element *element)
         return element->trace_on.reason == TL_TRACE_ON_OVERFLOW;
     return element->kind == TL_ELEMENT_GAP && element->gap.reason != TL_GAP_MISSING_CODE &&
            element->gap.reason != TL_GAP_UNKNOWN_RETURN;
-}
-
-static inline bool tl_core_tells_moves(const tl_core_state *core)
-{
-    return core->take_move && !core->is_changing_task;
 }
 
 #endif

@@ -1,14 +1,9 @@
 #include "flow/open_calls.h"
 
-#include "flow/next_task.h"
 #include "flow/threads.h"
 
-/* Past the first, a tail call takes the place of the one before. Past the second, the task that has
- * waited longest is dropped. */
-enum { MOST_TAIL_CALLS = 16, MOST_TASKS = 1024 };
-
-/* These bound the work of looking ahead. */
-enum { FREE_STEPS = 1 << 20, STEPS_A_MOVE = 32 };
+/* Past this, a tail call takes the place of the one before. */
+enum { MOST_TAIL_CALLS = 16 };
 
 /* A move that is being taken. */
 typedef struct taking {
@@ -17,50 +12,41 @@ typedef struct taking {
     const tl_move *move;
 } taking;
 
-tl_doubts tl_followed_thread_doubts(const tl_followed_thread *self, const tl_task *task)
-{
-    return (tl_doubts){self->losses, task->unread, task->guesses, self->moves};
-}
-
-tl_call_thread tl_followed_thread_name(const tl_followed_thread *self, const tl_task *task)
+tl_call_thread tl_followed_thread_name(const tl_followed_thread *self)
 {
     const tl_group *group = &self->stack->thread->group;
-    const tl_source *source = self->now.source;
-    bool is_firmware = self->task_count > 1 || source->options->core.profile == TL_PROFILE_M;
-    const char *name = *group->name ? group->name : group->id ? "thread" : source->name;
-    if (!*group->name && !group->id && is_firmware && task->calls.count &&
-        task->calls.items->function->symbol)
-        name = task->calls.items->function->function.name;
-    return (tl_call_thread){name, group->id, group->process, task->number};
+    const char *name = *group->name ? group->name : group->id ? "thread" : self->now.source->name;
+    const tl_firmware_thread *firmware = self->stack->thread->firmware;
+    return (tl_call_thread){name, group->id, group->process,
+                            firmware && (firmware->is_handler || firmware->is_named)};
 }
 
 tl_call tl_open_call_describe(const tl_followed_thread *self, const tl_open_call *open,
                               tl_call_exit exit)
 {
-    const tl_task *task = self->task;
     const tl_moment *began = &open->began;
     const tl_moment *now = &self->now;
     bool has_time = began->has_time && now->has_time;
     tl_call call = {&open->function->function,
                     began->source,
                     open->address,
-                    tl_followed_thread_name(self, task),
-                    (uint32_t)(open - task->calls.items) + 1,
+                    tl_followed_thread_name(self),
+                    (uint32_t)(open - self->calls.items) + 1,
                     open->entry,
                     (uint8_t)exit,
                     open->exception,
                     has_time ? tl_moment_unit(began) : TL_TIME_INSTRUCTIONS,
                     .start = has_time ? began->time : began->position,
-                    .own = tl_cost_since(task->own, open->own),
+                    .own = tl_cost_since(self->own, open->own),
                     .elapsed = tl_cost_since(self->elapsed, open->elapsed),
                     .has_cycles = began->has_cycles && now->has_cycles,
                     .time_resolution = TL_MAX(began->time_resolution, now->time_resolution),
                     .cycle_resolution = TL_MAX(began->cycle_resolution, now->cycle_resolution),
                     .is_extrapolated = has_time && (began->is_extrapolated || now->is_extrapolated),
-                    .spans_loss = self->losses != open->doubts.losses,
-                    .is_partial = task->unread != open->doubts.unread,
-                    .has_moved = self->moves != open->doubts.moves,
-                    .is_guessed = task->guesses != open->doubts.guesses};
+                    .spans_loss = self->doubts.losses != open->doubts.losses,
+                    .is_partial = self->doubts.unread != open->doubts.unread,
+                    .has_moved = self->doubts.moves != open->doubts.moves,
+                    .is_guessed = self->doubts.guesses != open->doubts.guesses};
     if (has_time) {
         call.end = now->time;
         call.from = began->stamp;
@@ -77,59 +63,54 @@ tl_call tl_open_call_describe(const tl_followed_thread *self, const tl_open_call
 static bool enter(const taking *self, tl_open_call added)
 {
     tl_followed_thread *thread = self->thread;
-    tl_task *task = thread->task;
-    const tl_open_call *below = tl_vector_last(&task->calls);
+    const tl_open_call *below = tl_vector_last(&thread->calls);
     added.function = self->move->function;
     added.address = self->move->transfer.address;
     added.began = thread->now;
-    added.own = task->own;
+    added.own = thread->own;
     added.elapsed = thread->elapsed;
-    added.doubts = tl_followed_thread_doubts(thread, task);
+    added.doubts = thread->doubts;
     added.is_selected = self->move->transfer.is_selected;
     added.note = below ? below->note : NULL;
-    if (!tl_vector_add(&task->calls, added))
+    if (!tl_vector_add(&thread->calls, added))
         return false;
-    task->handlers += tl_open_call_is_handler(&added);
+    thread->handlers += tl_open_call_is_handler(&added);
     if (self->consumer->enter)
-        self->consumer->enter(self->consumer->user, thread, tl_vector_last(&task->calls));
+        self->consumer->enter(self->consumer->user, thread, tl_vector_last(&thread->calls));
     return true;
 }
 
 static void leave_to(const taking *self, size_t depth, tl_call_exit exit)
 {
     tl_followed_thread *thread = self->thread;
-    tl_task *task = thread->task;
-    for (; task->calls.count > depth; task->calls.count--) {
-        tl_open_call *open = &task->calls.items[task->calls.count - 1];
+    for (; thread->calls.count > depth; thread->calls.count--) {
+        tl_open_call *open = &thread->calls.items[thread->calls.count - 1];
         if (self->consumer->leave && !open->has_ended)
             self->consumer->leave(self->consumer->user, thread, open, exit,
                                   self->move && self->move->from.is_selected);
         if (open->entry == TL_ENTRY_INTERRUPT)
-            task->own = open->own;
-        if (tl_open_call_is_handler(open)) {
-            thread->ended_type = open->exception;
-            task->handlers--;
-        }
+            thread->own = open->own;
+        thread->handlers -= tl_open_call_is_handler(open);
     }
 }
 
 /* Returns the call that made the top frame, or NULL. */
-static const tl_open_call *top_frame(const tl_task *task)
+static const tl_open_call *top_frame(const tl_followed_thread *thread)
 {
-    size_t depth = tl_task_frame_base(task, task->calls.count);
-    return depth ? &task->calls.items[depth - 1] : NULL;
+    size_t depth = tl_frame_base(thread, thread->calls.count);
+    return depth ? &thread->calls.items[depth - 1] : NULL;
 }
 
 static void leave_frame(const taking *self, tl_call_exit exit)
 {
-    const tl_task *task = self->thread->task;
-    if (task->calls.count)
-        leave_to(self, tl_task_frame_base(task, task->calls.count) - 1, exit);
+    const tl_followed_thread *thread = self->thread;
+    if (thread->calls.count)
+        leave_to(self, tl_frame_base(thread, thread->calls.count) - 1, exit);
 }
 
 static bool returns_from_top(const taking *self)
 {
-    const tl_open_call *top = top_frame(self->thread->task);
+    const tl_open_call *top = top_frame(self->thread);
     const tl_transfer *transfer = &self->move->transfer;
     return top && transfer->kind == TL_TRANSFER_RETURN && top->resumes_at == transfer->address;
 }
@@ -138,17 +119,16 @@ static bool returns_from_top(const taking *self)
 static void end_returning(const taking *self)
 {
     tl_followed_thread *thread = self->thread;
-    tl_task *task = thread->task;
-    size_t count = task->calls.count;
+    size_t count = thread->calls.count;
     if (!thread->is_returning)
         return;
     thread->is_returning = false;
     leave_frame(self, TL_EXIT_RETURNED);
-    for (tl_open_call *ended = task->calls.items + task->calls.count; task->calls.count < count;
-         ended++) {
+    for (tl_open_call *ended = thread->calls.items + thread->calls.count;
+         thread->calls.count < count; ended++) {
         ended->has_ended = true;
         ended->entry = TL_ENTRY_UNSEEN;
-        ended->note = task->calls.count++ ? ended[-1].note : NULL;
+        ended->note = thread->calls.count++ ? ended[-1].note : NULL;
     }
 }
 
@@ -171,8 +151,8 @@ static tl_call_entry entry_from_nowhere(const taking *self)
 static bool arrive(const taking *self)
 {
     const tl_move *move = self->move;
-    const tl_task *task = self->thread->task;
-    const tl_open_call *top = tl_vector_last(&task->calls);
+    const tl_followed_thread *thread = self->thread;
+    const tl_open_call *top = tl_vector_last(&thread->calls);
     if (!top || !top->has_ended || top->resumes_at == move->transfer.address ||
         top->function->family != move->function->family)
         return true;
@@ -187,7 +167,7 @@ static bool push(const taking *self)
 {
     const tl_move *move = self->move;
     tl_followed_thread *thread = self->thread;
-    tl_open_call *below = tl_vector_last(&thread->task->calls);
+    tl_open_call *below = tl_vector_last(&thread->calls);
     tl_open_call added = {.resumes_at = move->resumes_at,
                           .entry = move->transfer.starts_function ? TL_ENTRY_CALL : TL_ENTRY_UNSEEN,
                           .lacks_callers = move->frame_kind == TL_FRAME_DETACHED || !below};
@@ -195,7 +175,7 @@ static bool push(const taking *self)
         added.exception = thread->exception;
         added.entry =
             thread->exception == TL_EXCEPTION_CALL ? TL_ENTRY_SYSTEM_CALL : TL_ENTRY_INTERRUPT;
-        thread->handled_types |= UINT64_C(1) << thread->exception % 64;
+        added.lacks_callers = false;
     } else if (move->frame_kind == TL_FRAME_SIGNAL) {
         added.entry = TL_ENTRY_INTERRUPT;
     }
@@ -209,7 +189,7 @@ static bool push(const taking *self)
 static void pop(const taking *self)
 {
     const tl_move *move = self->move;
-    const tl_task *task = self->thread->task;
+    const tl_followed_thread *thread = self->thread;
     tl_call_exit otherwise =
         move->transfer.kind == TL_TRANSFER_UNSEEN ? TL_EXIT_UNSEEN : TL_EXIT_UNWOUND;
     if (move->empties && returns_from_top(self)) {
@@ -218,7 +198,7 @@ static void pop(const taking *self)
     }
     for (uint64_t i = 1; i < move->count; i++)
         leave_frame(self, otherwise);
-    const tl_open_call *last = top_frame(task);
+    const tl_open_call *last = top_frame(thread);
     bool is_handler = last && tl_open_call_is_handler(last);
     bool returns = (last && last->resumes_at == move->transfer.address) ||
                    (move->transfer.kind == TL_TRANSFER_RETURN && (move->count == 1 || is_handler));
@@ -228,24 +208,24 @@ static void pop(const taking *self)
 }
 
 /* Goes on in the move's function, with no new frame unless there is none. */
-static bool go_on(const taking *self, bool starts_task)
+static bool go_on(const taking *self)
 {
     const tl_move *move = self->move;
-    tl_task *task = self->thread->task;
-    size_t count = task->calls.count;
-    bool is_first = move->transfer.starts_program || (starts_task && starts_symbol(move));
+    const tl_followed_thread *thread = self->thread;
+    size_t count = thread->calls.count;
+    bool is_first = move->transfer.starts_program;
     if (!count)
         return enter(self, (tl_open_call){.entry = (uint8_t)(is_first ? TL_ENTRY_CALL
                                                                       : entry_from_nowhere(self)),
                                           .lacks_callers = !is_first});
-    size_t base = tl_task_frame_base(task, count);
+    size_t base = tl_frame_base(thread, count);
     for (size_t depth = count; depth >= base; depth--) {
-        if (task->calls.items[depth - 1].function->family == move->function->family) {
+        if (thread->calls.items[depth - 1].function->family == move->function->family) {
             leave_to(self, depth, TL_EXIT_RETURNED);
             return true;
         }
     }
-    tl_open_call added = {.resumes_at = task->calls.items[base - 1].resumes_at,
+    tl_open_call added = {.resumes_at = thread->calls.items[base - 1].resumes_at,
                           .entry = starts_symbol(move) ? TL_ENTRY_JUMP : TL_ENTRY_UNSEEN,
                           .shares_frame = true};
     if (count - base == MOST_TAIL_CALLS)
@@ -256,69 +236,13 @@ static bool go_on(const taking *self, bool starts_task)
 /* A return that replaces the top frame leads into the code which lay unknown below it. */
 static bool replace(const taking *self)
 {
-    const tl_open_call *top = top_frame(self->thread->task);
+    const tl_open_call *top = top_frame(self->thread);
     if (!top || self->move->transfer.kind != TL_TRANSFER_RETURN || !top->lacks_callers)
-        return go_on(self, false);
+        return go_on(self);
     tl_open_call added = {
         .resumes_at = top->resumes_at, .entry = TL_ENTRY_UNSEEN, .lacks_callers = true};
     leave_frame(self, TL_EXIT_RETURNED);
     return enter(self, added);
-}
-
-static void free_task(tl_task *task)
-{
-    if (task)
-        tl_vector_release(&task->calls);
-    free(task);
-}
-
-bool tl_followed_thread_start(tl_followed_thread *self)
-{
-    if ((self->task = calloc(1, sizeof *self->task)))
-        self->task->number = self->task_count++;
-    self->budget += self->task_count == 1 ? FREE_STEPS : 0;
-    return self->task;
-}
-
-/* Ends and frees the parked task that has waited longest. */
-static void drop_parked(const taking *self)
-{
-    tl_followed_thread *thread = self->thread;
-    tl_task *running = thread->task;
-    thread->task = thread->parked.items[0];
-    tl_vector_remove(&thread->parked, 0, 1);
-    leave_to(&(taking){thread, self->consumer, NULL}, 0, TL_EXIT_UNSEEN);
-    free_task(thread->task);
-    thread->task = running;
-}
-
-static bool change_task(const taking *self, size_t count)
-{
-    const tl_move *move = self->move;
-    tl_followed_thread *thread = self->thread;
-    tl_task *old = thread->task;
-    if (!move->resumes_at && returns_from_top(self)) {
-        leave_frame(self, TL_EXIT_RETURNED);
-        return go_on(self, false);
-    }
-    if (!move->resumes_at)
-        leave_to(self, 0, TL_EXIT_UNSEEN);
-    if (thread->parked.count == MOST_TASKS)
-        drop_parked(self);
-    old->stopped_at = move->resumes_at;
-    old->stop_time = thread->now.time;
-    if (!tl_vector_add(&thread->parked, old))
-        return false;
-    size_t next = tl_next_task(thread, move, count);
-    thread->task = tl_vector_at(&thread->parked, next);
-    if (thread->task)
-        tl_vector_remove(&thread->parked, next, 1);
-    if (thread->task != old && !(thread->handled_types & thread->switch_types) && move->resumes_at)
-        thread->switch_types |= UINT64_C(1) << thread->ended_type % 64;
-    if (thread->task != old && !old->calls.count)
-        free_task(thread->parked.items[--thread->parked.count]);
-    thread->handled_types = 0;
-    return (thread->task || tl_followed_thread_start(thread)) && go_on(self, move->resumes_at);
 }
 
 /* Adds what was spent since the last move. Sources count instructions and cycles each for itself.
@@ -332,7 +256,7 @@ static void advance(tl_followed_thread *self, const tl_move *move)
     if (last->source == at->source)
         passed = (tl_cost){at->position - last->position, at->cycles - last->cycles, 0};
     else if (last->source)
-        self->moves++;
+        self->doubts.moves++;
     if (last->has_time && at->has_time) {
         /* Cores' timestamps are sparse, so two estimates for one thread may be out of order. */
         time = (int64_t)(time - last->time) < 0 ? last->time : time;
@@ -342,30 +266,30 @@ static void advance(tl_followed_thread *self, const tl_move *move)
     if (move->kind == TL_MOVE_ARRIVE)
         passed.time = move->since > last->time ? TL_MIN(move->since - last->time, passed.time) : 0;
     if (move->kind != TL_MOVE_ATTACH)
-        tl_cost_add(&self->task->own, passed);
+        tl_cost_add(&self->own, passed);
     self->now = *at;
     self->now.time = time;
 }
 
 bool tl_followed_thread_move(tl_followed_thread *thread, const tl_call_consumer *consumer,
-                             const tl_move *moves, size_t count)
+                             const tl_move *move)
 {
-    const taking self = {thread, consumer, moves};
-    if (moves->kind == TL_MOVE_LOSS || moves->kind == TL_MOVE_TRACE_ON)
+    const taking self = {thread, consumer, move};
+    if (move->kind == TL_MOVE_LOSS || move->kind == TL_MOVE_TRACE_ON)
         end_returning(&self);
-    if (moves->at.position != thread->now.position && moves->kind != TL_MOVE_ATTACH)
+    if (move->at.position != thread->now.position && move->kind != TL_MOVE_ATTACH)
         thread->was_off = thread->was_lost = false;
-    advance(thread, moves);
-    thread->budget += STEPS_A_MOVE;
-    switch (moves->kind) {
+    advance(thread, move);
+    switch (move->kind) {
     case TL_MOVE_PUSH:
         return push(&self);
     case TL_MOVE_ROOT:
-        return go_on(&self, false);
+        return go_on(&self);
     case TL_MOVE_REPLACE:
         return replace(&self);
-    case TL_MOVE_TASK:
-        return change_task(&self, count);
+    case TL_MOVE_GUESS:
+        thread->doubts.guesses++;
+        break;
     case TL_MOVE_ARRIVE:
         thread->is_returning = false;
         return arrive(&self);
@@ -379,18 +303,18 @@ bool tl_followed_thread_move(tl_followed_thread *thread, const tl_call_consumer 
         thread->is_returning = false;
         pop(&self);
         break;
+    case TL_MOVE_ATTACH:
+        thread->exception = move->exception ? move->exception : thread->exception;
+        break;
     case TL_MOVE_EXCEPTION:
-        thread->exception = moves->exception;
-        /* One that has a return address and interrupts no handler is the first of its row. */
-        if (moves->from.address && !thread->task->handlers)
-            thread->handled_types = 0;
+        thread->exception = move->exception;
         break;
     case TL_MOVE_LOSS:
-        thread->losses++;
+        thread->doubts.losses++;
         thread->was_lost = true;
         break;
     case TL_MOVE_UNREAD:
-        thread->task->unread++;
+        thread->doubts.unread++;
         break;
     default:
         break;
@@ -403,15 +327,4 @@ void tl_followed_thread_end(tl_followed_thread *thread, const tl_call_consumer *
     const taking self = {thread, consumer, NULL};
     end_returning(&self);
     leave_to(&self, 0, TL_EXIT_UNSEEN);
-    while (thread->parked.count)
-        drop_parked(&self);
-}
-
-void tl_followed_thread_release(tl_followed_thread *self)
-{
-    for (size_t i = 0; i < self->parked.count; i++)
-        if (self->parked.items[i] != self->task)
-            free_task(self->parked.items[i]);
-    free_task(self->task);
-    tl_vector_release(&self->parked);
 }

@@ -1,4 +1,4 @@
-/* The calls that are open in each thread and firmware task, and what each has cost. It follows the
+/* The calls that are open in each thread, and what each has cost. It follows the
  * flow's moves, and tells a consumer as each call begins and ends. */
 #ifndef TRACELOOM_FLOW_OPEN_CALLS_H
 #define TRACELOOM_FLOW_OPEN_CALLS_H
@@ -21,7 +21,7 @@ typedef struct tl_open_call {
     uint64_t resumes_at;
     tl_code_address left_at; /* It made its latest call there, or was interrupted. */
     tl_moment began;
-    tl_cost own; /* These three are the task's figures when it began. */
+    tl_cost own; /* These three are the thread's figures when it began. */
     tl_cost elapsed;
     tl_doubts doubts;
     uint8_t entry;      /* a tl_call_entry */
@@ -33,40 +33,22 @@ typedef struct tl_open_call {
     void *note;     /* This is the consumer's. It starts as that of the call below. */
 } tl_open_call;
 
-typedef struct tl_task {
-    TL_VECTOR(tl_open_call) calls;
-    uint32_t number;
-    uint32_t handlers; /* So many of the calls are handlers. */
-    tl_cost own;       /* When an interrupt ends, this goes back to what it was before. */
-    uint32_t unread;
-    uint32_t guesses;
-    uint64_t stopped_at;
-    uint64_t stop_time;
-} tl_task;
-
-typedef TL_VECTOR(tl_task *) tl_task_list;
-
-/* One of the flow's stacks. Only firmware has more than one task. */
+/* One of the flow's stacks. It starts zeroed, but for that. */
 typedef struct tl_followed_thread {
     const tl_stack *stack;
-    tl_task *task;
-    tl_task_list parked; /* The one that has waited longest comes first. */
-    uint32_t task_count;
+    TL_VECTOR(tl_open_call) calls;
+    uint32_t handlers; /* So many of the calls are handlers. */
+    tl_cost own;       /* When an interrupt ends, this goes back to what it was before. */
     tl_moment now;
     tl_cost elapsed;
-    uint32_t losses;
-    uint32_t moves;
+    tl_doubts doubts;
     bool is_returning; /* The last instruction was a return, whose frame is still there. */
     bool was_off;      /* Tracing was off before the code that now arrives, and nothing was lost. */
     bool was_lost;
-    uint8_t exception;      /* This is the type of the latest. */
-    uint64_t handled_types; /* These have a bit for each type since a task last ran, */
-    uint64_t switch_types;  /* and for each that has been seen to change tasks. */
-    uint8_t ended_type;     /* This is the type whose handler ended last. */
-    uint64_t budget;        /* So many steps may still be spent on looking ahead. */
+    uint8_t exception; /* This is the type of the latest. */
 } tl_followed_thread;
 
-/* The call is the last of the thread's task. `enter` and `leave` may be NULL. */
+/* The call is the last of the thread's. `enter` and `leave` may be NULL. */
 typedef struct tl_call_consumer {
     void (*enter)(void *user, tl_followed_thread *thread, tl_open_call *open);
     void (*leave)(void *user, tl_followed_thread *thread, tl_open_call *open, tl_call_exit exit,
@@ -74,22 +56,16 @@ typedef struct tl_call_consumer {
     void *user;
 } tl_call_consumer;
 
-/* The thread starts zeroed, but for its stack. These two return false without memory. */
-bool tl_followed_thread_start(tl_followed_thread *thread);
-
-/* Takes the first of `count` moves. The others are those that follow it, as far as they are known.
- */
+/* Returns false without memory. */
 bool tl_followed_thread_move(tl_followed_thread *thread, const tl_call_consumer *consumer,
-                             const tl_move *moves, size_t count);
+                             const tl_move *move);
 
 /* Leaves the calls that are still open. */
 void tl_followed_thread_end(tl_followed_thread *thread, const tl_call_consumer *consumer);
-void tl_followed_thread_release(tl_followed_thread *thread);
 
-tl_call_thread tl_followed_thread_name(const tl_followed_thread *thread, const tl_task *task);
-tl_doubts tl_followed_thread_doubts(const tl_followed_thread *thread, const tl_task *task);
+tl_call_thread tl_followed_thread_name(const tl_followed_thread *thread);
 
-/* Describes a call of the running task as it is now. */
+/* Describes a call as it is now. */
 tl_call tl_open_call_describe(const tl_followed_thread *thread, const tl_open_call *open,
                               tl_call_exit exit);
 
@@ -100,21 +76,15 @@ static inline tl_time_unit tl_moment_unit(const tl_moment *at)
                                       : TL_TIME_TICKS;
 }
 
-static inline tl_cost tl_cost_since(tl_cost now, tl_cost then)
-{
-    return (tl_cost){now.instructions - then.instructions, now.cycles - then.cycles,
-                     now.time - then.time};
-}
-
 static inline bool tl_open_call_is_handler(const tl_open_call *open)
 {
     return open->entry == TL_ENTRY_INTERRUPT || open->entry == TL_ENTRY_SYSTEM_CALL;
 }
 
 /* Returns the depth of the call that made the frame which the call at `depth` runs in. */
-static inline size_t tl_task_frame_base(const tl_task *task, size_t depth)
+static inline size_t tl_frame_base(const tl_followed_thread *thread, size_t depth)
 {
-    while (depth > 1 && task->calls.items[depth - 1].shares_frame)
+    while (depth > 1 && thread->calls.items[depth - 1].shares_frame)
         depth--;
     return depth;
 }

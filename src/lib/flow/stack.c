@@ -1,8 +1,7 @@
 #include "bytes.h"
 #include "flow/frames.h"
 #include "flow/moves.h"
-#include "flow/parked.h"
-#include "flow/watcher.h"
+#include "flow/threads.h"
 
 enum { FREE_SEARCHES = 1 << 16, SEARCHES_AN_INSTRUCTION = 4, MOST_JUMP_TARGETS = 256 };
 
@@ -156,44 +155,11 @@ static void return_to_user(tl_core_state *core, uint64_t left_at, const target *
 static void note_transfer(tl_core_state *core, tl_transfer_kind kind, const target *to,
                           bool is_selected)
 {
-    if (core->take_move || core->watcher)
+    if (core->observer.move || core->observer.attach)
         core->transfer =
             (tl_transfer){to->address, (uint8_t)kind, is_selected,
                           !to->function->symbol || tl_function_starts_at(to->function, to->linked),
                           starts_program(to)};
-}
-
-/* Lets the task that stopped at the target go on. The lowest `depth` frames, if there are any, are
- * parked as those of a task that stops at an address. */
-static void change_task(tl_core_state *core, size_t depth, uint64_t stops_at, const target *to)
-{
-    if (core->take_move)
-        tl_core_move(core,
-                     &(tl_move){TL_MOVE_TASK, .function = to->function, .resumes_at = stops_at});
-    core->is_changing_task = true;
-    if (depth)
-        tl_parked_add(core, depth, stops_at);
-    tl_parked_resume(core, to->address);
-    tl_frames_replace_top(core, to->function);
-    core->is_changing_task = false;
-}
-
-/* The only frame of a task that is not yet known returns. */
-static void return_in_unknown_task(tl_core_state *core, const target *to)
-{
-    tl_frames_tell_pop(core, 0);
-    if (core->take_move)
-        tl_core_move(core, &(tl_move){TL_MOVE_ROOT, .function = to->function});
-    core->is_changing_task = true;
-    tl_parked_return(core, to->function);
-    core->is_changing_task = false;
-}
-
-/* A handler that interrupted another returns to that, wherever tasks have stopped. */
-static bool may_resume_other(const tl_core_state *core, size_t depth, const target *to)
-{
-    return depth > 1 && tl_parked_has(core, to->address) &&
-           !core->tree->nodes.items[core->stack->frames.items[depth - 2].node].is_in_handler;
 }
 
 /* The handler at this depth has ended. */
@@ -205,32 +171,33 @@ static void leave_handler(tl_core_state *core, size_t depth, const target *to)
         return_to_user(core, handler.resumes_at, to);
         return;
     }
-    /* Linux's kernel goes elsewhere to recover from a fault. Firmware does so to switch tasks,
-     * and the next task may have stopped at the same address. */
-    bool switches =
-        !tl_address_is_near(to->address, handler.resumes_at) || may_resume_other(core, depth, to);
-    if (!core->stack->is_linux && depth > 1 && switches)
-        change_task(core, depth - 1, handler.resumes_at, to);
-    else
-        tl_frames_replace_top(core, to->function);
+    /* Linux's kernel goes elsewhere to recover from a fault. Anything else does so to run a thread
+     * that only a schedule could have told. */
+    if (!core->stack->is_linux && !tl_address_is_near(to->address, handler.resumes_at))
+        tl_frames_pop_to(core, 0);
+    tl_frames_replace_top(core, to->function);
+}
+
+/* Returns the depth of the handler that has interrupted the thread on its own stack, or 0. */
+static size_t find_handler(tl_core_state *core, const target *to)
+{
+    return core->stack->thread->firmware ? 0 : search(core, depth_of(core), is_handler, to);
 }
 
 /* Execution goes on somewhere that no frame returns to. */
 static void go_elsewhere(tl_core_state *core, const target *to)
 {
     size_t depth = find_unwound(core, to);
-    size_t handler = core->stack->is_linux ? 0 : search(core, depth_of(core), is_handler, to);
+    size_t handler = core->stack->is_linux ? 0 : find_handler(core, to);
     if (handler && depth < handler)
         leave_handler(core, handler, to);
-    else if (tl_parked_has(core, to->address))
-        change_task(core, 0, 0, to);
     else
         go_on_at_depth(core, depth, to);
 }
 
 static void take_exception_return(tl_core_state *core, const target *to)
 {
-    size_t handler = search(core, depth_of(core), is_handler, to);
+    size_t handler = find_handler(core, to);
     if (core->stack->has_execed)
         start_program(core, to);
     else if (handler)
@@ -244,14 +211,13 @@ static void take_return(tl_core_state *core, const target *to)
     const tl_frame *top = tl_frames_top(core);
     size_t depth = depth_of(core);
     bool is_linux = core->stack->is_linux;
-    bool may_switch = top->kind == TL_FRAME_HANDLER && may_resume_other(core, depth, to);
-    if (!may_switch && return_to(core, to))
+    if (return_to(core, to))
         return;
-    if (depth == 1 && core->stack->choice.among) {
-        return_in_unknown_task(core, to);
-    } else if (depth > 1 && top[-1].kind == TL_FRAME_SIGNAL && !top->resumes_at) {
+    if (depth > 1 && top[-1].kind == TL_FRAME_SIGNAL && !top->resumes_at) {
         /* A handler returns to its signal's frame. In 32-bit code, that is in the C library. */
         go_on_at_depth(core, depth - 1, to);
+    } else if (top->kind == TL_FRAME_HANDLER && core->stack->thread->firmware) {
+        tl_frames_replace_top(core, to->function);
     } else if (top->kind == TL_FRAME_HANDLER && !is_linux) {
         /* On M profile, an ordinary return ends a handler. */
         leave_handler(core, depth, to);
@@ -281,7 +247,11 @@ static void arrive_after_exception(tl_core_state *core, const target *to)
 {
     tl_stack *stack = core->stack;
     bool from_user = stack->is_linux && stack->was_in_user_mode;
-    if (from_user && !core->runner.is_kernel)
+    if (stack->thread->firmware && tl_address_is_near(to->address, stack->goes_on_at))
+        tl_frames_replace_top(core, to->function);
+    else if (stack->thread->firmware)
+        go_elsewhere(core, to);
+    else if (from_user && !core->runner.is_kernel)
         return_to_user(core, stack->goes_on_at, to);
     else if (core->runner.is_user && starts_program(to))
         start_program(core, to); /* The last program has made its exit, and no handler is here. */
@@ -304,7 +274,7 @@ static void arrive_after_gap(tl_core_state *core, const target *to)
 {
     const tl_stack *stack = core->stack;
     bool has_called = stack->pause == TL_PAUSE_CALLED;
-    if (core->take_move)
+    if (core->observer.move)
         tl_core_move(core, &(tl_move){.kind = TL_MOVE_UNREAD});
     if ((has_called && to->address == stack->goes_on_at) || return_to(core, to))
         return;
@@ -321,6 +291,15 @@ static void arrive_after_gap(tl_core_state *core, const target *to)
         go_elsewhere(core, to);
 }
 
+static void start_thread(tl_core_state *core, const target *to)
+{
+    bool is_handler = core->stack->thread->firmware->is_handler;
+    core->transfer.starts_program = true;
+    tl_frames_push(core,
+                   &(tl_frame){0, to->function, 0, is_handler ? TL_FRAME_HANDLER : TL_FRAME_CALL},
+                   false);
+}
+
 static bool has_returned(const tl_stack *stack)
 {
     return stack->pause == TL_PAUSE_LEFT_HANDLER || stack->pause == TL_PAUSE_RETURNED;
@@ -335,15 +314,17 @@ static void arrive(tl_core_state *core, const target *to, bool is_selected)
     /* In the kernel all threads stop at one address, so only user code can confirm a stack. */
     if (stack->may_be_stale && !(is_expected && !core->runner.is_kernel))
         tl_frames_pop_to(core, 0);
-    if (core->take_move && stack->may_be_stale)
+    if (core->observer.move && stack->may_be_stale)
         tl_core_move(core, &(tl_move){.kind = TL_MOVE_UNREAD});
     core->is_arriving = true;
-    if (core->take_move)
+    if (core->observer.move)
         tl_core_move_on(core, to->function);
     if (depth_of(core) && has_returned(stack))
         core->transfer.kind = TL_TRANSFER_RETURN;
     if (stack->has_execed && !core->runner.is_kernel)
         start_program(core, to);
+    else if (stack->pause == TL_PAUSE_STARTING)
+        start_thread(core, to);
     else if (!depth_of(core))
         go_elsewhere(core, to);
     else if (stack->pause == TL_PAUSE_INTERRUPTED)
@@ -365,8 +346,8 @@ tl_cost tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_select
 {
     if (!instructions)
         return (tl_cost){0};
-    if (core->watcher)
-        core->watcher->spend(core->watcher->user, core, instructions, is_selected);
+    if (core->observer.spend)
+        core->observer.spend(core->observer.user, core, instructions, is_selected);
     core->position += instructions;
     core->is_arriving = false;
     tl_cost cost = {instructions, .cycles = tl_meter_advance(&core->cycles, NULL, core->position)};
@@ -421,7 +402,7 @@ static void leave(tl_core_state *core, const tl_run *run)
     } else if (to.function != total->parts[total->part_count - 1].function && !tl_run_is_cut(run)) {
         take_jump(core, total, &to);
     }
-    if (core->take_move && !tl_run_is_cut(run))
+    if (core->observer.move && !tl_run_is_cut(run))
         core->stack->last_place = run->next;
 }
 
@@ -445,16 +426,17 @@ void tl_core_run(tl_core_state *core, const tl_run *run, uint64_t instructions)
                       is_selected);
         tl_frames_replace_top(core, part->function);
         tl_core_show(core, is_selected);
-        if (core->take_move)
+        if (core->observer.move)
             tl_core_move_through(core, run, i, spent);
-        else if (core->take_part)
-            core->take_part(core->user, core, run, i, tl_core_spend(core, spent, is_selected));
+        else if (core->observer.part)
+            core->observer.part(core->observer.user, core, run, i,
+                                tl_core_spend(core, spent, is_selected));
         else
             tl_core_spend(core, spent, is_selected);
     }
     if (!total->next_function || !depth_of(core)) {
         pause_after(core->stack, run);
-        if (core->take_move && has_returned(core->stack))
+        if (core->observer.move && has_returned(core->stack))
             tl_core_move(core, &(tl_move){.kind = TL_MOVE_RETURN});
         return;
     }
@@ -489,22 +471,24 @@ void tl_core_exception(tl_core_state *core, const tl_side_element *side)
                &(target){address, tl_placement_linked(side->at.placement, address), function,
                          address > UINT32_MAX},
                side->at.is_selected);
-    } else if (!address && has_returned(stack) && top && is_handler(top, NULL)) {
+    } else if (!address && has_returned(stack) && top && is_handler(top, NULL) &&
+               !stack->thread->firmware) {
         /* One that follows a handler's return at once takes over that handler's place. */
         address = top->resumes_at;
         core->transfer =
             (tl_transfer){address, TL_TRANSFER_RETURN, .is_selected = side->is_selected};
         tl_frames_pop_to(core, depth_of(core) - 1);
     }
-    if (core->take_move)
+    if (core->observer.move)
         tell_exception(core, side);
+    core->turns.is_exception_selected = side->is_selected;
     /* Of exceptions in a row, the first says where the interrupted code goes on. */
     if (stack->pause != TL_PAUSE_INTERRUPTED) {
         stack->goes_on_at = address;
         stack->was_in_user_mode = !core->runner.is_kernel;
         stack->pause = TL_PAUSE_INTERRUPTED;
     }
-    if (core->listen && (side->is_selected || stack->is_shown))
+    if (core->observer.event && (side->is_selected || stack->is_shown))
         tl_core_tell(
             core, &(tl_flow_event){TL_FLOW_EXCEPTION, .exception = side->element.exception.type});
 }
@@ -514,7 +498,7 @@ void tl_core_break(tl_core_state *core, const tl_element *element)
     tl_stack *stack = core->stack;
     bool is_gap = element->kind == TL_ELEMENT_GAP;
     bool lacks_code = is_gap && element->gap.reason == TL_GAP_MISSING_CODE;
-    if (core->take_move)
+    if (core->observer.move)
         tl_core_move(core,
                      &(tl_move){.kind = tl_element_is_loss(element)            ? TL_MOVE_LOSS
                                         : element->kind == TL_ELEMENT_TRACE_ON ? TL_MOVE_TRACE_ON

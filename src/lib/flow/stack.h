@@ -3,7 +3,7 @@
 #define TRACELOOM_FLOW_STACK_H
 
 #include "flow/meter.h"
-#include "flow/stretch.h"
+#include "flow/observer.h"
 #include "flow/tree.h"
 
 #include <traceloom/timing.h>
@@ -45,6 +45,7 @@ typedef enum tl_pause {
     TL_PAUSE_RETURNED,     /* It made a return. */
     TL_PAUSE_LEFT_HANDLER, /* It made an exception return. */
     TL_PAUSE_INTERRUPTED,  /* It took an exception, which returns to `goes_on_at`. */
+    TL_PAUSE_STARTING,     /* A firmware task or handler is about to run its first instruction. */
 } tl_pause;
 
 /* How execution came to the next instruction. */
@@ -59,14 +60,8 @@ typedef struct tl_transfer {
     uint8_t kind; /* a tl_transfer_kind */
     bool is_selected;
     bool starts_function;
-    bool starts_program;
+    bool starts_program; /* This is also set where a firmware task starts. */
 } tl_transfer;
-
-/* The parked stacks of which one is the running task's. */
-typedef struct tl_task_choice {
-    struct tl_parked *among; /* This is NULL if there is no choice to make. */
-    size_t returns;          /* The task has left so many of its frames since it went on. */
-} tl_task_choice;
 
 typedef struct tl_stack {
     struct tl_thread_total *thread;
@@ -84,28 +79,25 @@ typedef struct tl_stack {
     uint64_t goes_on_at;
     uint64_t callee; /* This is the address that it called, or 0. */
     TL_VECTOR(tl_jump_target) jump_targets;
-    tl_table parked; /* This has the stacks of other tasks, by where each goes on. */
-    tl_task_choice choice;
-    uint64_t unknown_tasks; /* So many times it was not known which task went on. */
-    bool has_passed_limit;  /* A frame or a setjmp target was dropped. */
+    bool has_passed_limit; /* A frame or a setjmp target was dropped. */
 
-    size_t lowest; /* It has had as few frames as this, since a watcher last set it. */
+    size_t lowest; /* It has had as few frames as this, since an observer last set it. */
 
-    bool is_shown; /* The listener has been told of its frames. */
+    bool is_shown; /* The observer has been told of its frames. */
     struct tl_core_state *last_core;
     int64_t last_time;
     tl_code_address last_place; /* This is kept only for moves. */
-    void *track;                /* The listener may keep something here. */
+    void *track;                /* The observer may keep something here. */
 } tl_stack;
 
-typedef void tl_flow_listener(void *user, struct tl_core_state *core, const tl_flow_event *event);
-
-struct tl_move;
-typedef void tl_move_listener(void *user, struct tl_core_state *core, const struct tl_move *move);
-
-/* Takes each part of each run, which has just cost so much in the core's top frame. */
-typedef void tl_part_listener(void *user, struct tl_core_state *core, const tl_run *run,
-                              size_t part, tl_cost cost);
+/* What a core carries from one turn of its schedule to the next. */
+typedef struct tl_turn_costs {
+    tl_cost start;
+    tl_cost awake; /* This sums the turns that do not sleep. */
+    const struct tl_thread_total *last_task;
+    uint32_t last_node;
+    bool is_exception_selected;
+} tl_turn_costs;
 
 /* What one source is running, and how far it has come. */
 typedef struct tl_core_state {
@@ -113,8 +105,7 @@ typedef struct tl_core_state {
     size_t index; /* This counts the sources of all captures. */
     tl_catalog *catalog;
     tl_tree *tree;
-    tl_flow_listener *listen; /* This may be NULL. */
-    void *user;
+    tl_observer observer;
 
     tl_runner runner;
     tl_stack *stack; /* This is NULL between threads. */
@@ -124,19 +115,22 @@ typedef struct tl_core_state {
     int64_t untimed_shift; /* Without timestamps, this keeps a thread's time from going back. */
     bool is_arriving;      /* Events now come after whatever wait lies at this position. */
     bool has_ended;
-    tl_cost spent;                    /* The thread's total does not have this yet. */
-    uint64_t searched;                /* So many frames were looked at in vain. */
-    const struct tl_watcher *watcher; /* This may be NULL. */
+    tl_cost spent;     /* The thread's total does not have this yet. */
+    uint64_t searched; /* So many frames were looked at in vain. */
+    tl_turn_costs turns;
 
-    /* Unless this is NULL, it takes moves, and `listen` gets no frames. See moves.h. */
-    tl_move_listener *take_move;
+    /* These are kept for moves. */
     const tl_time *sought; /* This is as in the flow's options. */
-    bool is_changing_task; /* One move stands for all that this does to the frames. */
     bool is_chained;       /* The latest exception took the place of a handler's return. */
     uint64_t entry_cycles; /* The source had counted so many when it last entered a handler. */
     tl_transfer transfer;
-    tl_part_listener *take_part; /* This may be NULL. */
 } tl_core_state;
+
+/* Returns all that the core has run so far. */
+static inline tl_cost tl_core_cost(const tl_core_state *core)
+{
+    return (tl_cost){core->position, core->cycles.given, core->time.given};
+}
 
 void tl_stack_release(tl_stack *stack);
 
@@ -147,18 +141,11 @@ tl_cost tl_core_spend(tl_core_state *core, uint64_t instructions, bool is_select
 void tl_core_exception(tl_core_state *core, const tl_side_element *side);
 void tl_core_break(tl_core_state *core, const tl_element *element);
 
-/* Tells the listener that all the frames are entered, or left, unless it has been told so. */
+/* Tells the observer that all the frames are entered, or left, unless it has been told so. */
 void tl_core_show(tl_core_state *core, bool is_shown);
 
-/* Fills in who and when, and gives the event to the listener. */
+/* Fills in who and when, and gives the event to the observer. */
 void tl_core_tell(tl_core_state *core, tl_flow_event *event);
-
-/* A handler may restart the instruction before, as Linux does a system call, or skip one. */
-static inline bool tl_address_is_near(uint64_t address, uint64_t resumes_at)
-{
-    enum { LONGEST_INSTRUCTION = 4 };
-    return address - resumes_at + LONGEST_INSTRUCTION <= (uint64_t)2 * LONGEST_INSTRUCTION;
-}
 
 static inline bool tl_function_starts_at(const tl_function_entry *function, uint64_t linked)
 {

@@ -98,8 +98,9 @@ static void add_runner(const tl_stretch_batch *self, uint64_t offset)
                         origin->thread,
                         origin->process,
                         tl_context_is_kernel(&origin->context),
-                        tl_context_is_user(&origin->context)};
-    if (last && (last->id != runner.id || last->thread != runner.thread))
+                        tl_context_is_user(&origin->context),
+                        .turn = self->detail.turn};
+    if (last && !tl_runner_goes_on(last, &runner))
         tl_stretch_close_open(self, (tl_code_address){0});
     else if (last && last->program == runner.program && last->is_kernel == runner.is_kernel &&
              last->is_user == runner.is_user && last->process_name == runner.process_name)

@@ -21,7 +21,14 @@ typedef struct tl_runner {
     uint32_t process;
     bool is_kernel;
     bool is_user;
+    bool is_turn_new;              /* The turn has had no stack yet. */
+    const tl_scheduled_turn *turn; /* This is NULL unless a schedule is followed. */
 } tl_runner;
+
+static inline bool tl_runner_goes_on(const tl_runner *last, const tl_runner *next)
+{
+    return last->id == next->id && last->thread == next->thread && last->turn == next->turn;
+}
 
 /* An element that is not part of a run. A context stands for a change of runner, and a range for
  * the start of code after a stop. */

@@ -10,6 +10,9 @@ typedef struct tl_thread_total {
     const tl_capture *capture;
     uint32_t use; /* These tell apart the threads, and the processes, that had one ID in turn. */
     uint32_t process_use;
+    const tl_firmware_thread *firmware; /* This is NULL unless it is in a schedule. */
+    tl_cost sleeping;                   /* This sums its turns that sleep, */
+    const tl_cost *awake;               /* and this those of its core that do not. */
 } tl_thread_total;
 
 /* It starts zeroed. Its parts live in the catalog's pool. */
@@ -34,7 +37,7 @@ void tl_core_detach(tl_core_state *core);
 /* Takes note of an exec, if the runner's program is no longer that of the core's stack. */
 void tl_core_follow_program(tl_core_state *core);
 
-/* Tells the listener that all frames are left. No core may have a stack. */
+/* Tells the observer that all frames are left. No core may have a stack. */
 void tl_threads_end(tl_threads *threads);
 
 #endif

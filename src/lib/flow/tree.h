@@ -9,7 +9,7 @@ typedef struct tl_node {
     tl_function_entry *function;
     uint32_t parent;
     uint32_t path_hash;
-    bool is_handler;    /* An M-profile exception entered it, so it is no work of its parent. */
+    bool is_handler;    /* Firmware's exception entered it, so it is no work of its parent. */
     bool is_in_handler; /* It is such a node, or lies below one. */
     uint64_t calls;
     uint64_t samples;
@@ -60,6 +60,12 @@ static inline uint32_t tl_tree_hash(uint32_t parent_hash, const tl_function_entr
 static inline tl_tree_slot *tl_tree_first_slot(const tl_tree *tree, uint32_t path_hash)
 {
     return &tree->slots[path_hash >> (32 - tree->slot_bits)];
+}
+
+static inline tl_cost tl_cost_since(tl_cost now, tl_cost then)
+{
+    return (tl_cost){now.instructions - then.instructions, now.cycles - then.cycles,
+                     now.time - then.time};
 }
 
 static inline void tl_cost_add(tl_cost *to, tl_cost more)

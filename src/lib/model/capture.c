@@ -445,6 +445,7 @@ void tl_capture_release(tl_capture *capture)
             tl_image_free(source->image);
             tl_vector_release(&source->outline.passages);
             tl_vector_release(&source->outline.slices);
+            tl_vector_release(&source->schedule.turns);
             tl_vector_release(&source->times.marks);
         }
         tl_vector_release(&buffer->extents);

@@ -6,6 +6,7 @@
 #include "model/clock.h"
 #include "model/filter.h"
 #include "model/outline.h"
+#include "model/schedule.h"
 #include "support/file.h"
 
 #include <traceloom/capture.h>
@@ -105,6 +106,7 @@ typedef struct tl_source_entry {
     uint8_t thread_field; /* a tl_thread_field */
     bool decodes;         /* Otherwise it can only be listed as packets. */
     tl_outline outline;
+    tl_schedule schedule;
     tl_time_index times;
     bool is_limited; /* The present reading decodes it only in the chunks that `reach` touches. */
     tl_part reach;
@@ -179,6 +181,9 @@ struct tl_capture {
     bool has_time_marks;
     bool has_outline;
     bool outline_is_partial; /* It covers only the sources' reaches. */
+    bool has_schedule;
+    bool schedule_is_partial;
+    bool follows_schedule; /* The present reading does. */
     bool follows_stacks;
     bool lacks_history;     /* The present reading passes over trace before its window of time. */
     uint64_t history_start; /* It then has all sources' trace from this time on. */

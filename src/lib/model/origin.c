@@ -86,8 +86,12 @@ tl_view tl_scope_view(const tl_source_entry *source, const tl_scope *scope,
 tl_origin tl_origin_make(const tl_source_entry *source, const tl_scope *scope,
                          const tl_context *context, const tl_extent *extent, uint64_t time)
 {
-    tl_origin_detail detail = {tl_scope_view(source, scope, context), 0, scope->thread,
-                               tl_scope_program(scope), extent};
+    tl_origin_detail detail = {tl_scope_view(source, scope, context),
+                               0,
+                               scope->thread,
+                               tl_scope_program(scope),
+                               extent,
+                               NULL};
     detail.view_key = tl_view_key(&detail.view);
     /* Where a process ID is used again, the code that ran tells which process it was. */
     if (detail.program && detail.thread->leader == detail.thread)
@@ -106,6 +110,17 @@ tl_origin tl_origin_make(const tl_source_entry *source, const tl_scope *scope,
     };
     memcpy(origin.internal, &detail, sizeof detail);
     return origin;
+}
+
+void tl_origin_set_turn(tl_origin *origin, const tl_scheduled_turn *turn)
+{
+    const tl_firmware_thread *thread =
+        tl_turn_thread(&tl_source_entry_of(origin->source)->schedule, turn);
+    memcpy((char *)origin->internal + offsetof(tl_origin_detail, turn), (const void *)&turn,
+           sizeof(const tl_scheduled_turn *));
+    origin->thread = thread->id;
+    origin->thread_name = thread->name;
+    origin->is_selected = thread->is_selected;
 }
 
 const tl_code_file *tl_origin_code_file(const tl_origin *origin, uint64_t address)

@@ -8,9 +8,10 @@
 typedef struct tl_origin_detail {
     tl_view view;
     uint64_t view_key;
-    const tl_thread *thread;   /* This and the next two may be NULL. */
+    const tl_thread *thread;   /* This and the rest may be NULL. */
     const tl_program *program; /* It is set only where it is certain. */
     const tl_extent *extent;
+    const tl_scheduled_turn *turn;
 } tl_origin_detail;
 
 static inline tl_origin_detail tl_origin_detail_of(const tl_origin *origin)
@@ -35,6 +36,9 @@ tl_view tl_scope_view(const tl_source_entry *source, const tl_scope *scope,
 /* `time` says which of its names the thread has. */
 tl_origin tl_origin_make(const tl_source_entry *source, const tl_scope *scope,
                          const tl_context *context, const tl_extent *extent, uint64_t time);
+
+/* Makes an origin that of a turn in its source's schedule. */
+void tl_origin_set_turn(tl_origin *origin, const tl_scheduled_turn *turn);
 
 static inline bool tl_context_is_user(const tl_context *context)
 {

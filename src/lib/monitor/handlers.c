@@ -1,6 +1,6 @@
 #include "monitor/handlers.h"
 
-#include "analysis/vectors.h"
+#include "code/vectors.h"
 #include "elements.h"
 #include "model/capture.h"
 

@@ -99,9 +99,10 @@ static int visit_batch(runner *self, const tl_element *elements, size_t count)
     return status || self->cost < STRETCH_BUDGET ? status : end_stretch(self);
 }
 
+/* Segments that a decoder holds would not outlast its use of this thread's cache. */
 static bool is_spent(const runner *self)
 {
-    return self->kept && !*self->budget;
+    return self->kept && !*self->budget && !tl_turn_cursor_holds(&self->decoder->turns);
 }
 
 /* Decodes the current piece until `left` bytes of it remain. */

@@ -44,12 +44,20 @@ static uint64_t next_passage_offset(const tl_source_decoder *self)
                : UINT64_MAX;
 }
 
+static void apply_turn(tl_source_decoder *self)
+{
+    const tl_scheduled_turn *turn = tl_turn_cursor_turn(&self->turns);
+    if (turn)
+        tl_origin_set_turn(&self->origin, turn);
+    self->keeps_thread = self->origin.is_selected;
+}
+
 static void update_origin(tl_source_decoder *self)
 {
     uint64_t time;
     tl_scope scope = find_scope(self, &time);
     self->origin = tl_origin_make(self->source, &scope, &self->context, self->extent, time);
-    self->keeps_thread = self->origin.is_selected;
+    apply_turn(self);
     tl_origin_detail detail = tl_origin_detail_of(&self->origin);
     self->view = detail.view;
     self->version =
@@ -64,8 +72,15 @@ tl_source_decoder *tl_source_decoder_new(const tl_source_entry *source, unsigned
         return NULL;
     const tl_filter *filter = &source->capture->filter;
     self->source = source;
-    self->divides = !(flags & ~(unsigned)(TL_DECODE_SEGMENTS | TL_DECODE_TOTALS)) &&
-                    (filter->has_times || filter->binaries.count);
+    bool is_filtered = !(flags & ~(unsigned)(TL_DECODE_SEGMENTS | TL_DECODE_TOTALS));
+    self->divides = is_filtered && (filter->has_times || filter->binaries.count);
+    if (is_filtered && source->capture->follows_schedule && source->schedule.turns.count) {
+        self->turns = (tl_turn_cursor){
+            &source->schedule.turns,
+            .has_code = tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS)};
+        /* Only on M profile does an element stand between the ranges of any two turns. */
+        flags &= source->options.core.profile == TL_PROFILE_M ? TL_DECODE_SEGMENTS : 0U;
+    }
     if (self->divides && filter->has_times) {
         self->has_time = tl_filter_counts(filter)
                              ? tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS)
@@ -98,6 +113,7 @@ void tl_source_decoder_free(tl_source_decoder *self)
         tl_image_free(self->image);
         tl_dating_release(&self->dating);
         tl_vector_release(&self->held);
+        tl_vector_release(&self->turns.held);
     }
     free(self);
 }
@@ -106,6 +122,7 @@ void tl_source_decoder_reset(tl_source_decoder *self)
 {
     tl_decoder_reset(self->decoder);
     self->held.count = self->handed_out = self->passages_begun = 0;
+    self->turns.held.count = self->turns.begun = 0;
     self->has_ended_batch = self->has_time = false;
     self->context = (tl_context){0};
     update_origin(self);
@@ -304,6 +321,24 @@ static ptrdiff_t hand_out_held(tl_source_decoder *self, tl_element *elements, si
     return (ptrdiff_t)count;
 }
 
+/* Gives a batch that is all of one turn. */
+static ptrdiff_t read_turn(tl_source_decoder *self, tl_input *input, tl_element *elements,
+                           size_t capacity)
+{
+    tl_turn_cursor *turns = &self->turns;
+    size_t begun = turns->begun;
+    ptrdiff_t count;
+    if (tl_turn_cursor_holds(turns))
+        count = tl_turn_cursor_read(turns, elements, capacity);
+    else if ((count = tl_dating_read(&self->dating, self->source, self->extent, self->decoder,
+                                     input, elements, capacity)) > 0 &&
+             turns->turns)
+        count = tl_turn_cursor_divide(turns, elements, (size_t)count);
+    if (turns->begun != begun)
+        apply_turn(self);
+    return count;
+}
+
 ptrdiff_t tl_source_decoder_read(tl_source_decoder *self, tl_input *input, tl_element *elements,
                                  size_t capacity)
 {
@@ -311,8 +346,7 @@ ptrdiff_t tl_source_decoder_read(tl_source_decoder *self, tl_input *input, tl_el
         return hand_out_held(self, elements, capacity);
     if (self->has_ended_batch)
         apply_last_element(self);
-    ptrdiff_t count = tl_dating_read(&self->dating, self->source, self->extent, self->decoder,
-                                     input, elements, capacity);
+    ptrdiff_t count = read_turn(self, input, elements, capacity);
     if (count <= 0)
         return count;
     self->has_ended_batch = true;
@@ -332,7 +366,8 @@ ptrdiff_t tl_source_decoder_read(tl_source_decoder *self, tl_input *input, tl_el
 
 size_t tl_source_decoder_fingerprint(const tl_source_decoder *self, uint8_t *bytes, size_t capacity)
 {
-    const uint64_t own[] = {self->passages_begun, self->has_time, self->has_time ? self->time : 0};
+    const uint64_t own[] = {self->passages_begun, self->turns.begun, self->has_time,
+                            self->has_time ? self->time : 0};
     size_t size = tl_decoder_fingerprint(self->decoder, bytes + sizeof own, capacity - sizeof own);
     memcpy(bytes, own, sizeof own);
     return size ? size + sizeof own : 0;

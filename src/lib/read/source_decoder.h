@@ -5,6 +5,7 @@
 
 #include "model/dating.h"
 #include "model/origin.h"
+#include "read/turn_cursor.h"
 
 enum { TL_SHARED_CACHE_BYTES = 48 << 20 };
 
@@ -18,6 +19,7 @@ typedef struct tl_source_decoder {
     tl_view view;
     tl_context context;
     const tl_extent *extent;
+    tl_turn_cursor turns;
     size_t passages_begun;
     uint64_t passage_start; /* This is the offset at which it entered the latest of those. */
     bool has_ended_batch;

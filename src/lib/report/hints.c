@@ -42,6 +42,8 @@ static const struct {
     {"stay_offline", "unset DEBUGINFOD_URLS to ask no server"},
     {"unpack", "unpack it, and give the capture that it holds"},
     {"wait_longer", "raise DEBUGINFOD_TIMEOUT and DEBUGINFOD_MAXTIME, which are in seconds"},
+    {"watch_task_pointer",
+     "a DWT watch on the kernel's current task, or context IDs, would settle it"},
 };
 
 const char *tl_report_hint(const char *remedy)

@@ -364,7 +364,7 @@ static void take_side(void *user, tl_core_state *core, const tl_side_element *si
 {
     tl_index *self = user;
     const tl_element *element = &sides->element;
-    self->take_side(self->analysis, core, sides, count);
+    self->observer.side(self->analysis, core, sides, count);
     tl_indexed_source *source = source_of(self, core);
     gap_marker *marker = self->pool->failed ? NULL : gap_marker_of(self, core);
     if (!marker)
@@ -387,6 +387,13 @@ static void take_side(void *user, tl_core_state *core, const tl_side_element *si
     marker->position = core->position;
 }
 
+static void take_turn(void *user, tl_core_state *core, const tl_scheduled_turn *next,
+                      bool is_selected)
+{
+    const tl_index *self = user;
+    self->observer.turn(self->analysis, core, next, is_selected);
+}
+
 bool tl_index_init(tl_index *self)
 {
     tl_analysis *analysis = self->analysis =
@@ -395,13 +402,16 @@ bool tl_index_init(tl_index *self)
         return false;
     tl_flow *flow = &analysis->flow;
     self->pool = self->tracks.pool = &flow->catalog.pool;
-    self->watcher = (tl_watcher){self, take_join, take_attach, take_spend, take_graft};
-    self->take_side = flow->options.take_side;
-    /* Logs and spans go on the timeline, but calls do not, so there is no listener. */
+    self->observer = flow->options.observer;
+    /* Logs and spans go on the timeline, but calls do not, so it takes no events. */
     analysis->reports.timeline = &analysis->timeline;
-    flow->watcher = &self->watcher;
-    flow->options.take_side = take_side;
-    flow->options.user = self;
+    flow->options.observer = (tl_observer){self,
+                                           take_side,
+                                           take_turn,
+                                           .join = take_join,
+                                           .attach = take_attach,
+                                           .spend = take_spend,
+                                           .graft = take_graft};
     /* The flow keeps the whole tree, and only the analysis's list of it is left out. */
     flow->options.omits_tree = true;
     /* This asks for short stretches, and so for joins that are close together. */
@@ -443,12 +453,8 @@ int tl_index_finish(tl_index *self, tl_error *error)
     if (status != TL_OK)
         return status;
     tl_timeline *timeline = &self->analysis->timeline;
-    for (size_t i = 0; i < self->threads.count; i++) {
-        const tl_indexed_thread *thread = self->threads.items[i];
-        end_visit(thread);
-        self->has_tasks |=
-            thread->stack->parked.count && !thread->visits.items[0]->section->source->is_stream;
-    }
+    for (size_t i = 0; i < self->threads.count; i++)
+        end_visit(self->threads.items[i]);
     for (size_t i = 0; i < self->sources.count; i++)
         if (self->sources.items[i])
             end_source(self, self->sources.items[i]);

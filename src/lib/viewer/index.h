@@ -65,13 +65,11 @@ typedef struct tl_indexed_source {
 typedef struct tl_index {
     tl_analysis *analysis;
     tl_pool *pool;
-    tl_watcher watcher;
-    tl_side_listener *take_side; /* This is the analysis's own. */
+    tl_observer observer; /* This is the analysis's own. */
     tl_tracks tracks;
     TL_VECTOR(tl_indexed_source *) sources; /* These go by the core's index, and some are NULL. */
     TL_VECTOR(tl_indexed_thread *) threads;
     TL_VECTOR(struct tl_gap_marker *) gaps;
-    bool has_tasks; /* Firmware has switched tasks. */
     tl_text snapshot;
 } tl_index;
 

@@ -300,27 +300,15 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
                                 is_entry,
                                 event->is_call,
                                 .starts_function = core->transfer.starts_function,
-                                .is_switch = core->is_changing_task,
                                 .is_unseen = !core->stack->is_shown || core->stack->may_be_stale ||
                                              core->stack->pause == TL_PAUSE_LOST,
                                 .is_handler = tl_frame_is_handler(frame)};
         const tl_frame_event *last = tl_vector_last(&replay->events);
         added.is_jump = is_entry && last && !last->is_entry && last->row == added.row &&
                         last->position == added.position &&
-                        core->transfer.kind == TL_TRANSFER_JUMP && !added.is_switch &&
-                        !last->is_unseen;
+                        core->transfer.kind == TL_TRANSFER_JUMP && !last->is_unseen;
         self->awaits_count = tl_vector_add(&replay->events, added) && is_entry;
     }
-}
-
-static void ignore_spend(void *user, tl_core_state *core, uint64_t instructions, bool is_selected)
-{
-    (void)user, (void)core, (void)instructions, (void)is_selected;
-}
-
-static void ignore_side(void *user, tl_core_state *core, const tl_side_element *sides, size_t count)
-{
-    (void)user, (void)core, (void)sides, (void)count;
 }
 
 static void follow(tl_replay *replay, tl_index *index, const tl_stretch *stretch)
@@ -329,12 +317,7 @@ static void follow(tl_replay *replay, tl_index *index, const tl_stretch *stretch
     tl_core_state *core = section->source->core;
     tl_flow *flow = &index->analysis->flow;
     follower self = {replay, .index = index};
-    /* With no branches and no join to tell of, the other two are never called. */
-    tl_watcher watcher = {&self, .attach = take_attach, .spend = ignore_spend};
-    flow->options.take_side = ignore_side;
-    core->watcher = &watcher;
-    core->listen = take_event;
-    core->user = &self;
+    core->observer = (tl_observer){&self, .event = take_event, .attach = take_attach};
     core->position = section->join.position;
     core->is_arriving = false;
     begin_turn(&self, core);
@@ -342,9 +325,7 @@ static void follow(tl_replay *replay, tl_index *index, const tl_stretch *stretch
         tl_flow_replay(flow, core, &section->join, stretch,
                        section->next ? &section->next->join : NULL);
     core->stack = NULL;
-    core->watcher = NULL;
-    core->listen = NULL;
-    core->user = NULL;
+    core->observer = (tl_observer){0};
     tl_table_release(&self.visits);
     tl_text_release(&self.snapshot);
 }

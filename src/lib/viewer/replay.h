@@ -16,7 +16,6 @@ typedef struct tl_frame_event {
     bool is_call;
     bool is_jump; /* It takes the place of a frame that has just been left. */
     bool starts_function;
-    bool is_switch;  /* It comes with a switch of firmware tasks. */
     bool is_unseen;  /* It is left because of the filters or a gap, and not by any return. */
     bool is_counted; /* A profile counts it as a call. */
     bool is_handler;

@@ -3,7 +3,6 @@
 #include "viewer/stay.h"
 
 #include <math.h>
-#include <traceloom/calls.h>
 
 /* Returns the number of the name that is asked about, or 0 if no function that ran has it. */
 static uint32_t number_of_name(const tl_inquiry *inquiry)
@@ -17,12 +16,11 @@ static uint32_t number_of_name(const tl_inquiry *inquiry)
     return 0;
 }
 
-/* A frame that is left at once, as some are on the way to a task's stack, has no place to show. */
+/* A frame that is left at once has no place to show. */
 static bool begins_call(const tl_replay *replay, const tl_turn *turn, size_t at, uint32_t name)
 {
     const tl_frame_event *event = &replay->events.items[at];
-    if (!event->is_entry || event->function->timeline_name != name ||
-        (event->is_switch && event->row))
+    if (!event->is_entry || event->function->timeline_name != name)
         return false;
     for (size_t i = at + 1; i < turn->end_event && replay->events.items[i].place <= event->place;
          i++)
@@ -197,69 +195,12 @@ static void compare_sections(contest *self)
     }
 }
 
-/* Finds the frame that a measured call began as. */
-static void place_call(tl_inquiry *inquiry, const tl_indexed_source *source, const tl_call *call)
-{
-    const tl_ruler *ruler = source->ruler;
-    uint64_t shift = (uint64_t)ruler->source->clock->shift;
-    bool has_time = ruler->unit == TL_RULER_TIME;
-    uint32_t name = number_of_name(inquiry);
-    double start = tl_ruler_place(ruler, (int64_t)(call->start - shift));
-    double nearest = INFINITY;
-    for (tl_section *each = source->first; each; each = each->next) {
-        bool is_near =
-            has_time ? start + 1 >= tl_section_from(each) && start - 1 <= tl_section_to(each)
-                     : call->start >= each->join.position && call->start <= each->end_position;
-        const tl_replay *replay = is_near ? tl_inquiry_replay(inquiry, each, false) : NULL;
-        for (size_t k = 0; replay && k < replay->turns.count; k++) {
-            const tl_turn *turn = &replay->turns.items[k];
-            for (size_t i = turn->first_event; i < turn->end_event; i++) {
-                const tl_frame_event *event = &replay->events.items[i];
-                double distance =
-                    has_time ? event->place - start : (double)event->position - (double)call->start;
-                distance = distance < 0 ? -distance : distance;
-                if (distance < nearest && begins_call(replay, turn, i, name)) {
-                    nearest = distance;
-                    inquiry->draft->call = tl_stay_of_entry(turn->visit, replay, i).call;
-                }
-            }
-        }
-    }
-    tl_viewer_call *found = &inquiry->draft->call;
-    found->has_start = found->has_end = true;
-    found->to = found->from + (double)(ruler->unit == TL_RULER_CYCLES ? call->elapsed.cycles
-                                                                      : call->end - call->start);
-}
-
-/* Which task a frame belongs to shows only in what follows it, so this reads everything again. */
-static void measure_tasks(tl_inquiry *inquiry)
-{
-    const tl_index *index = &inquiry->viewer->index;
-    const tl_catalog *catalog = &index->analysis->flow.catalog;
-    tl_calls_options options = {sizeof options, .function = inquiry->question.name};
-    tl_calls *calls = tl_calls_measure((tl_capture *const *)catalog->captures.items,
-                                       catalog->captures.count, &options, inquiry->error);
-    const tl_call *slowest = calls ? tl_calls_slowest(calls, 0) : NULL;
-    inquiry->status = calls ? TL_OK : inquiry->error->status;
-    for (size_t i = 0; slowest && i < index->sources.count; i++) {
-        const tl_indexed_source *source = index->sources.items[i];
-        if (source && source->core->source->internal == slowest->source->internal)
-            place_call(inquiry, source, slowest);
-        inquiry->draft->answer.calls_compared = tl_calls_summarize(calls)->count;
-    }
-    tl_calls_free(calls);
-}
-
 void tl_answer_slowest(tl_inquiry *inquiry)
 {
     tl_index *index = &inquiry->viewer->index;
     contest self = {inquiry, .name = number_of_name(inquiry)};
     if (!self.name)
         return;
-    if (index->has_tasks) {
-        measure_tasks(inquiry);
-        return;
-    }
     for (size_t i = 0; i < index->tracks.entries.count; i++)
         if (index->tracks.entries.items[i]->track.kind == TL_TRACK_GAPS)
             inquiry->draft->pool.failed |=

@@ -5,10 +5,8 @@ tl_stay tl_stay_of_entry(const tl_thread_visit *visit, const tl_replay *replay, 
     const tl_frame_event *entry = &replay->events.items[event];
     return (tl_stay){{entry->function->function.name, tl_binary_name_of(entry->function),
                       visit->thread->track->track.number, entry->row, entry->place, entry->place,
-                      .has_start = (entry->is_call || entry->is_handler ||
-                                    (entry->is_jump && entry->starts_function)) &&
-                                   !entry->is_switch,
-                      .is_switched = entry->is_switch},
+                      .has_start = entry->is_call || entry->is_handler ||
+                                   (entry->is_jump && entry->starts_function)},
                      entry->function,
                      .start = {visit, event + 1}};
 }
@@ -18,8 +16,7 @@ void tl_stay_take_exit(tl_stay *stay, const tl_replay *replay, const tl_turn *tu
     const tl_frame_event *exit = &replay->events.items[event];
     stay->end = (tl_point){turn->visit, event};
     stay->call.to = TL_MAX(exit->place, stay->call.from);
-    stay->call.has_end = !exit->is_switch && !exit->is_unseen;
-    stay->call.is_switched |= exit->is_switch;
+    stay->call.has_end = !exit->is_unseen;
     stay->call.ends_in_jump = event + 1 < turn->end_event && exit[1].is_jump;
 }
 

@@ -1,7 +1,7 @@
 #include "watch/addresses.h"
 
-#include "analysis/vectors.h"
 #include "code/variables.h"
+#include "code/vectors.h"
 
 enum { HALF = 1 << 16, WORD = 4 };
 

@@ -1,6 +1,6 @@
 /* Which exceptions are faults, and whether the handler of one still runs. */
-#ifndef TRACELOOM_ANALYSIS_FAULTS_H
-#define TRACELOOM_ANALYSIS_FAULTS_H
+#ifndef TRACELOOM_MODEL_FAULTS_H
+#define TRACELOOM_MODEL_FAULTS_H
 
 #include <traceloom/element.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/vectors.h"
+#include "code/vectors.h"
 
 #include <traceloom/symbols.h>
 
@@ -58,6 +58,10 @@ void tl_vectors_read(tl_vectors *self, const tl_placements *code)
     uint32_t vectors[TL_VECTOR_COUNT] = {0};
     for (unsigned i = RESET; binary && i < TL_VECTOR_COUNT; i++) {
         vectors[i] = vector_at(binary, table, i);
+        /* Nothing gives the table's length, but the code after it soon has an even word. */
+        if (i >= TL_FIRST_INTERRUPT_VECTOR && vectors[i] && !(vectors[i] & THUMB))
+            return;
+        self->addresses[i] = vectors[i] & THUMB ? vectors[i] - THUMB : 0;
         self->handlers[i] = function_at(code, vectors[i]);
         for (unsigned k = RESET; k < i; k++)
             if (vectors[k] == vectors[i])
