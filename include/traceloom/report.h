@@ -18,6 +18,30 @@ void tl_report_free(char *report);
 char *tl_report_health(tl_capture *const *captures, size_t count, const char *const *names,
                        tl_error *error);
 
+/* A finished analysis of the captures, made with no format. Lines need TL_GATHER_COUNTS. */
+char *tl_report_profile(tl_capture *const *captures, size_t count, const tl_analysis *analysis,
+                        bool with_lines, tl_error *error);
+
+/* `name` is the function that the calls were measured for. */
+char *tl_report_calls(tl_capture *const *captures, size_t count, const tl_calls *calls,
+                      const char *name, tl_error *error);
+
+char *tl_report_backtrace(tl_capture *const *captures, size_t count, const tl_backtrace *backtrace,
+                          tl_error *error);
+
+typedef enum tl_profile_table {
+    TL_TABLE_FUNCTIONS, /* Any tasks, handlers, spans and counters follow them. */
+    TL_TABLE_THREADS,
+    TL_TABLE_PROCESSES,
+    TL_TABLE_BINARIES,
+    TL_TABLE_LINES,
+} tl_profile_table;
+
+/* One of a profile's tables as text, in place of JSON. All but the first fail with TL_ERROR_FORMAT,
+ * and say why, if they have no rows. */
+char *tl_report_profile_text(tl_capture *const *captures, size_t count, const tl_analysis *analysis,
+                             tl_profile_table which, tl_error *error);
+
 /* Returns the warning "empty_capture" if the latest reading of captures[index] gave nothing, though
  * another's did and no filter is the cause. Otherwise it returns NULL. */
 const tl_warning *tl_report_absence(tl_capture *const *captures, size_t count, size_t index);

@@ -8,7 +8,7 @@ from typing import Any, Callable, Dict, Generator, Iterator, List, Optional
 from ._handle import Handle, call, check
 from ._jobs import Emit
 from ._library import c_string, c_strings, ffi, lib, listed, sized, string
-from .errors import hint
+from .errors import FormatError, hint
 
 Report = Dict[str, Any]
 
@@ -36,6 +36,37 @@ def health(handle: Handle) -> Report:
     for capture in handle.captures:
         check(capture, lib.tl_capture_count(capture))
     return _report(handle, lib.tl_report_health, c_strings(handle.names))
+
+
+def profile(with_lines: bool, handle: Handle) -> Report:
+    gathers = lib.TL_GATHER_NO_TREE | (lib.TL_GATHER_COUNTS if with_lines else 0)
+    with _analysis(handle, gathers=gathers) as analysis:
+        return _report(handle, lib.tl_report_profile, analysis, with_lines)
+
+
+def _follow_calls(handle: Handle, measure: Any, argument: Any, free: Any) -> Any:
+    """Calls and their stacks may reach far outside a window of time."""
+    handle.rewind(lib.TL_WINDOW_READS_ALL)
+    try:
+        return ffi.gc(handle.call(measure, argument), free)
+    except FormatError:
+        handle.check_not_empty()
+        raise
+
+
+def calls(function: str, handle: Handle) -> Report:
+    name = c_string(function)
+    options = sized("tl_calls_options", function=name)
+    with _follow_calls(handle, lib.tl_calls_measure, options, lib.tl_calls_free) as measured:
+        handle.check_not_empty()
+        return _report(handle, lib.tl_report_calls, measured, name)
+
+
+def backtrace(at: Optional[str], handle: Handle) -> Report:
+    moment = handle.parse_time(at)
+    with _follow_calls(handle, lib.tl_backtrace_new, moment, lib.tl_backtrace_free) as stacks:
+        handle.check_not_empty()
+        return _report(handle, lib.tl_report_backtrace, stacks)
 
 
 def logs(port: Optional[int], is_by_time: bool, handle: Handle, emit: Emit[bytes]) -> None:

@@ -163,7 +163,7 @@ class Handle:
         error = EmptyError("\n".join(["found no trace that could be decoded",
                                       *(string(finding.message) for finding in findings)]))
         error.remedy = next(filter(None, (string(finding.remedy) for finding in findings)), "")
-        raise error
+        raise error from None
 
     def warnings(self) -> Iterator[TraceWarning]:
         for index, capture in enumerate(self.captures):

@@ -182,6 +182,18 @@ class Capture:
         """
         return self._stream(_arrays.read_flow)
 
+    def profile(self, *, lines: bool = False) -> Dict[str, Any]:
+        """What `traceloom profile --json` prints. With `lines` it has those of `--by line` too."""
+        return self._ask(partial(_answers.profile, bool(lines)))
+
+    def calls(self, function: str) -> Dict[str, Any]:
+        """What `traceloom calls --json` prints: the costs of a function's calls."""
+        return self._ask(partial(_answers.calls, function))
+
+    def backtrace(self, at: Optional[Time] = None) -> Dict[str, Any]:
+        """What `traceloom backtrace --json` prints: the stacks at a moment, or the last fault."""
+        return self._ask(partial(_answers.backtrace, _options.time_text("at", at)))
+
     def logs(self, port: Optional[int] = None, *,
              order: Optional[str] = None) -> Iterator[Dict[str, Any]]:
         """Yields the lines of `traceloom log --json`: the text and values that software wrote."""

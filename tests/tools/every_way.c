@@ -284,8 +284,8 @@ int main(int count, char **words)
     tl_text elements = read_every_way(&options, true, &trace);
     tl_text out = {0};
     for (size_t at = 0; at < elements.size; at += sizeof(tl_element)) {
-        cli_start_element((cli_line){&out, true}, 0, (const tl_element *)(elements.bytes + at));
-        cli_line_end((cli_line){&out, true});
+        cli_start_element((tl_line){&out, true}, 0, (const tl_element *)(elements.bytes + at));
+        tl_line_end((tl_line){&out, true});
     }
     fputs(tl_text_string(&out), stdout);
 

@@ -1,87 +1,10 @@
 #include "commands/commands.h"
+#include "crash_words.h"
 #include "output/calls.h"
 #include "output/crash.h"
 #include "paths.h"
 
 #include <inttypes.h>
-
-static const char *const states[] = {[TL_THREAD_FAULTED] = "faulted",
-                                     [TL_THREAD_RUNNING] = "running",
-                                     [TL_THREAD_WAITING] = "waiting",
-                                     [TL_THREAD_EXITED] = "exited"};
-
-static void add_frame_json(tl_json *json, const tl_stack_frame *frame)
-{
-    static const char *const origins[] = {[TL_ORIGIN_TRACE] = "trace",
-                                          [TL_ORIGIN_ASSUMED] = "assumed",
-                                          [TL_ORIGIN_UNKNOWN] = "unknown",
-                                          [TL_ORIGIN_MEMORY] = "memory"};
-    bool is_unknown = frame->origin == TL_ORIGIN_UNKNOWN;
-    tl_json_open(json, NULL, "{");
-    tl_json_string(json, "function", is_unknown ? "[unknown]" : frame->function);
-    if (frame->address || frame->is_wild) {
-        tl_json_address(json, "address", frame->address);
-    } else {
-        tl_json_key(json, "address");
-        tl_text_add(json->text, "null");
-    }
-    tl_json_string(json, "origin", origins[frame->origin]);
-    if (is_unknown)
-        tl_json_flag(json, "unknown", true);
-    else
-        tl_json_string(json, "binary", frame->binary);
-    if (frame->return_address)
-        tl_json_address(json, "return_address", frame->return_address);
-    if (frame->source_file) {
-        tl_json_string(json, "file", frame->source_file);
-        tl_json_number(json, "line", frame->line);
-    }
-    if (frame->is_inlined)
-        tl_json_flag(json, "inlined", true);
-    if (frame->is_confirmed)
-        tl_json_flag(json, "confirmed", true);
-    if (frame->is_disputed)
-        tl_json_flag(json, "disputed", true);
-    if (frame->is_handler)
-        tl_json_string(json, "exception", tl_exception_type_name(frame->exception));
-    tl_json_close(json, "}");
-}
-
-static void print_json(cli_run *run, const tl_backtrace *backtrace)
-{
-    const tl_backtrace_summary *summary = tl_backtrace_summarize(backtrace);
-    const tl_thread_stack *stack;
-    const tl_stack_frame *frame;
-    tl_json json = {.text = &run->out};
-    tl_json_open(&json, NULL, "{");
-    tl_json_number(&json, "time", summary->time.value);
-    tl_json_string(&json, "unit", cli_unit_key(summary->time.unit));
-    tl_json_flag(&json, "unaligned", summary->is_unaligned);
-    if (summary->is_fault)
-        tl_json_string(&json, "exception", tl_exception_type_name(summary->exception));
-    tl_json_open(&json, "threads", "[");
-    for (size_t i = 0; (stack = tl_backtrace_thread(backtrace, i)); i++) {
-        tl_json_open(&json, NULL, "{");
-        cli_add_thread_json(&json, "name", &stack->thread);
-        tl_json_number(&json, "id", stack->thread.id);
-        tl_json_string(&json, "state", states[stack->state]);
-        tl_json_string(&json, "source", stack->source->name);
-        if (stack->is_untraced)
-            tl_json_flag(&json, "untraced", true);
-        else
-            tl_json_number(&json, "time", stack->time.value);
-        tl_json_number(&json, "resolution", stack->resolution);
-        tl_json_flag(&json, "extrapolated", stack->is_extrapolated);
-        tl_json_open(&json, "frames", "[");
-        for (size_t k = 0; (frame = tl_backtrace_frame(backtrace, i, k)); k++)
-            add_frame_json(&json, frame);
-        tl_json_close(&json, "]");
-        tl_json_close(&json, "}");
-    }
-    tl_json_close(&json, "]");
-    cli_add_crash_json(&json, backtrace);
-    cli_run_end_json(run, &json);
-}
 
 /* Without memory all frames come from the trace, so that goes unsaid. */
 static const char *origin_mark(const tl_stack_frame *frame, bool has_memory)
@@ -135,10 +58,10 @@ static void print_heading(tl_text *out, const tl_thread_stack *stack)
     tl_text_add(out, "\n");
     cli_add_thread(out, &stack->thread);
     if (stack->is_untraced) {
-        tl_text_format(out, ", %s\n", states[stack->state]);
+        tl_text_format(out, ", %s\n", tl_thread_state_names[stack->state]);
         return;
     }
-    tl_text_format(out, ", %s%s on ", states[stack->state],
+    tl_text_format(out, ", %s%s on ", tl_thread_state_names[stack->state],
                    stack->state > TL_THREAD_RUNNING ? "; last ran" : "");
     tl_text_add_shown(out, stack->source->name);
     if (stack->state > TL_THREAD_RUNNING)
@@ -187,25 +110,26 @@ static void print_text(cli_run *run, const tl_backtrace *backtrace)
 static void execute(cli_run *run)
 {
     const cli_request *request = run->request;
-    tl_capture **captures = cli_captures_of(run);
     tl_error error;
     tl_time at;
-    if (!captures)
-        return;
     if (request->at &&
-        tl_time_parse(captures, run->input_count, request->at, &at, &error) != TL_OK) {
+        tl_time_parse(run->captures, run->input_count, request->at, &at, &error) != TL_OK) {
         cli_hide_progress();
         cli_say_with_hint("--at: ", error.text, tl_error_remedy(&error));
         run->misused = error.status == TL_ERROR_ARGUMENT;
         run->failed = true;
     } else {
         tl_backtrace *backtrace =
-            tl_backtrace_new(captures, run->input_count, request->at ? &at : NULL, &error);
-        if (cli_end_reading(run, backtrace ? NULL : &error) && backtrace)
-            (request->json ? print_json : print_text)(run, backtrace);
+            tl_backtrace_new(run->captures, run->input_count, request->at ? &at : NULL, &error);
+        bool is_sound = cli_end_reading(run, backtrace ? NULL : &error) && backtrace;
+        if (is_sound && request->json)
+            cli_print_report(
+                run, tl_report_backtrace(run->captures, run->input_count, backtrace, &error),
+                &error);
+        else if (is_sound)
+            print_text(run, backtrace);
         tl_backtrace_free(backtrace);
     }
-    free((void *)captures);
 }
 
 const cli_command cli_backtrace = {

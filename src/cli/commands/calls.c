@@ -1,4 +1,5 @@
 #include "output/calls.h"
+#include "call_remarks.h"
 #include "commands/commands.h"
 #include "paths.h"
 
@@ -6,148 +7,9 @@
 
 enum { LABEL = 22, CELL = 12, BAR = 40, SHOWN_CALLS = 5, SHOWN_CAUSES = 6 };
 
-static const tl_time_unit units[] = {TL_TIME_INSTRUCTIONS, TL_TIME_CYCLES, TL_TIME_NANOSECONDS,
-                                     TL_TIME_TICKS};
-
-static const char *const cause_kinds[] = {[TL_CAUSE_SELF] = "self",
-                                          [TL_CAUSE_CALLEE] = "callee",
-                                          [TL_CAUSE_SYSTEM_CALL] = "system_call",
-                                          [TL_CAUSE_INTERRUPT] = "interrupt",
-                                          [TL_CAUSE_WAIT] = "wait"};
-
-/* Some of the calls, and what there is to say of them. */
-typedef struct remark {
-    const char *key;
-    size_t offset; /* of their count in the summary */
-    const char *words;
-} remark;
-
-static const remark remarks[] = {
-    {"unreturned", offsetof(tl_calls_summary, unreturned), "left out, as no return was seen"},
-    {"unseen_entries", offsetof(tl_calls_summary, unseen_entries),
-     "left out, as the first instruction was not seen"},
-    {"lost", offsetof(tl_calls_summary, lost), "left out, as trace was lost meanwhile"},
-    {"tail_calls", offsetof(tl_calls_summary, tail_calls),
-     "entered by a jump, as from a stub or a tail call"},
-    {"recursive", offsetof(tl_calls_summary, recursive),
-     "made within another, and so counted again in the totals"},
-    {"partial", offsetof(tl_calls_summary, partial),
-     "ran code that is missing or not traced, which only the elapsed time includes"},
-    {"moved", offsetof(tl_calls_summary, moved),
-     "changed cores, and only the elapsed time includes the wait between them"},
-    {"guessed", offsetof(tl_calls_summary, guessed),
-     "in tasks that had stopped with the same stack, which are taken to go on in turn"},
-    {"extrapolated", offsetof(tl_calls_summary, extrapolated),
-     "beyond the first or last timestamp; a time that is only a guess is in no figure"},
-};
-
-static uint64_t count_of(const tl_calls_summary *summary, const remark *of)
-{
-    return *(const uint64_t *)((const char *)summary + of->offset);
-}
-
-static uint64_t middle_of(const tl_call *call)
-{
-    return call->start + (call->end - call->start) / 2;
-}
-
-static void add_spread_json(tl_json *json, const char *prefix, tl_time_unit unit,
-                            const tl_spread *spread)
-{
-    char key[32];
-    snprintf(key, sizeof key, "%s%s", prefix, cli_unit_key(unit));
-    tl_json_open(json, key, "{");
-    tl_json_number(json, "count", spread->count);
-    tl_json_number(json, "minimum", spread->minimum);
-    tl_json_number(json, "median", spread->median);
-    tl_json_number(json, "p99", spread->p99);
-    tl_json_number(json, "maximum", spread->maximum);
-    tl_json_number(json, "total", spread->total);
-    tl_json_close(json, "}");
-}
-
-static void add_slowest_json(tl_json *json, const tl_calls *calls, size_t index)
-{
-    const tl_call *call = tl_calls_slowest(calls, index);
-    const tl_cause *cause;
-    tl_json_open(json, NULL, "{");
-    cli_add_thread_json(json, "thread", &call->thread);
-    tl_json_number(json, "from", call->from);
-    tl_json_number(json, "to", call->to);
-    tl_json_number(json, "at", middle_of(call));
-    tl_json_number(json, "start", call->start);
-    tl_json_number(json, "end", call->end);
-    tl_json_string(json, "source", call->source->name);
-    tl_json_string(json, "path", call->source->buffer->path);
-    cli_add_call_json(json, call);
-    tl_json_open(json, "causes", "[");
-    for (size_t i = 0; (cause = tl_calls_cause(calls, index, i)); i++) {
-        tl_json_open(json, NULL, "{");
-        tl_json_string(json, "kind", cause_kinds[cause->kind]);
-        if (cause->function)
-            tl_json_string(json, "name", cause->function->name);
-        if (cause->exception)
-            tl_json_string(json, "exception", tl_exception_type_name(cause->exception));
-        tl_json_number(json, "cost", cause->cost);
-        tl_json_number(json, "usual_cost", cause->usual_cost);
-        tl_json_number(json, "calls", cause->calls);
-        tl_json_real(json, "usual_calls", cause->usual_calls, 6);
-        tl_json_close(json, "}");
-    }
-    tl_json_close(json, "]");
-    tl_json_close(json, "}");
-}
-
-static void print_json(cli_run *run, const tl_calls *calls)
-{
-    const tl_calls_summary *summary = tl_calls_summarize(calls);
-    const tl_function *function;
-    const tl_call_bin *bin;
-    tl_json json = {.text = &run->out};
-    tl_json_open(&json, NULL, "{");
-    tl_json_string(&json, "function", run->request->function);
-    tl_json_number(&json, "count", summary->count);
-    for (const tl_time_unit *unit = units; unit < units + TL_COUNT(units); unit++) {
-        if (!summary->own[*unit].count)
-            continue;
-        add_spread_json(&json, "", *unit, &summary->own[*unit]);
-        add_spread_json(&json, "elapsed_", *unit, &summary->elapsed[*unit]);
-    }
-    tl_json_number(&json, "resolution", summary->time_resolution);
-    tl_json_number(&json, "cycle_resolution", summary->cycle_resolution);
-    for (size_t i = 0; i < TL_COUNT(remarks); i++)
-        tl_json_number(&json, remarks[i].key, count_of(summary, &remarks[i]));
-    tl_json_flag(&json, "also_inlined", summary->is_also_inlined);
-    tl_json_open(&json, "functions", "[");
-    for (size_t i = 0; (function = tl_calls_function(calls, i)); i++) {
-        tl_json_open(&json, NULL, "{");
-        tl_json_string(&json, "name", function->name);
-        tl_json_string(&json, "binary", function->binary);
-        tl_json_address(&json, "address", function->address);
-        tl_json_number(&json, "count", function->calls);
-        tl_json_close(&json, "}");
-    }
-    tl_json_close(&json, "]");
-    tl_json_string(&json, "unit", cli_unit_key(summary->unit));
-    tl_json_open(&json, "histogram", "[");
-    for (size_t i = 0; (bin = tl_calls_bin(calls, i)); i++) {
-        tl_json_open(&json, NULL, "{");
-        tl_json_number(&json, "minimum", bin->least);
-        tl_json_number(&json, "maximum", bin->most);
-        tl_json_number(&json, "count", bin->count);
-        tl_json_close(&json, "}");
-    }
-    tl_json_close(&json, "]");
-    tl_json_open(&json, "slowest", "[");
-    for (size_t i = 0; tl_calls_slowest(calls, i); i++)
-        add_slowest_json(&json, calls, i);
-    tl_json_close(&json, "]");
-    cli_run_end_json(run, &json);
-}
-
 static const char *unit_word(tl_time_unit unit)
 {
-    return unit == TL_TIME_NANOSECONDS ? "time" : cli_unit_key(unit);
+    return unit == TL_TIME_NANOSECONDS ? "time" : tl_unit_key(unit);
 }
 
 static void print_heading(tl_text *out, const tl_calls *calls, const char *name)
@@ -158,10 +20,11 @@ static void print_heading(tl_text *out, const tl_calls *calls, const char *name)
     tl_text_add_shown(out, function && !are_several ? function->name : name);
     tl_text_format(out, ": %" PRIu64 " %s returned\n", summary->count,
                    summary->count == 1 ? "call" : "calls");
-    for (size_t i = 0; i < TL_COUNT(remarks); i++)
-        if (count_of(summary, &remarks[i]))
-            tl_text_format(out, "  %" PRIu64 " %s\n", count_of(summary, &remarks[i]),
-                           remarks[i].words);
+    for (size_t i = 0; i < TL_COUNT(tl_call_remarks); i++)
+        if (tl_call_remark_count(summary, &tl_call_remarks[i]))
+            tl_text_format(out, "  %" PRIu64 " %s\n",
+                           tl_call_remark_count(summary, &tl_call_remarks[i]),
+                           tl_call_remarks[i].words);
     if (summary->is_also_inlined)
         tl_text_add(out, "  It is also inlined in places, where it has no calls.\n");
     if (are_several)
@@ -193,7 +56,8 @@ static void print_spreads(tl_text *out, const tl_calls_summary *summary)
 {
     tl_text_format(out, "\n%*s %*s %*s %*s %*s %*s\n", LABEL, "", CELL, "minimum", CELL, "median",
                    CELL, "p99", CELL, "maximum", CELL, "total");
-    for (const tl_time_unit *unit = units; unit < units + TL_COUNT(units); unit++) {
+    for (const tl_time_unit *unit = tl_call_units; unit < tl_call_units + TL_COUNT(tl_call_units);
+         unit++) {
         if (!summary->own[*unit].count)
             continue;
         print_spread(out, "", *unit, &summary->own[*unit]);
@@ -245,7 +109,7 @@ static void print_slowest(cli_run *run, const tl_calls *calls, tl_time_unit unit
                      unit);
         tl_text_format(out,
                        " %*" PRIu64 "  --from %" PRIu64 " --to %" PRIu64 "  --at %" PRIu64 "  ",
-                       CELL, call->own.instructions, call->from, call->to, middle_of(call));
+                       CELL, call->own.instructions, call->from, call->to, tl_call_middle(call));
         cli_add_thread(out, &call->thread);
         if (run->input_count > 1) {
             tl_text_add(out, " in ");
@@ -325,16 +189,17 @@ static void execute(cli_run *run)
         run->misused = true;
         return;
     }
-    tl_capture **captures = cli_captures_of(run);
-    if (!captures)
-        return;
     tl_error error;
     tl_calls_options options = {sizeof options, .function = request->function};
-    tl_calls *calls = tl_calls_measure(captures, run->input_count, &options, &error);
-    if (cli_end_reading(run, calls ? NULL : &error) && calls)
-        (request->json ? print_json : print_text)(run, calls);
+    tl_calls *calls = tl_calls_measure(run->captures, run->input_count, &options, &error);
+    bool is_sound = cli_end_reading(run, calls ? NULL : &error) && calls;
+    if (is_sound && request->json)
+        cli_print_report(
+            run, tl_report_calls(run->captures, run->input_count, calls, request->function, &error),
+            &error);
+    else if (is_sound)
+        print_text(run, calls);
     tl_calls_free(calls);
-    free((void *)captures);
 }
 
 const cli_command cli_calls = {

@@ -125,7 +125,7 @@ static void execute(cli_run *run)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 
-    cli_line line = {&run->out, request->json};
+    tl_line line = {&run->out, request->json};
     viewer self = {run, {.line = line}, {line, .port = request->port}, .shown = 0};
     run->failed = request->instructions && !cli_listing_show_instructions(&self.listing);
     if (run->failed)

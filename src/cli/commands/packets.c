@@ -1,33 +1,33 @@
 #include "commands/commands.h"
-#include "output/line.h"
+#include "line.h"
 
 enum { BATCH = 256 };
 
-static void add_field(cli_line line, const tl_field *field)
+static void add_field(tl_line line, const tl_field *field)
 {
     if (field->format == TL_FIELD_HEX)
-        cli_line_hex(line, field->name, field->value);
+        tl_line_hex(line, field->name, field->value);
     else if (field->format == TL_FIELD_FLAG)
-        cli_line_flag(line, field->name, field->value);
+        tl_line_flag(line, field->name, field->value);
     else if (field->format == TL_FIELD_TEXT)
-        cli_line_text(line, field->name, field->text);
+        tl_line_text(line, field->name, field->text);
     else
-        cli_line_number(line, field->name, field->value);
+        tl_line_number(line, field->name, field->value);
 }
 
-static void add_packet(cli_line line, const tl_source *source, const tl_packet *packet)
+static void add_packet(tl_line line, const tl_source *source, const tl_packet *packet)
 {
     tl_description description;
     tl_packet_describe(source->options->protocol, packet, &description);
-    cli_line_start(line, source->id, packet->offset, true, "packet", description.name);
+    tl_line_start(line, source->id, packet->offset, true, "packet", description.name);
     for (size_t i = 0; i < description.count; i++)
         add_field(line, &description.fields[i]);
 
     char digits[2 * TL_PACKET_BYTES + 1] = {0};
     for (size_t i = 0; i < 2 * (size_t)packet->size; i++)
         digits[i] = "0123456789abcdef"[packet->bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
-    cli_line_text(line, "bytes", digits);
-    cli_line_end(line);
+    tl_line_text(line, "bytes", digits);
+    tl_line_end(line);
 }
 
 /* Bytes before a sync point are not packets, so each run of them is one line. */
@@ -38,20 +38,20 @@ typedef struct unsynced {
 
 typedef TL_VECTOR(unsynced) unsynced_runs; /* by source */
 
-static void end_unsynced(cli_line line, const tl_source *source, unsynced *run)
+static void end_unsynced(tl_line line, const tl_source *source, unsynced *run)
 {
     if (!run->size)
         return;
-    cli_line_start(line, source->id, run->offset, true, "packet", "unsynced");
-    cli_line_number(line, "size", run->size);
-    cli_line_end(line);
+    tl_line_start(line, source->id, run->offset, true, "packet", "unsynced");
+    tl_line_number(line, "size", run->size);
+    tl_line_end(line);
     run->size = 0;
 }
 
 /* Returns how many good packets there were, or a negative number if it stopped early. */
 static int64_t list(cli_run *run, const cli_input *input, unsynced_runs *skipped)
 {
-    cli_line line = {&run->out, run->request->json};
+    tl_line line = {&run->out, run->request->json};
     tl_packet packets[BATCH];
     const tl_source *source;
     int64_t good = 0;

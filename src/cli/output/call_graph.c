@@ -162,9 +162,9 @@ static int take_json(void *user, const tl_call *call)
     tl_json_string(&json, "function", call->function->name);
     tl_json_address(&json, "address", call->address);
     tl_json_number(&json, "depth", call->depth);
-    cli_add_thread_json(&json, "thread", &call->thread);
+    tl_json_thread(&json, "thread", &call->thread);
     tl_json_number(&json, "time", call->end);
-    tl_json_string(&json, "unit", cli_unit_key(call->unit));
+    tl_json_string(&json, "unit", tl_unit_key(call->unit));
     tl_json_string(&json, "entry", entries[call->entry]);
     if (call->exception)
         tl_json_string(&json, "exception", tl_exception_type_name(call->exception));
@@ -172,7 +172,7 @@ static int take_json(void *user, const tl_call *call)
         tl_json_string(&json, "exit", exits[call->exit]);
         tl_json_number(&json, "from", call->from);
         tl_json_number(&json, "to", call->to);
-        cli_add_call_json(&json, call);
+        tl_json_call(&json, call);
     }
     tl_json_close(&json, "}\n");
     return !cli_write_when_full(&self->run->out);
@@ -186,15 +186,11 @@ void cli_list_calls(cli_run *run)
         run->misused = true;
         return;
     }
-    tl_capture **captures = cli_captures_of(run);
-    if (!captures)
-        return;
     graph self = {.run = run};
     tl_error error;
     tl_calls_options options = {sizeof options, request->function,
                                 request->json ? take_json : take_text, &self};
-    int status = tl_calls_follow(captures, run->input_count, &options, &error);
-    free((void *)captures);
+    int status = tl_calls_follow(run->captures, run->input_count, &options, &error);
     if (status > 0 || !cli_write(&run->out) || !cli_end_reading(run, status ? &error : NULL))
         return;
     if (self.has_estimates)

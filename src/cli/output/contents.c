@@ -1,7 +1,7 @@
 #include "output/contents.h"
 
 #include "output/counts.h"
-#include "output/resolution.h"
+#include "resolution.h"
 #include "table.h"
 
 #include <inttypes.h>
@@ -213,7 +213,7 @@ void cli_contents_add_text(tl_text *out, const cli_contents *self)
 {
     for (size_t i = 0; i < self->spans.count; i++)
         add_span_text(out, &self->spans.items[i], self->spans.count > 1);
-    cli_add_resolution(out, "  ", self->input->capture);
+    tl_text_add_resolution(out, "  ", self->input->capture);
     if (!self->spans.count && self->instructions && !tl_capture_counts(self->input->capture))
         tl_text_add(out, "  no timestamps, so --from and --to count each source's instructions\n");
     add_cpus_text(out, self);
@@ -265,7 +265,7 @@ void cli_contents_add_json(tl_json *json, const cli_contents *self)
     tl_json_number(json, "samples", self->samples);
     tl_json_flag(json, "lossy", health->is_lossy);
     add_spans_json(json, self);
-    cli_add_resolution_json(json, self->input->capture);
+    tl_json_resolution(json, self->input->capture);
     tl_json_open(json, "cpus", "[");
     for (size_t i = 0; i < self->cpus.count; i++)
         tl_json_signed(json, NULL, self->cpus.items[i]);

@@ -2,14 +2,12 @@
 #ifndef TRACELOOM_CLI_CRASH_H
 #define TRACELOOM_CLI_CRASH_H
 
-#include "json.h"
-#include "output/line.h"
+#include "line.h"
 
-/* These add nothing to a backtrace that is of no crash. */
+/* This adds nothing to a backtrace that is of no crash. */
 void cli_add_crash(tl_text *out, const tl_backtrace *backtrace);
-void cli_add_crash_json(tl_json *json, const tl_backtrace *backtrace);
 
 /* Adds the line of a listing that stands for a loop's repeats. */
-void cli_add_loop_line(cli_line line, unsigned id, uint64_t offset, const tl_loop *loop);
+void cli_add_loop_line(tl_line line, unsigned id, uint64_t offset, const tl_loop *loop);
 
 #endif

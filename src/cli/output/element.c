@@ -77,91 +77,91 @@ static const char *name_in(const char *const *names, size_t count, unsigned valu
     return value < count ? names[value] : "unknown";
 }
 
-static void add_gap(cli_line line, const tl_gap *gap)
+static void add_gap(tl_line line, const tl_gap *gap)
 {
-    cli_line_text(line, "reason", tl_gap_reason_name(gap->reason));
+    tl_line_text(line, "reason", tl_gap_reason_name(gap->reason));
     if (gap->reason == TL_GAP_MISSING_CODE || gap->reason == TL_GAP_WRONG_CODE)
-        cli_line_hex(line, "address", gap->address);
+        tl_line_hex(line, "address", gap->address);
     if (gap->reason == TL_GAP_LOST_RECORDS) {
-        cli_line_number(line, "track", gap->track);
+        tl_line_number(line, "track", gap->track);
         if (gap->count)
-            cli_line_number(line, "count", gap->count);
+            tl_line_number(line, "count", gap->count);
         else if (!line.json)
-            cli_line_text(line, "count", "unknown");
+            tl_line_text(line, "count", "unknown");
     }
     if (gap->has_master)
-        cli_line_number(line, "master", gap->master);
+        tl_line_number(line, "master", gap->master);
 }
 
-static void add_context(cli_line line, const tl_context *context)
+static void add_context(tl_line line, const tl_context *context)
 {
-    cli_line_text(line, "isa", tl_isa_name(context->isa));
-    cli_line_text(line, "security", tl_security_name(context->security));
+    tl_line_text(line, "isa", tl_isa_name(context->isa));
+    tl_line_text(line, "security", tl_security_name(context->security));
     if (context->flags & TL_CONTEXT_HAS_LEVEL)
-        cli_line_number(line, "level", context->level);
+        tl_line_number(line, "level", context->level);
     if (context->flags & TL_CONTEXT_HAS_ID)
-        cli_line_number(line, "context_id", context->id);
+        tl_line_number(line, "context_id", context->id);
     if (context->flags & TL_CONTEXT_HAS_VMID)
-        cli_line_number(line, "vmid", context->vmid);
+        tl_line_number(line, "vmid", context->vmid);
 }
 
-static void add_exception(cli_line line, const tl_exception *exception)
+static void add_exception(tl_line line, const tl_exception *exception)
 {
     bool is_numbered = !(exception->flags & TL_EXCEPTION_UNNUMBERED);
-    cli_line_text(line, "type", is_numbered ? tl_exception_type_name(exception->type) : "unknown");
+    tl_line_text(line, "type", is_numbered ? tl_exception_type_name(exception->type) : "unknown");
     if (exception->type == TL_EXCEPTION_INTERRUPT)
-        cli_line_number(line, "interrupt", exception->interrupt);
+        tl_line_number(line, "interrupt", exception->interrupt);
     if (is_numbered)
-        cli_line_number(line, "number", tl_exception_number(exception));
+        tl_line_number(line, "number", tl_exception_number(exception));
     if (exception->flags & TL_EXCEPTION_HAS_RETURN)
-        cli_line_hex(line, "return_address", exception->return_address);
-    cli_line_flag(line, "fault_pending", exception->flags & TL_EXCEPTION_FAULT_PENDING);
+        tl_line_hex(line, "return_address", exception->return_address);
+    tl_line_flag(line, "fault_pending", exception->flags & TL_EXCEPTION_FAULT_PENDING);
 }
 
-static void add_untraced(cli_line line, const tl_untraced *untraced)
+static void add_untraced(tl_line line, const tl_untraced *untraced)
 {
     if (untraced->has_start)
-        cli_line_hex(line, "start", untraced->start);
+        tl_line_hex(line, "start", untraced->start);
     if (untraced->has_count)
-        cli_line_number(line, "instructions", untraced->instructions);
-    cli_line_hex(line, "next", untraced->next);
+        tl_line_number(line, "instructions", untraced->instructions);
+    tl_line_hex(line, "next", untraced->next);
 }
 
-static void add_write(cli_line line, const tl_write *write)
+static void add_write(tl_line line, const tl_write *write)
 {
     if (write->flags & TL_WRITE_HAS_MASTER)
-        cli_line_number(line, "master", write->master);
-    cli_line_number(line, "channel", write->channel);
-    cli_line_number(line, "bits", write->bits);
+        tl_line_number(line, "master", write->master);
+    tl_line_number(line, "channel", write->channel);
+    tl_line_number(line, "bits", write->bits);
     if (write->bits)
-        cli_line_hex(line, "value", write->value);
+        tl_line_hex(line, "value", write->value);
     if (write->flags & TL_WRITE_HAS_TIMESTAMP)
-        cli_line_number(line, "timestamp", write->timestamp);
-    cli_line_flag(line, "marked", write->flags & TL_WRITE_MARKED);
+        tl_line_number(line, "timestamp", write->timestamp);
+    tl_line_flag(line, "marked", write->flags & TL_WRITE_MARKED);
 }
 
-static void add_watch(cli_line line, const tl_watch *watch)
+static void add_watch(tl_line line, const tl_watch *watch)
 {
     static const char *const types[] = {"match", "pc", "address", "read", "write"};
-    cli_line_text(line, "type", name_in(types, TL_COUNT(types), watch->type));
-    cli_line_number(line, "comparator", watch->comparator);
+    tl_line_text(line, "type", name_in(types, TL_COUNT(types), watch->type));
+    tl_line_number(line, "comparator", watch->comparator);
     if (watch->type == TL_WATCH_MATCH)
         return;
-    cli_line_number(line, "bits", watch->bits);
-    cli_line_hex(line, "value", watch->value);
+    tl_line_number(line, "bits", watch->bits);
+    tl_line_hex(line, "value", watch->value);
 }
 
-static void add_counter_wrap(cli_line line, const tl_counter_wrap *wrap)
+static void add_counter_wrap(tl_line line, const tl_counter_wrap *wrap)
 {
     static const char *const names[] = {"cpi",        "exception", "sleep",
                                         "load_store", "folded",    "cycles"};
-    cli_line_hex(line, "mask", wrap->mask);
-    cli_line_flag(line, "pmu", wrap->pmu);
+    tl_line_hex(line, "mask", wrap->mask);
+    tl_line_flag(line, "pmu", wrap->pmu);
     for (unsigned i = 0; i < TL_COUNT(names) && !wrap->pmu; i++)
-        cli_line_flag(line, names[i], wrap->mask >> i & 1);
+        tl_line_flag(line, names[i], wrap->mask >> i & 1);
 }
 
-static void add_fields(cli_line line, const tl_element *element)
+static void add_fields(tl_line line, const tl_element *element)
 {
     static const char *const trace_on[] = {"enabled", "overflow", "debug_exit"};
     static const char *const transaction[] = {"inside", "start", "commit", "fail"};
@@ -173,8 +173,8 @@ static void add_fields(cli_line line, const tl_element *element)
         add_gap(line, &element->gap);
         break;
     case TL_ELEMENT_TRACE_ON:
-        cli_line_text(line, "reason",
-                      name_in(trace_on, TL_COUNT(trace_on), element->trace_on.reason));
+        tl_line_text(line, "reason",
+                     name_in(trace_on, TL_COUNT(trace_on), element->trace_on.reason));
         break;
     case TL_ELEMENT_CONTEXT:
         add_context(line, &element->context);
@@ -185,24 +185,24 @@ static void add_fields(cli_line line, const tl_element *element)
         add_exception(line, &element->exception);
         break;
     case TL_ELEMENT_TIMESTAMP:
-        cli_line_number(line, "value", element->timestamp.value);
+        tl_line_number(line, "value", element->timestamp.value);
         if (element->timestamp.has_cycles)
-            cli_line_number(line, "cycles", element->timestamp.cycles);
+            tl_line_number(line, "cycles", element->timestamp.cycles);
         break;
     case TL_ELEMENT_CYCLES:
         if (element->cycles.has_count)
-            cli_line_number(line, "count", element->cycles.count);
+            tl_line_number(line, "count", element->cycles.count);
         break;
     case TL_ELEMENT_EVENT:
-        cli_line_hex(line, "mask", element->event.mask);
+        tl_line_hex(line, "mask", element->event.mask);
         break;
     case TL_ELEMENT_TRANSACTION:
-        cli_line_text(line, "state",
-                      name_in(transaction, TL_COUNT(transaction), element->transaction.state));
+        tl_line_text(line, "state",
+                     name_in(transaction, TL_COUNT(transaction), element->transaction.state));
         break;
     case TL_ELEMENT_INSTRUMENTATION:
-        cli_line_number(line, "level", element->instrumentation.level);
-        cli_line_hex(line, "value", element->instrumentation.value);
+        tl_line_number(line, "level", element->instrumentation.level);
+        tl_line_hex(line, "value", element->instrumentation.value);
         break;
     case TL_ELEMENT_WRITE:
     case TL_ELEMENT_TRIGGER:
@@ -210,18 +210,18 @@ static void add_fields(cli_line line, const tl_element *element)
             add_write(line, &element->write);
         break;
     case TL_ELEMENT_FREQUENCY:
-        cli_line_number(line, "hertz", element->frequency.hertz);
+        tl_line_number(line, "hertz", element->frequency.hertz);
         break;
     case TL_ELEMENT_LOCAL_TIME:
-        cli_line_number(line, "value", element->local_time.value);
-        cli_line_number(line, "delta", element->local_time.delta);
-        cli_line_flag(line, "late", element->local_time.flags & TL_LOCAL_TIME_LATE);
-        cli_line_flag(line, "event_late", element->local_time.flags & TL_LOCAL_TIME_EVENT_LATE);
+        tl_line_number(line, "value", element->local_time.value);
+        tl_line_number(line, "delta", element->local_time.delta);
+        tl_line_flag(line, "late", element->local_time.flags & TL_LOCAL_TIME_LATE);
+        tl_line_flag(line, "event_late", element->local_time.flags & TL_LOCAL_TIME_EVENT_LATE);
         break;
     case TL_ELEMENT_PC_SAMPLE:
         if (element->pc_sample.has_address)
-            cli_line_hex(line, "address", element->pc_sample.address);
-        cli_line_flag(line, "asleep", element->pc_sample.asleep);
+            tl_line_hex(line, "address", element->pc_sample.address);
+        tl_line_flag(line, "asleep", element->pc_sample.asleep);
         break;
     case TL_ELEMENT_WATCH:
         add_watch(line, &element->watch);
@@ -230,30 +230,30 @@ static void add_fields(cli_line line, const tl_element *element)
         add_counter_wrap(line, &element->counter_wrap);
         break;
     case TL_ELEMENT_CALLER:
-        cli_line_hex(line, "address", element->caller.address);
+        tl_line_hex(line, "address", element->caller.address);
         break;
     case TL_ELEMENT_HARDWARE:
-        cli_line_number(line, "discriminator", element->hardware.discriminator);
-        cli_line_number(line, "bits", element->hardware.bits);
-        cli_line_hex(line, "value", element->hardware.value);
+        tl_line_number(line, "discriminator", element->hardware.discriminator);
+        tl_line_number(line, "bits", element->hardware.bits);
+        tl_line_hex(line, "value", element->hardware.value);
         break;
     default:
         break;
     }
 }
 
-void cli_start_element(cli_line line, unsigned id, const tl_element *element)
+void cli_start_element(tl_line line, unsigned id, const tl_element *element)
 {
     if (element->kind != TL_ELEMENT_RANGE) {
-        cli_line_start(line, id, element->offset, false, "kind",
-                       tl_element_kind_name(element->kind));
+        tl_line_start(line, id, element->offset, false, "kind",
+                      tl_element_kind_name(element->kind));
         add_fields(line, element);
         uint64_t ticks;
         if (element->kind != TL_ELEMENT_TIMESTAMP && element->kind != TL_ELEMENT_LOCAL_TIME &&
             tl_element_date(element, &ticks))
-            cli_line_number(line, "timestamp", ticks);
+            tl_line_number(line, "timestamp", ticks);
         if (element->kind == TL_ELEMENT_GAP && !line.json)
-            cli_line_number(line, "offset", element->offset);
+            tl_line_number(line, "offset", element->offset);
         return;
     }
     char *to = tl_text_room(line.text, LONGEST_RANGE_LINE);

@@ -50,11 +50,11 @@ static void move_to(cli_listing *self, uint64_t address)
     const char *name = self->place.function;
     if (name == old && self->ending.size)
         return;
-    cli_line ending = {&self->ending, self->line.json};
+    tl_line ending = {&self->ending, self->line.json};
     self->ending.size = 0;
     if (name)
-        cli_line_text(ending, "function", name);
-    cli_line_end(ending);
+        tl_line_text(ending, "function", name);
+    tl_line_end(ending);
     /* A C++ function may be named without its parameters. */
     size_t length = self->function ? strlen(self->function) : 0;
     self->wanted = !self->function || (name && !strncmp(name, self->function, length) &&
@@ -94,18 +94,18 @@ static const remembered *describe(cli_listing *self, tl_isa isa, uint64_t addres
                      tl_disassembler_read(self->disassembler, file,
                                           self->origin->source->options->core, isa, address, text),
                      {known->fields.bytes, 0, known->fields.capacity, false}};
-    cli_line line = {&known->fields, self->line.json};
-    cli_line_hex(line, "address", address);
+    tl_line line = {&known->fields, self->line.json};
+    tl_line_hex(line, "address", address);
     if (place.function)
-        cli_line_text(line, "function", place.function);
+        tl_line_text(line, "function", place.function);
     if (place.inlined)
-        cli_line_text(line, "inlined", place.inlined);
+        tl_line_text(line, "inlined", place.inlined);
     if (place.source_file) {
-        cli_line_text(line, "file", place.source_file);
-        cli_line_number(line, "line", place.line);
+        tl_line_text(line, "file", place.source_file);
+        tl_line_number(line, "line", place.line);
     }
-    cli_line_words(line, text, strlen(text));
-    cli_line_end(line);
+    tl_line_words(line, text, strlen(text));
+    tl_line_end(line);
     return known;
 }
 
@@ -116,25 +116,25 @@ static void add_instructions(cli_listing *self, const tl_element *element)
     self->line.text->failed |= !self->remembered;
     for (uint64_t at = element->range.start; !self->line.text->failed && at < element->range.end;) {
         const remembered *known = describe(self, element->range.isa, at);
-        cli_line_start(self->line, self->origin->source->id, element->offset, false, "kind",
-                       "instruction");
+        tl_line_start(self->line, self->origin->source->id, element->offset, false, "kind",
+                      "instruction");
         tl_text_add_bytes(self->line.text, known->fields.bytes, known->fields.size);
         at += known->size;
     }
 }
 
-static void add_sample(cli_line line, const tl_origin *origin, tl_latest_time time,
+static void add_sample(tl_line line, const tl_origin *origin, tl_latest_time time,
                        const tl_element *element, const tl_element *end)
 {
     char text[TL_TEXT_MOST + 1];
     tl_element_text(element, (size_t)(end - element), text);
-    cli_line_text(line, "event", text);
-    cli_line_number(line, "period", element->sample.period);
-    cli_line_hex(line, "address", element->sample.address);
-    cli_line_number(line, "process", origin->process);
-    cli_line_number(line, "thread", origin->thread);
+    tl_line_text(line, "event", text);
+    tl_line_number(line, "period", element->sample.period);
+    tl_line_hex(line, "address", element->sample.address);
+    tl_line_number(line, "process", origin->process);
+    tl_line_number(line, "thread", origin->thread);
     if (origin->thread_name)
-        cli_line_text(line, "command", origin->thread_name);
+        tl_line_text(line, "command", origin->thread_name);
     if (time.is_known)
         tl_line_time(line, origin->source, time.ticks);
 }
@@ -145,8 +145,8 @@ static void add_watched(cli_listing *self, const tl_element *element)
     int count = tl_watches_read(self->watches, self->origin->source, element, &value);
     self->line.text->failed |= count < 0;
     if (count > 0 && value->is_variable) {
-        cli_line_text(self->line, "variable", value->name);
-        cli_line_text(self->line, "shown", value->text);
+        tl_line_text(self->line, "variable", value->name);
+        tl_line_text(self->line, "shown", value->text);
     }
     if (element->kind != TL_ELEMENT_WATCH || element->watch.type != TL_WATCH_PC ||
         element->watch.bits != 32)
@@ -154,7 +154,7 @@ static void add_watched(cli_listing *self, const tl_element *element)
     uint64_t pc = element->watch.value;
     tl_place place = tl_code_file_locate(tl_origin_code_file(self->origin, pc), pc, false);
     if (place.function)
-        cli_line_text(self->line, "function", place.function);
+        tl_line_text(self->line, "function", place.function);
 }
 
 void cli_listing_add(cli_listing *self, tl_latest_time time, const tl_element *element,
@@ -184,5 +184,5 @@ void cli_listing_add(cli_listing *self, tl_latest_time time, const tl_element *e
     if (address)
         tl_text_add_bytes(self->line.text, self->ending.bytes, self->ending.size);
     else
-        cli_line_end(self->line);
+        tl_line_end(self->line);
 }

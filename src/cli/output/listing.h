@@ -2,12 +2,12 @@
 #ifndef TRACELOOM_CLI_LISTING_H
 #define TRACELOOM_CLI_LISTING_H
 
-#include "output/line.h"
+#include "line.h"
 #include "source_times.h"
 
 /* It starts zeroed, but for the first two. */
 typedef struct cli_listing {
-    cli_line line;
+    tl_line line;
 
     const char *function; /* only its ranges and samples, or NULL */
 

@@ -1,6 +1,14 @@
-#include "output/resolution.h"
+/* Saying how finely a capture is timed, so that nobody takes an estimate for a measurement. Each
+ * function goes by the latest reading, and adds nothing if that has no estimated times. */
+#ifndef TRACELOOM_COMMON_RESOLUTION_H
+#define TRACELOOM_COMMON_RESOLUTION_H
 
-void cli_add_resolution(tl_text *out, const char *prefix, const tl_capture *capture)
+#include "json.h"
+
+#include <traceloom/timing.h>
+
+static inline void tl_text_add_resolution(tl_text *out, const char *prefix,
+                                          const tl_capture *capture)
 {
     tl_resolution resolution = tl_capture_resolution(capture);
     if (!resolution.is_known)
@@ -15,7 +23,7 @@ void cli_add_resolution(tl_text *out, const char *prefix, const tl_capture *capt
     tl_text_add(out, "; times in between are estimates\n");
 }
 
-void cli_add_resolution_json(tl_json *json, const tl_capture *capture)
+static inline void tl_json_resolution(tl_json *json, const tl_capture *capture)
 {
     tl_resolution resolution = tl_capture_resolution(capture);
     if (!resolution.is_known)
@@ -26,3 +34,5 @@ void cli_add_resolution_json(tl_json *json, const tl_capture *capture)
     tl_json_string(json, "unit", resolution.readings.unit == TL_TIME_TICKS ? "ticks" : "ns");
     tl_json_close(json, "}");
 }
+
+#endif

@@ -1,14 +1,14 @@
-#include "output/columns.h"
+#include "report/cells.h"
 
 enum { LEAST_WIDTH = 12 };
 
-void cli_row_start(cli_row row)
+void tl_cells_start(tl_cells row)
 {
     if (row.json)
         tl_json_open(row.json, NULL, "{");
 }
 
-static void add_digits(cli_row row, const char *name, const char *digits)
+static void add_digits(tl_cells row, const char *name, const char *digits)
 {
     int width = (int)TL_MAX(strlen(name), LEAST_WIDTH);
     if (row.json) {
@@ -23,21 +23,21 @@ static void add_digits(cli_row row, const char *name, const char *digits)
     }
 }
 
-void cli_row_count(cli_row row, const char *name, uint64_t count)
+void tl_cells_count(tl_cells row, const char *name, uint64_t count)
 {
     char digits[24];
     *tl_put_decimal(digits, count) = '\0';
     add_digits(row, name, digits);
 }
 
-void cli_row_ratio(cli_row row, const char *name, double counted, uint64_t per)
+void tl_cells_ratio(tl_cells row, const char *name, double counted, uint64_t per)
 {
     char digits[48];
     snprintf(digits, sizeof digits, "%.3f", counted / (double)(per ? per : 1));
     add_digits(row, name, per ? digits : NULL);
 }
 
-void cli_row_text(cli_row row, const char *name, const char *value, size_t width)
+void tl_cells_text(tl_cells row, const char *name, const char *value, size_t width)
 {
     if (row.json) {
         tl_json_string(row.json, name, value);
@@ -49,7 +49,7 @@ void cli_row_text(cli_row row, const char *name, const char *value, size_t width
     tl_text_format(row.out, "%*s  ", (int)(width - TL_MIN(width, strlen(shown))), "");
 }
 
-void cli_row_end(cli_row row, const char *heading, const char *name)
+void tl_cells_end(tl_cells row, const char *heading, const char *name)
 {
     if (row.json) {
         tl_json_string(row.json, "name", name);
