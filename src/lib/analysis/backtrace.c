@@ -1,32 +1,15 @@
 /* Every thread's stack at one moment. Which fault is the last shows only at the end, so the stacks
  * at a fault take a second reading. */
-#include "analysis/crash.h"
 #include "analysis/fault_status.h"
+#include "analysis/last_fault.h"
 #include "analysis/target_stacks.h"
 #include "error.h"
 #include "flow/call_reading.h"
-#include "model/faults.h"
-
-typedef struct fault {
-    tl_moment at; /* Its source is NULL if there is none. */
-    uint8_t exception;
-    size_t order;
-    size_t depth; /* The thread had so many calls. */
-    uint64_t address;
-    uint32_t thread;
-} fault;
-
-/* The faults of one thread that may be its last. Those that a handler can mend may nest. */
-typedef struct thread_faults {
-    fault certain;
-    TL_VECTOR(fault) open;
-} thread_faults;
 
 struct tl_backtrace {
     tl_call_reading reading;
     bool has_moment;
-    fault fault;
-    fault suspect; /* This is the last exception that an M-profile trace gives no number. */
+    tl_fault_search search;
     tl_backtrace_summary summary;
     tl_stack_list list;
     tl_crash_story story;
@@ -78,14 +61,14 @@ static bool is_fault_move(const tl_backtrace *self, const tl_move *move)
 {
     if (tl_crash_story_leap(&self->story))
         return move->kind != TL_MOVE_RUN;
-    return move->kind == TL_MOVE_EXCEPTION && move->exception == self->fault.exception;
+    return move->kind == TL_MOVE_EXCEPTION && move->exception == self->search.last.exception;
 }
 
 /* A mark's count becomes the thread's state. */
 static bool find_mark(void *user, const tl_move *move, tl_move *mark)
 {
     const tl_backtrace *self = user;
-    const tl_moment *faulted = &self->fault.at;
+    const tl_moment *faulted = &self->search.last.at;
     tl_time moment = self->summary.time;
     uint64_t time = move->at.time;
     uint64_t since = move->since;
@@ -174,70 +157,17 @@ static void mark_stale_stacks(tl_backtrace *self)
     }
 }
 
-static bool is_later(const fault *one, const fault *other)
+static void take_exception(void *user, tl_read_thread *thread, const tl_move *move)
 {
-    if (!one->at.source || !other->at.source)
-        return one->at.source;
-    if (one->at.source == other->at.source)
-        return one->at.position > other->at.position;
-    bool are_timed = one->at.has_time && other->at.has_time;
-    return are_timed && one->at.time != other->at.time ? one->at.time > other->at.time
-                                                       : one->order > other->order;
-}
-
-static void note_fault(void *user, tl_read_thread *thread, const tl_move *move)
-{
-    tl_backtrace *self = user;
-    tl_pool *pool = &self->reading.flow.catalog.pool;
-    fault met = {move->at,           move->exception,
-                 thread->first_core, thread->followed.calls.count,
-                 move->from.address, thread->followed.stack->thread->group.id};
-    bool is_m_profile = move->at.source->options->core.profile == TL_PROFILE_M;
-    if (is_m_profile && move->exception == TL_EXCEPTION_OTHER && move->transfer.is_selected &&
-        is_later(&met, &self->suspect))
-        self->suspect = met;
-    if (!tl_exception_is_fault(move->exception) || !move->transfer.is_selected ||
-        (!thread->note && !(thread->note = tl_pool_new(pool, sizeof(thread_faults)))))
-        return;
-    thread_faults *faults = thread->note;
-    if (is_m_profile)
-        faults->certain = met;
-    else
-        tl_pool_add(pool, &faults->open, met);
-}
-
-/* Drops the faults that the thread has gone on from. */
-static void drop_mended(void *user, tl_read_thread *thread, const tl_move *move)
-{
-    thread_faults *faults = thread->note;
-    const tl_followed_thread *followed = &thread->followed;
-    for (const fault *last; faults && (last = tl_vector_last(&faults->open));
-         faults->open.count--) {
-        bool is_handled = followed->calls.count > last->depth &&
-                          followed->calls.items[last->depth].began.position == last->at.position &&
-                          followed->calls.items[last->depth].entry == TL_ENTRY_INTERRUPT;
-        bool is_untraced =
-            move->at.source == last->at.source && move->at.position == last->at.position;
-        if (is_handled || is_untraced)
-            break;
-    }
-    if (move->kind == TL_MOVE_EXCEPTION)
-        note_fault(user, thread, move);
+    tl_fault_search_move(&((tl_backtrace *)user)->search, thread, move);
 }
 
 static void take_last_fault(void *user, tl_read_thread *thread)
 {
     tl_backtrace *self = user;
-    const thread_faults *faults = thread->note;
-    drop_mended(user, thread, &(tl_move){TL_MOVE_MOMENT, .at = thread->followed.now});
-    const fault *open = faults ? tl_vector_last(&faults->open) : NULL;
-    /* A Linux thread that lives on was only waiting for a page when the trace ended. */
-    bool is_waiting = open && thread->recorded && !has_exited(self, thread) &&
-                      thread->followed.calls.count > open->depth;
-    if (open && !is_waiting && is_later(open, &self->fault))
-        self->fault = *open;
-    if (faults && is_later(&faults->certain, &self->fault))
-        self->fault = faults->certain;
+    tl_fault_search_end(&self->search, thread,
+                        thread->recorded && thread->followed.now.source &&
+                            !has_exited(self, thread));
     take_end(user, thread);
 }
 
@@ -274,46 +204,24 @@ static bool find_window_end(tl_backtrace *self, const tl_capture *capture)
     return false;
 }
 
-static int read_story(tl_backtrace *self, const fault *met, tl_error *error)
-{
-    return tl_crash_story_read(
-        &self->story,
-        (tl_crash_question){met->at.source, true, met->exception, met->address, met->thread},
-        error);
-}
-
-/* Faults often share a handler with every other exception that is not expected. An exception counts
- * as a fault if the trace ends in that handler's loop. */
-static int settle_fault(tl_backtrace *self, tl_error *error)
-{
-    if (is_later(&self->suspect, &self->fault)) {
-        int status = read_story(self, &self->suspect, error);
-        if (status != TL_OK || self->story.shown.loop) {
-            self->fault = self->suspect;
-            return status;
-        }
-        self->story = (tl_crash_story){0};
-    }
-    return self->fault.at.source ? read_story(self, &self->fault, error) : TL_OK;
-}
-
 static int read_to_end(tl_backtrace *self, tl_capture *const *captures, size_t count,
                        tl_error *error)
 {
+    self->search.pool = &self->reading.flow.catalog.pool;
     int status = tl_call_reading_run(&self->reading, captures, count,
                                      (tl_call_reading_options){.consumer.user = self,
-                                                               .take_mark = drop_mended,
+                                                               .take_mark = take_exception,
                                                                .take_end = take_last_fault},
                                      error);
     if (status == TL_OK)
-        status = settle_fault(self, error);
+        status = tl_fault_search_settle(&self->search, &self->story, error);
     if (status != TL_OK)
         return status;
-    if (self->fault.at.source)
-        self->summary =
-            (tl_backtrace_summary){{self->fault.at.time, tl_moment_unit(&self->fault.at)},
-                                   true,
-                                   .exception = self->fault.exception};
+    if (self->search.last.at.source)
+        self->summary = (tl_backtrace_summary){
+            {self->search.last.at.time, tl_moment_unit(&self->search.last.at)},
+            true,
+            .exception = self->search.last.exception};
     else if (!find_window_end(self, captures[0]))
         return TL_OK;
     self->has_moment = true;

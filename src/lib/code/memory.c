@@ -18,6 +18,7 @@ void tl_memory_add_program(tl_memory *self, tl_pool *pool, const tl_binary *prog
         if (tl_binary_load(program, header.sh_offset, size))
             tl_pool_add(pool, &self->regions,
                         (tl_memory_region){header.sh_addr, size, program->bytes + header.sh_offset,
+                                           .is_constant = !(header.sh_flags & SHF_WRITE),
                                            .is_code = header.sh_flags & SHF_EXECINSTR});
     }
 }
@@ -117,6 +118,20 @@ bool tl_memory_is_code(const tl_memory *self, uint64_t address)
             return true;
     }
     return false;
+}
+
+bool tl_memory_is_variable(const tl_memory *self, uint64_t address)
+{
+    bool is_dumped = false;
+    for (size_t i = 0; i < self->regions.count; i++) {
+        const tl_memory_region *region = &self->regions.items[i];
+        if (address - region->address >= region->size)
+            continue;
+        if (region->is_constant)
+            return false;
+        is_dumped |= region->is_dumped;
+    }
+    return is_dumped;
 }
 
 bool tl_memory_next_word(const tl_memory *self, tl_memory_cursor *at)

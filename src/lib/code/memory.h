@@ -27,7 +27,8 @@ typedef struct tl_memory_region {
     uint64_t address;
     uint64_t size;
     const uint8_t *bytes;
-    bool is_dumped; /* Otherwise it is a constant part of the program. */
+    bool is_dumped; /* Otherwise it is a section of the program. */
+    bool is_constant;
     bool is_code;
 } tl_memory_region;
 
@@ -53,6 +54,9 @@ bool tl_memory_restore(const tl_memory *memory, uint64_t address, tl_arm_registe
 
 /* Returns whether the program has code at an address. */
 bool tl_memory_is_code(const tl_memory *memory, uint64_t address);
+
+/* Returns whether a dump has an address, and the program can change what is there. */
+bool tl_memory_is_variable(const tl_memory *memory, uint64_t address);
 
 /* It starts zeroed. */
 typedef struct tl_memory_cursor {

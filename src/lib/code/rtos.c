@@ -97,7 +97,7 @@ bool tl_rtos_read_task(const tl_rtos *self, const tl_memory *memory, uint64_t bl
 {
     uint32_t word;
     char name[LONGEST_NAME + 1];
-    if (!block || !tl_memory_word(memory, block, &word))
+    if (!block || !tl_memory_is_variable(memory, block))
         return false;
     read_name(self, memory, block, name);
     uint32_t entry = read_member(memory, self->block, block, self->kernel->entry) & ~1U;
@@ -240,9 +240,8 @@ static void add_variables(lister *self)
 static void add_pointed_to(lister *self)
 {
     char name[LONGEST_NAME + 1];
-    uint32_t word;
     for (tl_memory_cursor at = {0}; tl_memory_next_word(self->memory, &at);)
-        if (at.value && at.value % WORD == 0 && tl_memory_word(self->memory, at.value, &word) &&
+        if (at.value && at.value % WORD == 0 && tl_memory_is_variable(self->memory, at.value) &&
             read_name(self->rtos, self->memory, at.value, name) && has_saved_frame(self, at.value))
             add_task(self, at.value);
 }
