@@ -45,6 +45,24 @@ class Crash(TestCase):
                         sorted((name, task["final_stack"])
                                for name, task in truth["tasks"].items()))
 
+    def test_one_task_alone(self):
+        found = json_object("backtrace", RTOS / "mtb.bin", *ELF, "--memory", RTOS / "fault.core",
+                            "--thread", "sensor")
+        self.assertEqual([(each["name"], each["frames"][-1]["function"])
+                          for each in found["threads"]], [("sensor", "sensor_task")])
+
+    def test_a_buffer_that_has_only_the_handler(self):
+        truth = json.loads((RTOS / "truth.json").read_text())
+        data = (RTOS / "mtb.bin").read_bytes()
+        end = int(truth["mtb"]["position"], 16) & len(data) - 8
+        path = self.scratch() / "end.bin"
+        path.write_bytes(data[end - 256:end])
+        found = json_object("backtrace", path, *ELF, "--source", "mtb", "--write-pointer", 4,
+                            "--memory", RTOS / "fault.core")
+        stacks = {each["name"]: [frame["function"] for frame in frames(each)]
+                  for each in found["threads"]}
+        self.assertEqual(stacks["[core file]"], truth["tasks"]["shell"]["final_stack"])
+
     def test_a_wild_call(self):
         words = [CASES / "wild-call.bin", "--elf", CASES / "wild.elf"]
         wild = json_object("backtrace", *words)["wild_branch"]

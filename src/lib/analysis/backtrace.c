@@ -329,14 +329,14 @@ static int explain(tl_backtrace *self, tl_error *error)
     }
     if (!capture->target)
         return TL_OK;
-    if (!is_stop || self->story.has_gone_on) {
+    if ((!is_stop && self->has_moment) || self->story.has_gone_on) {
         tl_capture_warn(capture, "memory_is_later",
                         "the memory is from the end of the run, so it adds no frame to the stacks "
                         "of this moment");
         return TL_OK;
     }
     tl_arm_registers registers = {0};
-    if (!tl_target_stacks_join(&self->list, stop_kind(self), &registers))
+    if (!tl_target_stacks_join(&self->list, is_stop ? stop_kind(self) : TL_STOP_NONE, &registers))
         return tl_fail_memory(error);
     if (self->summary.is_fault)
         tl_fault_status_read(&self->status, &capture->pool, &capture->target->memory, &registers,

@@ -29,6 +29,7 @@ tl_joined_stack tl_join_waiting_stack(tl_unwinder *unwinder, tl_traced_frames tr
                                       tl_arm_registers registers);
 
 typedef enum tl_stop_kind {
+    TL_STOP_NONE, /* The filters have left out the stack that the core was on. */
     TL_STOP_HALT,
     TL_STOP_FAULT,
     TL_STOP_WILD_RETURN, /* This is a fault at which the link register belongs to no frame. */

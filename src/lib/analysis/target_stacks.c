@@ -6,6 +6,7 @@ typedef struct joiner {
     tl_stack_list *list;
     tl_capture *capture;
     const tl_source *source;
+    tl_time_unit unit;
     tl_unwinder unwinder;
     tl_stack_frames traced;   /* These are of the stack in hand. */
     TL_VECTOR(bool) is_shown; /* This goes by the target's tasks. */
@@ -178,7 +179,7 @@ static void join_waiting(joiner *self, tl_found_stack *stack, size_t index)
 static void join_traced(joiner *self, bool have_blocks)
 {
     tl_stack_list *list = self->list;
-    for (size_t i = 1; i < list->stacks.count; i++) {
+    for (size_t i = 0; i < list->stacks.count; i++) {
         tl_found_stack *stack = &list->stacks.items[i];
         size_t index;
         if (stack->shown.source != self->source || stack->shown.state != TL_THREAD_WAITING ||
@@ -216,7 +217,7 @@ static void add_untraced(joiner *self, const tl_rtos_task *task)
                                                   task->block)},
          .state = TL_THREAD_WAITING,
          .source = self->source,
-         .time.unit = self->list->stacks.items->shown.time.unit,
+         .time.unit = self->unit,
          .is_untraced = true},
         .block = task->block};
     replace_frames(self, &stack, &joined);
@@ -238,10 +239,16 @@ bool tl_target_stacks_join(tl_stack_list *list, tl_stop_kind kind, tl_arm_regist
     const tl_source *source = list->stacks.items->shown.source;
     tl_capture *capture = tl_source_entry_of(source)->capture;
     const tl_rtos_tasks *tasks = &capture->target->tasks;
-    joiner self = {list, capture, source, .unwinder = tl_target_unwinder(capture->target, source)};
+    joiner self = {list, capture, source, list->stacks.items->shown.time.unit,
+                   .unwinder = tl_target_unwinder(capture->target, source)};
     if (!tl_vector_extend(&self.is_shown, tasks->count))
         return false;
-    join_stopped(&self, kind, registers);
+    if (kind != TL_STOP_NONE)
+        join_stopped(&self, kind, registers);
+    /* The fault itself may have been overwritten by the trace of its handler. */
+    if (kind == TL_STOP_HALT && !registers->known && capture->target->memory.registers.known)
+        add_untraced(&self, &(tl_rtos_task){.name = "[core file]",
+                                            .registers = capture->target->memory.registers});
     join_traced(&self, true);
     join_traced(&self, false);
     for (size_t i = 0; i < tasks->count; i++) {

@@ -5,8 +5,8 @@
 
 #include "analysis/memory_stack.h"
 
-/* The first stack is the one that the core was on, and its capture has a target. `registers` gets
- * those of its first frame. Returns false without memory. */
+/* The first stack is the one that the core was on, if any, and its capture has a target.
+ * `registers` gets those of its first frame. Returns false without memory. */
 bool tl_target_stacks_join(tl_stack_list *list, tl_stop_kind kind, tl_arm_registers *registers);
 
 #endif
