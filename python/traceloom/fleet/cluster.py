@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence
 
+import dask.config
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
 from . import work
@@ -19,17 +20,25 @@ FAN_IN = 8
 
 ANY_LOOPBACK_PORT = "127.0.0.1:0"
 
+# Dask has glibc give memory back at once, and each recording would then fault it in again.
+KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": 64 << 20, "MALLOC_MMAP_THRESHOLD_": 16 << 20}
+
+
+def _start_cluster(stack: contextlib.ExitStack, workers: Optional[int]) -> Any:
+    key = "distributed.nanny.pre-spawn-environ"
+    stack.enter_context(dask.config.set({key: {**dask.config.get(key), **KEEP_FREED_MEMORY}}))
+    # Each process serves HTTP whether or not it has a dashboard, by default on all interfaces.
+    return stack.enter_context(LocalCluster(
+        n_workers=workers, threads_per_worker=1, memory_limit=0, host="127.0.0.1",
+        dashboard_address=ANY_LOOPBACK_PORT, worker_dashboard_address=ANY_LOOPBACK_PORT,
+        scheduler_kwargs={"dashboard": False}, silence_logs=logging.CRITICAL,
+        local_directory=stack.enter_context(tempfile.TemporaryDirectory())))
+
 
 @contextlib.contextmanager
 def connect(scheduler: Optional[str], workers: Optional[int]) -> Iterator[Any]:
     with contextlib.ExitStack() as stack:
-        # Each process serves HTTP whether or not it has a dashboard, by default on all interfaces.
-        cluster = scheduler or stack.enter_context(LocalCluster(
-            n_workers=workers, threads_per_worker=1, memory_limit=0, host="127.0.0.1",
-            dashboard_address=ANY_LOOPBACK_PORT, worker_dashboard_address=ANY_LOOPBACK_PORT,
-            scheduler_kwargs={"dashboard": False},
-            local_directory=stack.enter_context(tempfile.TemporaryDirectory()),
-            silence_logs=logging.CRITICAL))
+        cluster = scheduler or _start_cluster(stack, workers)
         try:
             client = Client(cluster, set_as_default=False)
         except (OSError, ValueError) as error:

@@ -98,7 +98,10 @@ def main(words: Sequence[str]) -> int:
     except (traceloom.Error, FleetError) as error:
         say(describe(error))
         return USAGE if isinstance(error, traceloom.ArgumentError) else NOTHING
-    except (OSError, concurrent.futures.CancelledError) as error:
+    except concurrent.futures.CancelledError:
+        say("the scheduler has gone, or has cancelled the work")
+        return NOTHING
+    except OSError as error:
         say(f"the cluster failed: {describe(error)}")
         return NOTHING
     except ImportError as error:
