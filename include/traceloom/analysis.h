@@ -30,6 +30,7 @@ typedef struct tl_function {
     const uint64_t *events;     /* the periods of those samples, by tl_analysis_event() */
     const char *binary;         /* as in tl_code_file, or "[unknown]" */
     uint64_t inclusive_samples; /* This also counts the samples whose call chain it is in. */
+    const char *build_id;       /* of its binary, in hexadecimal; or "" */
 } tl_function;
 
 typedef enum tl_flow_kind {
@@ -94,6 +95,9 @@ typedef struct tl_group {
     uint64_t turns;       /* So often a task took over from another, or a handler was entered. */
     uint64_t guessed;     /* So many of its instructions may be another task's. */
     tl_cost asleep; /* This is an estimate of the cycles and time that it spent in WFI or WFE. */
+
+    /* This is a binary's, or else NULL or "". Each build is a binary of its own. */
+    const char *build_id;
 } tl_group;
 
 /* A node of the call tree, which stands for one call stack. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 static inline int tl_lower(char letter)
 {
@@ -23,6 +24,12 @@ static inline bool tl_name_is(const char *name, const char *wanted)
 {
     const char *rest = tl_name_after(name, wanted);
     return rest && !*rest;
+}
+
+/* Chooses between two names in a way that does not depend on their order. Either may be NULL. */
+static inline const char *tl_later_name(const char *one, const char *other)
+{
+    return !one || (other && strcmp(other, one) > 0) ? other : one;
 }
 
 #endif

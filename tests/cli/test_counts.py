@@ -2,15 +2,18 @@
 
 import collections
 import gzip
+import json
 import random
+import re
 import shutil
 
 import fleets
-from captures import DEMO_ELF, DEMO_INSTRUCTIONS, copy_demo
+from captures import DEMO_ELF, DEMO_INSTRUCTIONS, armnn_stream, copy_demo
 from fleets import BUILDS, KEPT_COUNTS, files_of, sealed
 from support import DEMO, TestCase, json_object, main, traceloom
 from systems import PROGRAM, own_counts, warning_codes
 from tracegen import elf, itm
+from tracegen.armnn import Process
 from tracegen.code import Code
 from tracegen.linux import System
 from tracegen.perfdata import Counting
@@ -24,6 +27,15 @@ SWO = itm.SYNC + b"".join(
 def report(*words):
     """Warnings name the file that they are about, so they differ."""
     return {**json_object(*words), "warnings": None}
+
+
+def narrowed(found, like):
+    """Leaves out the keys that later versions have added."""
+    if isinstance(like, dict):
+        return {key: narrowed(found[key], like[key]) for key in like}
+    if isinstance(like, list) and len(found) == len(like):
+        return [*map(narrowed, found, like)]
+    return found
 
 
 class Case(TestCase):
@@ -92,14 +104,21 @@ class Answers(Case):
                             status=4)
         self.assertEqual((found["old"], found["new"]), (57027, 2 * 57027))
 
-    def test_samples_spans_and_counters(self):
+    def test_samples_handlers_and_counters(self):
         (self.folder / "swo").write_bytes(SWO)
         words = [self.folder / "swo", "--source", "itm", "--elf", DEMO_ELF]
         found = report("profile", *words)
-        self.assertTrue(found["samples"] and found["spans"] and found["counters"])
+        self.assertTrue(found["samples"] and found["handlers"] and found["counters"])
         counts = self.counts(*words)
         self.assertEqual(report("profile", counts), found)
-        self.assertEqual(report("profile", counts, *words)["samples"], 2 * found["samples"])
+        self.assertEqual(report("profile", counts, *words), report("profile", words[0], *words))
+
+    def test_spans(self):
+        (self.folder / "log").write_bytes(b"".join(armnn_stream(Process())))
+        found = report("profile", self.folder / "log", self.folder / "log")
+        self.assertTrue(found["spans"])
+        self.assertEqual(report("profile", self.counts(self.folder / "log"), self.folder / "log"),
+                         found)
 
     def test_events_and_call_chains(self):
         recording = Counting(1000)
@@ -147,6 +166,12 @@ class Builds(Case):
         found = json_object("profile", self.counts(*paths, *self.symfs))
         names = collections.Counter(each["name"] for each in found["functions"])
         self.assertEqual((names["parse"], names["dispatch"], names["compiled"]), (2, 1, 1))
+        self.assertCountEqual(
+            [(each["name"], each.get("build_id")) for each in found["binaries"]],
+            [*(("/bin/app", build_id) for build_id in BUILDS), ("[kernel]", fleets.KERNEL_ID),
+             ("/lib/libshared.so", None), ("[jit]", None)])
+        text = traceloom("profile", *paths, *self.symfs, "--by=binary").stdout
+        self.assertCountEqual(re.findall(r"/bin/app \(build ID (\w+)\)", text), BUILDS)
 
     def test_a_file_with_no_build_id_goes_by_its_content(self):
         (self.folder / "symfs").mkdir()
@@ -212,7 +237,7 @@ class Merging(Case):
 
     def test_a_sum_that_overflows_is_refused(self):
         huge = self.folder / "huge"
-        huge.write_bytes(sealed(b"\0\1\5\2" + b"\xff" * 9 + b"\1" + bytes(10)))
+        huge.write_bytes(sealed(b"\0\1\5\2" + b"\xff" * 9 + b"\1" + bytes(12)))
         self.assertEqual(json_object("info", huge)["captures"][0]["instructions"], 2**63)
         self.assertIn("more than 64 bits", self.refusal("profile", huge, huge))
         self.assertIn("past the limits",
@@ -226,8 +251,8 @@ class Format(Case):
 
     def test_version_1_is_still_read_and_written(self):
         self.assertEqual(self.counts(KEPT_COUNTS).read_bytes(), KEPT_COUNTS.read_bytes())
-        self.assertEqual(traceloom("profile", KEPT_COUNTS).stdout,
-                         KEPT_COUNTS.with_suffix(".profile").read_text())
+        expected = json.loads(KEPT_COUNTS.with_suffix(".json").read_text())
+        self.assertEqual(narrowed(json_object("profile", KEPT_COUNTS), expected), expected)
         self.assertEqual(
             traceloom("export", KEPT_COUNTS, "--format", "bolt", "--binary", "libshared.so", "-o",
                       "-").stdout, KEPT_COUNTS.with_suffix(".bolt").read_text())

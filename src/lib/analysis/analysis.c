@@ -126,8 +126,8 @@ static void work_out(tl_analysis *self)
             tl_reported_turns_end(&own->turns, &own->reporter.pen);
         }
     }
-    tl_handler_totals_finish(&self->handlers, &self->reports.spans);
     tl_stored_add(self);
+    tl_handler_totals_finish(&self->handlers, &self->reports.spans);
     if (tl_flow_failed(&self->flow))
         return;
     /* This meets the functions that never ran, so it comes before they are sorted. */

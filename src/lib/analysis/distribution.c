@@ -27,13 +27,13 @@ static bool grow(tl_distribution *self)
     return true;
 }
 
-bool tl_distribution_add(tl_distribution *self, uint64_t value)
+bool tl_distribution_add_row(tl_distribution *self, tl_frequency_row row)
 {
     if (4 * self->distinct >= 3 * self->rows.count && !grow(self))
         return false;
-    tl_frequency_row *slot = slot_for(self, value);
-    self->distinct += !slot->count++;
-    slot->value = value;
+    tl_frequency_row *slot = slot_for(self, row.value);
+    self->distinct += !slot->count;
+    *slot = (tl_frequency_row){row.value, slot->count + row.count};
     return true;
 }
 

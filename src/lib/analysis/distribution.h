@@ -21,7 +21,13 @@ typedef struct tl_distribution {
 typedef TL_VECTOR(tl_call_bin) tl_call_bins;
 
 /* Returns false without memory. */
-bool tl_distribution_add(tl_distribution *distribution, uint64_t value);
+bool tl_distribution_add_row(tl_distribution *distribution, tl_frequency_row row);
+
+static inline bool tl_distribution_add(tl_distribution *distribution, uint64_t value)
+{
+    return tl_distribution_add_row(distribution, (tl_frequency_row){value, 1});
+}
+
 tl_spread tl_distribution_finish(tl_distribution *distribution);
 
 /* Divides a finished one into a screenful of bins. These are equally wide, unless the values span

@@ -1,17 +1,24 @@
 #include "analysis/handlers.h"
 
 #include "elements.h"
+#include "names.h"
 
 enum { ALL_UNITS = (1 << TL_TIME_UNITS) - 1, MOST_OPEN = 64 };
 
-static tl_handler_entry *entry_of(tl_handler_totals *self, const tl_firmware_thread *thread)
+tl_handler_entry *tl_handler_entry_for(tl_handler_totals *self, const char *name,
+                                       const char *function, unsigned number)
 {
-    tl_key key = TL_TEXT_KEY(thread->name, 0);
+    tl_key key = TL_TEXT_KEY(name, 0);
     tl_handler_entry *entry = tl_table_get(&self->index, key);
-    if (entry || !(entry = tl_pool_add_new(self->pool, &self->entries)))
-        return entry;
-    entry->total = (tl_handler_total){thread->name, thread->function, .number = thread->number};
-    self->pool->failed |= !tl_table_put(&self->index, key, entry);
+    if (!entry) {
+        if (!(entry = tl_pool_add_new(self->pool, &self->entries)))
+            return NULL;
+        entry->total.name = name;
+        self->pool->failed |= !tl_table_put(&self->index, key, entry);
+    }
+    /* Captures may disagree, and their order must not matter. */
+    entry->total.function = tl_later_name(entry->total.function, function);
+    entry->total.number = TL_MAX(entry->total.number, number);
     return entry;
 }
 
@@ -20,7 +27,9 @@ static void enter(tl_handler_timer *self, const tl_firmware_thread *thread, tl_m
 {
     self->open.count = self->open.count == MOST_OPEN ? 0 : self->open.count;
     tl_handler_run *below = tl_vector_last(&self->open);
-    tl_handler_entry *entry = is_selected ? entry_of(self->shared, thread) : NULL;
+    tl_handler_entry *entry = is_selected ? tl_handler_entry_for(self->shared, thread->name,
+                                                                 thread->function, thread->number)
+                                          : NULL;
     if (entry) {
         entry->total.count++;
         entry->total.tail_chained += is_chained;

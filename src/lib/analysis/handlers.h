@@ -40,6 +40,11 @@ typedef struct tl_handler_timer {
     bool has_left; /* An ITM has told of a handler's end, and of nothing that went on. */
 } tl_handler_timer;
 
+/* Returns the entry of a name, which is made if it is new; or NULL without memory. The strings must
+ * last, and `function` may be NULL. */
+tl_handler_entry *tl_handler_entry_for(tl_handler_totals *totals, const char *name,
+                                       const char *function, unsigned number);
+
 /* These take what the flow's observer does. */
 void tl_handler_timer_turn(tl_handler_timer *timer, const tl_core_state *core,
                            const tl_scheduled_turn *next, bool is_selected);

@@ -13,6 +13,12 @@ typedef struct tl_profile_rows {
     tl_cost thread_total;
 } tl_profile_rows;
 
+static inline bool tl_group_has_figures(const tl_group *group)
+{
+    return group->own.instructions | group->own.cycles | group->own.time | group->samples |
+           group->turns;
+}
+
 /* Gives each function its own instructions and its calls, where no stacks were followed. */
 void tl_profile_attribute_runs(tl_catalog *catalog);
 

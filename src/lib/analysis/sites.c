@@ -1,7 +1,7 @@
 #include "analysis/sites.h"
 
 /* The other keys start with a site's kind and parent. */
-enum { KEY_STACK = TL_SITE_THREAD + 1, KEY_RETURN, KIND_BITS = 8 };
+enum { KEY_STACK = TL_SITE_THREAD + 1, KIND_BITS = 8 };
 
 typedef struct site_frame {
     uint32_t parent;  /* What runs in the frame hangs below this site. */
@@ -79,21 +79,7 @@ static uint32_t caller_site(tl_sites *self, uint32_t parent, tl_function_entry *
     return number;
 }
 
-/* A task's frames come back without having run, so the calls that made them are remembered. */
-static uint64_t call_address(tl_sites *self, const tl_stack *stack, size_t depth, uint64_t latest)
-{
-    const tl_frame *frame = &stack->frames.items[depth];
-    if (stack->is_linux || frame->kind != TL_FRAME_CALL)
-        return latest;
-    tl_table_slot *slot = tl_table_slot_for(
-        &self->index, TL_KEY(KEY_RETURN, (uintptr_t)frame[-1].function, frame->resumes_at));
-    self->flow->catalog.pool.failed |= !slot;
-    if (slot && latest != TL_NO_ADDRESS)
-        slot->number = latest + 1;
-    return slot ? slot->number - 1 : latest;
-}
-
-/* The stacks are those of the call tree, but an M-profile handler's starts anew, since it is no
+/* The stacks are those of the call tree, but a firmware handler's starts anew, since it is no
  * work of the code that it interrupted. */
 static uint32_t parent_for(tl_sites *self, const site_stack *own, size_t depth)
 {
@@ -103,8 +89,7 @@ static uint32_t parent_for(tl_sites *self, const site_stack *own, size_t depth)
     const tl_node *node = &nodes[frame->node];
     if (depth && !node->is_handler && node->parent == frame[-1].node) {
         const site_frame *below = &own->frames.items[depth - 1];
-        return caller_site(self, below->parent, frame[-1].function,
-                           call_address(self, stack, depth, below->address));
+        return caller_site(self, below->parent, frame[-1].function, below->address);
     }
     uint32_t root = thread_site(self, own->thread);
     tl_function_entry *outer = node->is_handler ? NULL : nodes[node->parent].function;

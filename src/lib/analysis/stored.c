@@ -8,8 +8,9 @@ typedef struct adder {
     tl_analysis *analysis;
     tl_catalog *catalog;
     tl_count_set set;
-    tl_binary_entry **binaries; /* These two go by the numbers of the rows. */
+    tl_binary_entry **binaries; /* These three go by the numbers of the rows. */
     tl_function_entry **functions;
+    tl_handler_entry **handlers;
 } adder;
 
 const char *tl_stored_lack(unsigned needs)
@@ -163,19 +164,55 @@ static void add_event(adder *self, const tl_count_row *row)
                               tl_count_set_text(&self->set, row->event.name), row->event.period);
 }
 
+static const char *optional_text_of(adder *self, uint64_t number)
+{
+    return number ? text_of(self, number) : NULL;
+}
+
 static void add_thread(adder *self, const tl_count_row *row)
 {
+    tl_group group = {.name = text_of(self, row->thread.name),
+                      .id = (uint32_t)row->thread.id,
+                      .process = (uint32_t)row->thread.process,
+                      .own = row->thread.own,
+                      .samples = row->thread.samples,
+                      .is_task = row->thread.kind == TL_THREAD_IS_TASK,
+                      .is_handler = row->thread.kind == TL_THREAD_IS_HANDLER,
+                      .function = optional_text_of(self, row->thread.function),
+                      .turns = row->thread.turns,
+                      .guessed = row->thread.guessed,
+                      .asleep = {0, row->thread.asleep_cycles, row->thread.asleep_time}};
     tl_thread_total *total =
         tl_pool_add_new(&self->catalog->pool, &self->analysis->flow.threads.totals);
     if (total)
-        *total =
-            (tl_thread_total){.group = {text_of(self, row->thread.name), (uint32_t)row->thread.id,
-                                        (uint32_t)row->thread.process, row->thread.own,
-                                        .samples = row->thread.samples},
-                              .process_name = text_of(self, row->thread.process_name),
-                              .capture = self->analysis->stored.captures.items[0],
-                              .use = (uint32_t)row->thread.use,
-                              .process_use = (uint32_t)row->thread.process_use};
+        *total = (tl_thread_total){.group = group,
+                                   .process_name = text_of(self, row->thread.process_name),
+                                   .capture = self->analysis->stored.captures.items[0],
+                                   .use = (uint32_t)row->thread.use,
+                                   .process_use = (uint32_t)row->thread.process_use};
+}
+
+static void add_handler(adder *self, const tl_count_row *row)
+{
+    tl_handler_entry *entry = tl_handler_entry_for(
+        &self->analysis->handlers, text_of(self, row->handler.name),
+        optional_text_of(self, row->handler.function), (unsigned)row->handler.number);
+    if (!entry)
+        return;
+    self->handlers[row - self->set.tables[TL_TABLE_HANDLERS].items + 1] = entry;
+    entry->total.count += row->handler.count;
+    entry->total.tail_chained += row->handler.tail_chained;
+    entry->total.nested += row->handler.nested;
+    entry->total.preempted += row->handler.preempted;
+}
+
+static void add_handler_run(adder *self, const tl_count_row *row)
+{
+    tl_handler_entry *entry = self->handlers[row->handler_run.handler];
+    tl_distribution *costs = row->handler_run.is_elapsed ? entry->elapsed : entry->own;
+    self->catalog->pool.failed |=
+        !tl_distribution_add_row(&costs[row->handler_run.unit],
+                                 (tl_frequency_row){row->handler_run.cost, row->handler_run.count});
 }
 
 static void add_span(adder *self, const tl_count_row *row)
@@ -226,6 +263,8 @@ static void add_set(adder *self)
         tl_pool_new(pool, (tables[TL_TABLE_BINARIES].count + 1) * sizeof *self->binaries);
     self->functions =
         tl_pool_new(pool, (tables[TL_TABLE_FUNCTIONS].count + 1) * sizeof *self->functions);
+    self->handlers =
+        tl_pool_new(pool, (tables[TL_TABLE_HANDLERS].count + 1) * sizeof *self->handlers);
     add_table(self, TL_TABLE_TOTALS, add_totals);
     if (self->analysis->flow.options.detail & TL_DETAIL_COUNTS)
         add_table(self, TL_TABLE_RANGES, add_range);
@@ -234,6 +273,8 @@ static void add_set(adder *self)
     add_table(self, TL_TABLE_FUNCTIONS, add_function);
     add_table(self, TL_TABLE_EVENTS, add_event);
     add_table(self, TL_TABLE_THREADS, add_thread);
+    add_table(self, TL_TABLE_HANDLERS, add_handler);
+    add_table(self, TL_TABLE_HANDLER_RUNS, add_handler_run);
     add_table(self, TL_TABLE_SPANS, add_span);
     add_table(self, TL_TABLE_COUNTERS, add_counter);
 }

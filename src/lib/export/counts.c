@@ -140,7 +140,7 @@ static void add_function(gatherer *self, const tl_function_entry *entry)
     const tl_function *function = &entry->function;
     const tl_symbol *symbol = entry->symbol;
     const tl_words *events = &self->analysis->reports.samples.events;
-    /* One that only called others is no row of this profile, but may be one of a merged profile. */
+    /* One that only had callees is no row of this profile, but may be one of a merged profile. */
     if (entry->role == TL_ROLE_PROCESS ||
         !(function->inclusive.instructions | function->inclusive_samples | function->calls))
         return;
@@ -163,23 +163,53 @@ static void add_function(gatherer *self, const tl_function_entry *entry)
 static void add_thread(gatherer *self, const tl_thread_total *thread)
 {
     const tl_group *group = &thread->group;
-    if (group->own.instructions || group->samples)
-        tl_count_set_add(&self->set, TL_TABLE_THREADS,
-                         (tl_count_row){.thread = {add_text(self, thread->process_name),
-                                                   add_text(self, group->name), group->process,
-                                                   thread->process_use, group->id, thread->use,
-                                                   group->own, group->samples}});
+    uint64_t kind = group->is_task      ? TL_THREAD_IS_TASK
+                    : group->is_handler ? TL_THREAD_IS_HANDLER
+                                        : 0;
+    if (tl_group_has_figures(group))
+        tl_count_set_add(
+            &self->set, TL_TABLE_THREADS,
+            (tl_count_row){.thread = {add_text(self, thread->process_name),
+                                      add_text(self, group->name), group->process,
+                                      thread->process_use, group->id, thread->use, kind,
+                                      add_text(self, group->function), group->own, group->samples,
+                                      group->turns, group->guessed, group->asleep.cycles,
+                                      group->asleep.time}});
+}
+
+/* Each cost that occurred is kept, since a median cannot be merged. */
+static void add_handler(gatherer *self, const tl_handler_entry *entry)
+{
+    const tl_handler_total *total = &entry->total;
+    uint64_t number = tl_count_set_add(
+        &self->set, TL_TABLE_HANDLERS,
+        (tl_count_row){.handler = {add_text(self, total->name), add_text(self, total->function),
+                                   total->number, total->count, total->tail_chained, total->nested,
+                                   total->preempted}});
+    for (uint64_t is_elapsed = 0; is_elapsed < 2; is_elapsed++) {
+        for (size_t unit = 0; unit < TL_TIME_UNITS; unit++) {
+            const tl_distribution *costs = &(is_elapsed ? entry->elapsed : entry->own)[unit];
+            for (size_t i = 0; i < costs->rows.count; i++)
+                tl_count_set_add(&self->set, TL_TABLE_HANDLER_RUNS,
+                                 (tl_count_row){.handler_run = {number, is_elapsed, unit,
+                                                                costs->rows.items[i].value,
+                                                                costs->rows.items[i].count}});
+        }
+    }
 }
 
 static void add_reports(gatherer *self)
 {
     const tl_span_total *span;
     const tl_counter_total *counter;
+    for (size_t i = 0; i < self->analysis->handlers.entries.count; i++)
+        add_handler(self, self->analysis->handlers.entries.items[i]);
     for (size_t i = 0; (span = tl_analysis_span(self->analysis, i)); i++)
-        tl_count_set_add(
-            &self->set, TL_TABLE_SPANS,
-            (tl_count_row){.span = {add_text(self, span->name), span->in_ticks, span->count,
-                                    span->total, span->least, span->most}});
+        if (!span->handler)
+            tl_count_set_add(
+                &self->set, TL_TABLE_SPANS,
+                (tl_count_row){.span = {add_text(self, span->name), span->in_ticks, span->count,
+                                        span->total, span->least, span->most}});
     for (size_t i = 0; (counter = tl_analysis_counter(self->analysis, i)); i++)
         tl_count_set_add(
             &self->set, TL_TABLE_COUNTERS,

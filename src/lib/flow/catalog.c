@@ -152,7 +152,7 @@ static tl_function_entry *add_function(tl_catalog *self, tl_key key, tl_binary_e
         return NULL;
     *entry =
         (tl_function_entry){{name, binary->path, symbol ? symbol->start + binary->shown_base : 0,
-                             .binary = binary->name},
+                             .binary = binary->name, .build_id = binary->build.id},
                             binary,
                             symbol,
                             .role = (uint8_t)tl_symbol_role(symbol)};
@@ -361,6 +361,7 @@ void tl_catalog_sort(tl_catalog *self)
         entry->index = (uint32_t)i;
         entry->function.path = entry->binary->path;
         entry->function.binary = entry->binary->name;
+        entry->function.build_id = entry->binary->build.id;
         if (entry->symbol)
             entry->function.address = entry->symbol->start + entry->binary->shown_base;
     }

@@ -95,6 +95,8 @@ static bool add_function(tl_cells to, const tl_profile_report *self, size_t inde
         tl_json_address(to.json, "address", function->address);
         tl_json_string(to.json, "path", function->path);
         tl_json_string(to.json, "binary", function->binary);
+        if (*function->build_id)
+            tl_json_string(to.json, "build_id", function->build_id);
     } else if (self->binary_width) {
         tl_cells_text(to, "binary", tl_base_name(function->binary), self->binary_width);
     }
@@ -158,13 +160,21 @@ static const table tables[] = {
                "they need instruction trace, and binaries that have debug information"},
 };
 
+static bool is_coarser(const tl_capture *one, const tl_capture *other)
+{
+    tl_resolution a = tl_capture_resolution(one);
+    tl_resolution b = tl_capture_resolution(other);
+    int order = TL_COMPARE(tl_capture_health(other)->is_empty, tl_capture_health(one)->is_empty);
+    order = order ? order : TL_COMPARE(a.readings.value, b.readings.value);
+    return order ? order > 0 : a.timestamps.value > b.timestamps.value;
+}
+
+/* One that gave nothing has no say. */
 static const tl_capture *coarsest_capture(tl_capture *const *captures, size_t count)
 {
     const tl_capture *found = *captures;
     for (size_t i = 1; i < count; i++)
-        if (tl_capture_resolution(captures[i]).readings.value >
-            tl_capture_resolution(found).readings.value)
-            found = captures[i];
+        found = is_coarser(captures[i], found) ? captures[i] : found;
     return found;
 }
 

@@ -90,6 +90,24 @@ static void add_firmware_figures(tl_cells to, const tl_profile_report *self, con
         tl_json_string(to.json, "kind", thread->is_task ? "task" : "handler");
 }
 
+/* Text gives a binary's build ID only where its name does not tell it from the others. */
+static void end_build_row(tl_cells to, const tl_analysis *analysis, const tl_group *binary)
+{
+    const tl_group *other;
+    bool has_namesake = false;
+    tl_text name = {0};
+    for (size_t i = 0; !to.json && (other = tl_analysis_group(analysis, TL_BY_BINARY, i)); i++)
+        has_namesake |= other != binary && !strcmp(other->name, binary->name);
+    if (to.json)
+        tl_json_string(to.json, "build_id", binary->build_id);
+    tl_text_add(&name, binary->name);
+    if (has_namesake)
+        tl_text_format(&name, " (build ID %s)", binary->build_id);
+    tl_cells_end(to, "binary", tl_text_string(&name));
+    to.out->failed |= name.failed;
+    tl_text_release(&name);
+}
+
 static bool add_group(tl_cells to, const tl_profile_report *self, tl_group_kind kind, size_t index)
 {
     static const char *const headings[] = {
@@ -115,8 +133,11 @@ static bool add_group(tl_cells to, const tl_profile_report *self, tl_group_kind 
         tl_cells_count(to, "process", group->process);
     if (kind != TL_BY_BINARY)
         tl_cells_count(to, "id", group->id);
-    end_thread_row(to, headings[kind], *group->name || to.json ? group->name : "-",
-                   group->function);
+    if (group->build_id && *group->build_id)
+        end_build_row(to, self->analysis, group);
+    else
+        end_thread_row(to, headings[kind], *group->name || to.json ? group->name : "-",
+                       group->function);
     return true;
 }
 

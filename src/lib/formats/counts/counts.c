@@ -67,7 +67,7 @@ static void repeat_warnings(tl_capture *capture, const tl_count_set *set)
         const char *code = keep_text(capture, set, row->warning.code);
         tl_capture_warn(capture, code, "%s: %s (%s) in %" PRIu64 " of %" PRIu64 " recording%s",
                         capture->path,
-                        row->warning.is_lossy ? "trace was lost" : "inclusive costs are too low",
+                        row->warning.is_lossy ? "trace was lost" : "some figures are uncertain",
                         code, row->warning.recordings, totals->totals.recordings,
                         totals->totals.recordings == 1 ? "" : "s");
         if (row->warning.is_lossy)

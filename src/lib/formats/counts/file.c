@@ -74,12 +74,14 @@ static bool makes_sense(const tl_count_set *set, tl_count_table table, const tl_
     case TL_TABLE_BINARIES:
         return is_build_id(tl_count_set_text(set, row->binary.id));
     case TL_TABLE_SEGMENTS:
+    case TL_TABLE_FUNCTIONS:
     case TL_TABLE_EVENTS:
         return row->cells[0];
     case TL_TABLE_RANGES:
         return row->range.binary && row->range.isa <= TL_ISA_A64;
-    case TL_TABLE_FUNCTIONS:
-        return row->function.binary;
+    case TL_TABLE_HANDLER_RUNS:
+        return row->handler_run.handler && row->handler_run.unit < TL_TIME_UNITS &&
+               row->handler_run.count;
     default:
         return true;
     }

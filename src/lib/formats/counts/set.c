@@ -30,8 +30,10 @@ const tl_count_schema tl_count_schemas[TL_TABLES] = {
                                    LAST_TEXT, SUM, SUM, SUM, SUM_NEAR(3), SUM_NEAR(3), SUM_NEAR(3),
                                    SUM, SUM, SUM_NEAR(1)),
     [TL_TABLE_EVENTS] = COLUMNS(KEY_IN(FUNCTIONS), KEY_IN(TEXTS), SUM),
-    [TL_TABLE_THREADS] = COLUMNS(KEY_IN(TEXTS), KEY_IN(TEXTS), KEY, KEY, KEY, KEY,
-                                 SUM, SUM, SUM, SUM),
+    [TL_TABLE_THREADS] = COLUMNS(KEY_IN(TEXTS), KEY_IN(TEXTS), KEY, KEY, KEY, KEY, KEY,
+                                 KEY_IN(TEXTS), SUM, SUM, SUM, SUM, SUM, SUM, SUM, SUM),
+    [TL_TABLE_HANDLERS] = COLUMNS(KEY_IN(TEXTS), LAST_TEXT, MOST, SUM, SUM, SUM, SUM),
+    [TL_TABLE_HANDLER_RUNS] = COLUMNS(KEY_IN(HANDLERS), KEY, KEY, KEY, SUM),
     [TL_TABLE_SPANS] = COLUMNS(KEY_IN(TEXTS), KEY, SUM, SUM, LEAST, MOST),
     [TL_TABLE_COUNTERS] = COLUMNS(KEY_IN(TEXTS), SUM),
 };

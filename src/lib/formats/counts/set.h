@@ -22,15 +22,19 @@ typedef enum tl_count_table {
     TL_TABLE_FUNCTIONS,
     TL_TABLE_EVENTS,
     TL_TABLE_THREADS,
+    TL_TABLE_HANDLERS,
+    TL_TABLE_HANDLER_RUNS,
     TL_TABLE_SPANS,
     TL_TABLE_COUNTERS,
     TL_TABLES
 } tl_count_table;
 
-enum { TL_MOST_COLUMNS = 15, TL_MOST_COUNTED_THREADS = 4096 };
+enum { TL_MOST_COLUMNS = 16, TL_MOST_COUNTED_THREADS = 4096 };
 
 /* How a range ends. */
 enum { TL_ENDS_IN_BRANCH = 1, TL_ENDS_IN_CALL = 2, TL_ENDS_IN_RETURN = 4, TL_ENDS_HANDLER = 8 };
+
+enum { TL_THREAD_IS_TASK = 1, TL_THREAD_IS_HANDLER };
 
 typedef union tl_count_row {
     uint64_t cells[TL_MOST_COLUMNS + 1]; /* While rows are sorted, the last has their numbers. */
@@ -62,10 +66,16 @@ typedef union tl_count_row {
         uint64_t function, name, period;
     } event;
     struct {
-        uint64_t process_name, name, process, process_use, id, use;
+        uint64_t process_name, name, process, process_use, id, use, kind, function;
         tl_cost own;
-        uint64_t samples;
+        uint64_t samples, turns, guessed, asleep_cycles, asleep_time;
     } thread;
+    struct {
+        uint64_t name, function, number, count, tail_chained, nested, preempted;
+    } handler;
+    struct {
+        uint64_t handler, is_elapsed, unit, cost, count;
+    } handler_run;
     struct {
         uint64_t name, in_ticks, count, total, least, most;
     } span;
