@@ -22,7 +22,7 @@ typedef struct tl_row_origin {
      * or a caller; or TL_NO_CODE_FILE. */
     int32_t code_file;
     uint32_t source; /* This is the index for tl_capture_source(). */
-    uint32_t thread; /* These two are as in tl_origin. */
+    uint32_t thread; /* These two are as in a tl_group, so firmware has its task or handler. */
     uint32_t process;
 } tl_row_origin;
 
@@ -49,7 +49,8 @@ typedef struct tl_row_options {
 } tl_row_options;
 
 /* It reads the captures one after the other, each from where tl_capture_read() has come to. They
- * have to stay open, and nothing else may read them meanwhile. `options` may be NULL. */
+ * have to stay open until it is freed, and nothing else may read them meanwhile. `options` may be
+ * NULL. */
 tl_row_reader *tl_row_reader_new(tl_capture *const *captures, size_t count,
                                  const tl_row_options *options, tl_error *error);
 void tl_row_reader_free(tl_row_reader *reader);
@@ -69,6 +70,7 @@ const char *tl_row_reader_text(const tl_row_reader *reader);
 typedef struct tl_flow_row {
     int64_t time;                /* This includes its clock's shift. */
     const tl_function *function; /* This may be NULL. It lasts until tl_flow_rows() returns. */
+    const char *thread_name;     /* So does this. */
     uint32_t source;             /* as in tl_row_origin */
     uint32_t thread;
     uint32_t process;

@@ -159,15 +159,17 @@ def read_elements(kinds: Sequence[str], is_by_time: bool, handle: Handle, emit: 
         emit(table.view(Batch))
 
 
+def _names_at(pointers: Any, name_of: Callable[[int], Any]) -> Any:
+    distinct, places = numpy.unique(pointers, return_inverse=True)
+    return numpy.array([string(name_of(each)) if each else None for each in distinct.tolist()],
+                       object)[places]
+
+
 def _flow_table(rows: Any) -> Any:
-    table = numpy.empty(len(rows), list({**_types(FLOW), "function": object}.items()))
-    for name in _types(FLOW).keys() - {"function"}:
-        table[name] = rows[name]
-    functions, places = numpy.unique(rows["function"], return_inverse=True)
-    table["function"] = numpy.array(
-        [string(ffi.cast("tl_function *", function).name) if function else None
-         for function in functions.tolist()], object)[places]
-    return table.view(Batch)
+    named = {"function": _names_at(rows["function"], lambda at: ffi.cast("tl_function *", at).name),
+             "thread_name": _names_at(rows["thread_name"], lambda at: ffi.cast("char *", at))}
+    return numpy.rec.fromarrays([named.get(name, rows[name]) for name in _types(FLOW)],
+                                names=list(_types(FLOW)))
 
 
 def read_flow(handle: Handle, emit: Emit[Any]) -> None:

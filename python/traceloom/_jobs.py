@@ -13,6 +13,7 @@ import weakref
 from typing import Any, Callable, Generator, Generic, List, Optional, Set, Tuple, TypeVar
 
 from ._handle import Handle, Request
+from .errors import Error
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,11 +35,14 @@ class Job(Generic[T, R]):
         self._work = work
         self._handle: Optional[Handle] = None
         self._is_stopped = False
+        self._reason: BaseException = ValueError(CLOSED)
         self._messages: "queue.SimpleQueue[Tuple[str, Any]]" = queue.SimpleQueue()
         self._taken: "queue.SimpleQueue[None]" = queue.SimpleQueue()
 
-    def stop(self) -> None:
+    def stop(self, reason: Optional[BaseException] = None) -> None:
+        """A caller that still waits gets the reason."""
         with self._pool.lock:
+            self._reason = reason or self._reason
             self._is_stopped = True
             if self._handle:
                 self._handle.interrupt()
@@ -72,6 +76,9 @@ class Job(Generic[T, R]):
     def _run(self) -> None:
         try:
             self._messages.put(("result", self._use_handle()))
+        except Error as error:
+            # The frames on this thread would only bury the library's message.
+            self._messages.put(("error", error.with_traceback(None)))
         except BaseException as error:
             self._messages.put(("error", error))
 
@@ -83,7 +90,7 @@ class Job(Generic[T, R]):
                 continue
             if not self._is_stopped:
                 return message
-        raise ValueError(CLOSED)
+        raise self._reason
 
     def items(self) -> Generator[T, None, R]:
         """Starts the work. Whatever ends the generator early, such as Ctrl-C, stops it."""
@@ -151,7 +158,7 @@ def _stop_all() -> None:
     """The library's threads must not call back into an interpreter that is being taken apart."""
     running: Set[Job[Any, Any]] = {job for job in _jobs if job.thread.is_alive()}
     for job in running:
-        job.stop()
+        job.stop(SystemExit())  # This ends a waiting thread quietly.
     deadline = time.monotonic() + EXIT_SECONDS
     for job in running:
         job.thread.join(max(deadline - time.monotonic(), 0))

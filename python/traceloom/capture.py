@@ -177,8 +177,8 @@ class Capture:
     def flow(self) -> Iterator["numpy.recarray[Any, Any]"]:
         """Yields record arrays with a row for each change of a thread's stack, or of its core.
 
-        The columns are time, function, source, thread, process, depth, kind, exception, is_call and
-        has_time. names("flow_kind") names the kinds.
+        The columns are time, function, thread_name, source, thread, process, depth, kind,
+        exception, is_call and has_time. names("flow_kind") names the kinds.
         """
         return self._stream(_arrays.read_flow)
 

@@ -22,7 +22,9 @@ static int prepare(tl_capture *capture, unsigned visit_flags)
     capture->follows_stacks = visit_flags & TL_VISIT_THREAD_ORDER;
     capture->follows_schedule = false;
     int status = tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
-    status = status ? status : tl_schedule_prepare(capture, capture->follows_stacks);
+    status = status
+                 ? status
+                 : tl_schedule_prepare(capture, capture->follows_stacks || capture->has_row_reader);
     status = status ? status : tl_outline_prepare(capture, visit_flags & TL_VISIT_THREAD_ORDER);
     return status ? status : tl_review_start(capture, &capture->error);
 }

@@ -11,13 +11,13 @@ from support import (CORPUS, DEMO, PYTHON, ROOT, TRACELOOM, json_lines, json_obj
 
 class Answers(PackageCase):
     def compare(self, captures, function, **options):
-        words = [*captures, *flags(options)]
         capture = self.open(captures, **options)
+        self.assertEqual(capture.backtrace(), json_object("backtrace", *captures, *flags(options)))
+        words = [*captures, *flags(options)]
         self.assertEqual(capture.profile(), json_object("profile", *words))
         self.assertEqual(capture.calls(function),
                          json_object("calls", *words, "--function", function))
         self.assertEqual(capture.health(), json_object("stats", *words))
-        self.assertEqual(capture.backtrace(), json_object("backtrace", *words))
         self.assertEqual(capture.profile(lines=True),
                          json_object("profile", *words, "--by=line", status=None))
 
@@ -42,7 +42,7 @@ class Answers(PackageCase):
 
     @needs_corpus
     def test_firmware(self):
-        self.compare([CORPUS / "workloads/rtos/etm"], "xTaskIncrementTick")
+        self.compare([CORPUS / "workloads/rtos/etm"], "control_step")
 
     def test_a_backtrace_at_a_moment(self):
         self.assertEqual(self.open(DEMO).backtrace("end-5000"),
@@ -86,7 +86,7 @@ class Logs(PackageCase):
 class Exports(PackageCase):
     def test_each_format(self):
         folder = self.scratch()
-        paths = [DEMO, generated() / "damaged"]
+        paths = [DEMO, generated() / "damaged", generated() / "armnn.bin"]
         for each in traceloom.export_formats():
             ours, theirs = folder / each.name, folder / f"{each.name}.cli"
             ours.mkdir(), theirs.mkdir()

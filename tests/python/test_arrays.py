@@ -9,7 +9,7 @@ import pandas
 import traceloom
 from captures import DEMO_INSTRUCTIONS, random_snapshot, totals
 from package_support import PackageCase, flags, generated, whole
-from support import DEMO, json_lines, json_object, main, path_digest
+from support import CORPUS, DEMO, json_lines, json_object, main, needs_corpus, path_digest
 from tracegen.unit import Settings
 
 
@@ -55,6 +55,15 @@ class Ranges(PackageCase):
             self.assertEqual(own.tolist(), rows[rows.thread == thread].tolist())
         own = whole(self.open(generated() / "perf.data", binary="libm.so", **options).ranges())
         self.assertEqual(own.tolist(), rows[rows.start >= 0x7f0000].tolist())
+
+    @needs_corpus
+    def test_firmware_has_the_threads_of_its_profile(self):
+        capture = self.open(CORPUS / "workloads/rtos/etm-itm")
+        table = pandas.DataFrame(whole(capture.ranges()))
+        threads = capture.profile()["threads"]
+        self.assertEqual(table.groupby("thread").instructions.sum().to_dict(),
+                         {each["id"]: each["instructions"] for each in threads})
+        self.assertEqual(set(whole(capture.flow()).thread_name), {each["name"] for each in threads})
 
     def test_order_of_time(self):
         capture = self.open(generated() / "perf.data", symfs=generated() / "root")

@@ -185,6 +185,7 @@ struct tl_capture {
     bool schedule_is_partial;
     bool follows_schedule; /* The present reading does. */
     bool follows_stacks;
+    bool has_row_reader;    /* Rows name their firmware task, so they need the schedule too. */
     bool lacks_history;     /* The present reading passes over trace before its window of time. */
     uint64_t history_start; /* It then has all sources' trace from this time on. */
     tl_time_spans spans;

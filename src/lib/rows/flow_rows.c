@@ -30,6 +30,7 @@ static void add(void *user, const tl_flow_event *event)
     uint64_t shift = event->has_time ? (uint64_t)event->source->clock->shift : 0;
     self->rows[self->count++] = (tl_flow_row){.time = (int64_t)((uint64_t)event->time + shift),
                                               .function = event->function,
+                                              .thread_name = event->thread_name,
                                               .source = (uint32_t)(first + event->source->index),
                                               .thread = event->thread,
                                               .process = event->process,

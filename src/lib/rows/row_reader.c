@@ -34,7 +34,7 @@ struct tl_row_reader {
 
 static void add_capture(tl_row_reader *self, tl_capture *capture)
 {
-    tl_vector_add(&self->captures, capture);
+    capture->has_row_reader = tl_vector_add(&self->captures, capture);
     for (size_t i = 0; i < capture->sources.count; i++)
         capture->sources.items[i]->has_passed_time = false;
 }
@@ -64,6 +64,8 @@ void tl_row_reader_free(tl_row_reader *self)
 {
     if (!self)
         return;
+    for (size_t i = 0; i < self->captures.count; i++)
+        self->captures.items[i]->has_row_reader = false;
     tl_vector_release(&self->captures);
     tl_vector_release(&self->times);
     tl_table_release(&self->numbers.known);
