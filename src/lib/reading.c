@@ -19,6 +19,7 @@ static int prepare(tl_capture *capture, unsigned visit_flags)
 {
     if (capture->counts)
         return tl_counts_refuse(capture, "trace, call stacks or times", &capture->error);
+    tl_review_drop_warnings(capture);
     capture->follows_stacks = visit_flags & TL_VISIT_THREAD_ORDER;
     capture->follows_schedule = false;
     int status = tl_seek_plan(capture, visit_flags & TL_VISIT_UNSELECTED);
@@ -26,7 +27,8 @@ static int prepare(tl_capture *capture, unsigned visit_flags)
                  ? status
                  : tl_schedule_prepare(capture, capture->follows_stacks || capture->has_row_reader);
     status = status ? status : tl_outline_prepare(capture, visit_flags & TL_VISIT_THREAD_ORDER);
-    return status ? status : tl_review_start(capture, &capture->error);
+    return status ? tl_capture_check_inputs(capture, status, &capture->error)
+                  : tl_review_start(capture, &capture->error);
 }
 
 ptrdiff_t tl_capture_read_packets(tl_capture *capture, tl_packet *packets, size_t capacity,
@@ -230,9 +232,10 @@ int tl_capture_visit(tl_capture *capture, const tl_visitor *visitor)
         ~(unsigned)(TL_VISIT_UNSELECTED | TL_VISIT_THREAD_ORDER | TL_VISIT_SEGMENTS))
         return tl_fail(&capture->error, TL_ERROR_UNSUPPORTED,
                        "the visitor sets a flag that version %s does not have", TL_VERSION);
-    if (capture->counts && self.own.take_counts)
-        return self.own.take_counts(self.own.user, capture, &capture->error);
-    return run(&self);
+    if (!capture->counts || !self.own.take_counts)
+        return run(&self);
+    tl_review_drop_warnings(capture);
+    return self.own.take_counts(self.own.user, capture, &capture->error);
 }
 
 int tl_capture_count(tl_capture *capture)

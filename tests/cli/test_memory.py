@@ -38,7 +38,7 @@ class FailedAllocations(TestCase):
         folder = copy_demo(self.folder)
         (folder / "trace.bin").write_bytes(TRACE[:256])
         for name in ("html", "callgrind", "lcov", "llvm", "pprof", "counts",
-                     "calls", "window", "view"):
+                     "calls", "window", "view", "reports"):
             self.check(folder, name)
 
     def test_counts(self):
@@ -65,7 +65,8 @@ class FailedAllocations(TestCase):
 
     def test_logs(self):
         build = uia.Build()
-        self.check(uia_log(build), "fxt", build.write(self.folder)[1])
+        for name in ("fxt", "reports"):
+            self.check(uia_log(build), name, build.write(self.folder)[1])
         self.check(b"".join(armnn_stream(Process())), "chrome")
 
 

@@ -44,6 +44,14 @@ class Answers(PackageCase):
     def test_firmware(self):
         self.compare([CORPUS / "workloads/rtos/etm"], "control_step")
 
+    def test_a_crash_and_that_warnings_do_not_outlast_their_answer(self):
+        firmware = ROOT / "examples/demo/firmware"
+        options = {"elf": firmware / "logger.elf", "memory": f"{firmware}/ram.bin@0x20000000"}
+        capture = self.open(firmware / "mtb.bin", **options)
+        self.assertEqual(capture.backtrace(20)["warnings"][-1]["code"], "memory_is_later")
+        self.assertEqual(capture.backtrace(),
+                         json_object("backtrace", firmware / "mtb.bin", *flags(options)))
+
     def test_a_backtrace_at_a_moment(self):
         self.assertEqual(self.open(DEMO).backtrace("end-5000"),
                          json_object("backtrace", DEMO, "--at=end-5000"))

@@ -2,7 +2,7 @@
  * Each run has to give an error or the file of a run in which none fails. The format "calls" stands
  * for the slowest call of a function and the stack within it, "window" for the capture's end in
  * order of time, and "view" for each kind of question to a viewer. The format "crash" is a
- * backtrace, for which OUTPUT is the memory.
+ * backtrace, for which OUTPUT is the memory, and "reports" is rows and reports.
  *
  * Usage: fail_allocations CAPTURE FORMAT OUTPUT ELF SYMFS [META] */
 #include "table.h"
@@ -94,6 +94,33 @@ static uint64_t hash_answers(tl_capture *capture)
     return hash;
 }
 
+static int hash_bytes(void *user, const char *bytes, size_t size)
+{
+    uint64_t *hash = user;
+    for (size_t i = 0; i < size; i++)
+        *hash = tl_hash(*hash, (uint8_t)bytes[i]);
+    return 0;
+}
+
+static uint64_t hash_reports(tl_capture *capture)
+{
+    uint64_t hash = 1;
+    tl_element_row row;
+    tl_row_reader *reader = tl_row_reader_new(&capture, 1, NULL, NULL);
+    ptrdiff_t count = reader ? 1 : TL_ERROR_MEMORY;
+    while (count > 0 && (count = tl_row_reader_elements(reader, &row, 1, NULL)) > 0)
+        hash = tl_hash(tl_hash(hash, (uint64_t)row.origin.code_file), row.text_size);
+    tl_row_reader_free(reader);
+    char *health = count ? NULL : tl_report_health(&capture, 1, (const char *[]){""}, NULL);
+    tl_written_options options = {sizeof options, .write = hash_bytes, .user = &hash};
+    bool done = health && !hash_bytes(&hash, health, strlen(health)) &&
+                !tl_capture_set_window(capture, NULL) &&
+                tl_report_written(&capture, 1, &options, NULL) >= 0;
+    tl_report_free(health);
+    tl_capture_close(capture);
+    return done ? hash : 0;
+}
+
 /* A hash of the file, or 0 after an error. */
 static uint64_t export_once(char **words)
 {
@@ -109,6 +136,8 @@ static uint64_t export_once(char **words)
         return capture ? hash_crash(capture) : 0;
     if (capture && !strcmp(words[2], "calls"))
         return hash_slowest_call(capture);
+    if (capture && !strcmp(words[2], "reports"))
+        return hash_reports(capture);
     if (capture && !strcmp(words[2], "view"))
         return hash_answers(capture);
     if (capture && !strcmp(words[2], "window"))

@@ -51,6 +51,15 @@ static void forget_warnings(tl_capture *capture)
     review->warning_count = 0;
 }
 
+void tl_review_drop_warnings(tl_capture *capture)
+{
+    tl_review *review = capture->review;
+    if (!review->is_finished && !capture->counts)
+        return;
+    review->warning_count = capture->warnings.count - review->first_warning;
+    forget_warnings(capture);
+}
+
 int tl_review_start(tl_capture *capture, tl_error *error)
 {
     if (!capture->review && !(capture->review = calloc(1, sizeof *capture->review)))

@@ -15,6 +15,9 @@ typedef struct tl_review {
     TL_VECTOR(tl_tally) tallies; /* These go by the source's index. */
 } tl_review;
 
+/* Drops the warnings of a reading that has ended, with those that an analysis of it has added. */
+void tl_review_drop_warnings(tl_capture *capture);
+
 /* Forgets what an earlier reading found. Returns a tl_status. */
 int tl_review_start(tl_capture *capture, tl_error *error);
 void tl_review_free(tl_review *review);
