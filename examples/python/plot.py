@@ -35,12 +35,13 @@ with traceloom.open(arguments.capture, elf=arguments.elf, symfs=arguments.symfs)
 
 table.loc[~table.function.isin(functions.name.head(SHOWN)), "function"] = "others"
 counts = table.groupby(["step", "function"]).instructions.sum().unstack(fill_value=0)
+counts = counts[counts.sum().sort_values().index]
 shares = counts.div(counts.sum(axis="columns"), axis="index") * 100
 shares.index *= 100 / STEPS
 
 figure = Figure(figsize=(10, 4), layout="constrained")
 axes = shares.plot.area(ax=figure.subplots(), linewidth=0, xlabel="Instructions so far (%)",
-                        ylabel="Share of instructions (%)")
+                        ylabel="Share of instructions (%)", ylim=(0, 100))
 axes.margins(0)
 axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 figure.savefig(arguments.output)

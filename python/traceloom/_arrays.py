@@ -168,8 +168,9 @@ def _names_at(pointers: Any, name_of: Callable[[int], Any]) -> Any:
 def _flow_table(rows: Any) -> Any:
     named = {"function": _names_at(rows["function"], lambda at: ffi.cast("tl_function *", at).name),
              "thread_name": _names_at(rows["thread_name"], lambda at: ffi.cast("char *", at))}
-    return numpy.rec.fromarrays([named.get(name, rows[name]) for name in _types(FLOW)],
-                                names=list(_types(FLOW)))
+    columns = {name: named.get(name, rows[name]) for name in _types(FLOW)}
+    return numpy.rec.fromarrays(columns.values(),
+                                [(name, column.dtype) for name, column in columns.items()])
 
 
 def read_flow(handle: Handle, emit: Emit[Any]) -> None:

@@ -54,7 +54,7 @@ static inline void tl_order_spill(tl_line_order *self, tl_order_lane *from)
     int descriptor = self->file ? -1 : tl_open_scratch();
     if (descriptor >= 0 && !(self->file = fdopen(descriptor, "w+")))
         close(descriptor);
-    self->failed |= !self->file || from->held.failed;
+    self->failed |= !self->file;
     if (self->failed || !from->held.size)
         return;
     tl_vector_add(&from->blocks, (tl_order_block){ftello(self->file), from->held.size});
@@ -81,6 +81,7 @@ static inline void tl_line_order_add(tl_line_order *self, const tl_source *sourc
                               lines->size},
             sizeof(tl_order_entry));
         tl_text_add_bytes(&own->held, lines->bytes, lines->size);
+        self->failed |= own->held.failed;
         if (own->held.size >= TL_LINE_ORDER_BLOCK)
             tl_order_spill(self, own);
     }

@@ -135,7 +135,8 @@ class Elements(PackageCase):
                           if line["kind"] == "gap"])
 
     def test_text_and_counters(self):
-        for name, options in (("uia.bin", {"meta": generated() / "app.rta.xml"}), ("armnn.bin", {})):
+        meta = generated() / "app.rta.xml"
+        for name, options in (("uia.bin", {"meta": meta}), ("armnn.bin", {})):
             kinds = ["message", "span_begin", "counter"]
             rows = whole(self.open(generated() / name, **options).elements(*kinds))
             lines = json_lines("decode", generated() / name, *flags(options))

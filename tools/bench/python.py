@@ -42,12 +42,12 @@ def measure(build: Path, path: Path, client: Path) -> None:
     for name, allowed in (("Every core", cores), ("One core", {min(cores)})):
         os.sched_setaffinity(0, allowed)
         pairs = [(python_seconds(path), seconds([client, path])) for _ in range(ROUNDS)]
-        ours, theirs = map(statistics.median, zip(*pairs))
+        ours, theirs = (statistics.median(pair[side] for pair in pairs) for side in (0, 1))
         print(f"{name:12}Python {ours:6.3f} s, C {theirs:6.3f} s: a ratio of {ours / theirs:.2f}")
 
 
 def choose_capture(folder: Path) -> Path:
-    path = Path((*sys.argv, cases.CORPUS / "workloads/sqlite")[2])
+    path = Path(sys.argv[2]) if sys.argv[2:] else cases.CORPUS / "workloads/sqlite"
     if path.exists() or sys.argv[2:]:
         return path
     return cases.etm4(folder / "capture", cases.workload(folder), Settings())

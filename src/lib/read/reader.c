@@ -94,6 +94,12 @@ static int next_chunk(tl_reader *self, tl_capture *capture)
     return 1;
 }
 
+/* A decoder or parser has only a status to give. */
+static ptrdiff_t explained(tl_capture *capture, ptrdiff_t count)
+{
+    return count < 0 ? tl_fail(&capture->error, (int)count, "%s", tl_status_text(count)) : count;
+}
+
 static ptrdiff_t consume(tl_reader *self, tl_capture *capture, const tl_source_entry *source,
                          bool decoding, void *results, size_t capacity)
 {
@@ -112,12 +118,12 @@ static ptrdiff_t consume(tl_reader *self, tl_capture *capture, const tl_source_e
     if (!to->decoder && !to->parser)
         return tl_fail_memory(&capture->error);
     if (!decoding)
-        return tl_parser_read(to->parser, input, results, capacity);
+        return explained(capture, tl_parser_read(to->parser, input, results, capacity));
     if (!capture->follower)
         tl_source_decoder_enter(to->decoder, self->chunk.extent);
     ptrdiff_t count = tl_source_decoder_read(to->decoder, input, results, capacity);
     tl_source_decoder_report(to->decoder, (tl_source_entry *)source);
-    return count;
+    return explained(capture, count);
 }
 
 static ptrdiff_t follow(tl_reader *self, tl_capture *capture, bool decoding, void *results,
