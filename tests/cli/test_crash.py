@@ -7,6 +7,7 @@ import struct
 
 from captures import by_hand
 from support import BUILD, ROOT, TestCase, json_object, main, run, traceloom
+from tracegen.etm4 import encode
 
 FIRMWARE = ROOT / "examples/demo/firmware"
 WORDS = [FIRMWARE / "mtb.bin", "--elf", FIRMWARE / "logger.elf"]
@@ -158,6 +159,17 @@ class Branches(TestCase):
                     self.assertEqual(
                         (found["wild_branch"]["kind"], thread["frames"][0]["address"],
                          names(thread)[1:]), (kind, f"0x{address}", callers))
+
+    def test_a_wild_jump_does_not_make_a_raw_dump_a_large_core_s(self):
+        path = self.scratch() / "dump.bin"
+        for first, jumps, is_small in ((0x8000000, 1, True), (0x8000000, 9, False),
+                                       (0xc0000000, 0, False)):
+            places = [first + 0x40 * (turn % 7) for turn in range(200)]
+            places += [0xdeadbe00 + 0x10 * turn for turn in range(jumps)]
+            path.write_bytes(encode(f"sync; on; address {first:x} t32 a32 el=0;" + "".join(
+                f"atoms EE; address {place:x} t32;" for place in places)))
+            assumed = traceloom("info", path).stdout
+            self.assertEqual(bool(re.search("--core .*-M", assumed)), is_small, assumed)
 
 
 if __name__ == "__main__":

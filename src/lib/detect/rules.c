@@ -12,6 +12,9 @@
 static const uint32_t m_profile_devices = 0xa0000000;
 static const uint32_t m_profile_returns = 0xf0000000;
 
+/* Firmware that crashes may still jump there. */
+enum { MOST_WILD_JUMPS = 2 };
+
 /* These are the bits saved on a zero at the top of an ID, and on a byte that is as it was. */
 enum { ZERO_SAVING = 3, KNOWN_SAVING = 4 };
 
@@ -45,10 +48,14 @@ static void note_context(tl_judge *self, uint32_t id, uint32_t vmid, int bytes)
 
 static void note_address(tl_judge *self, uint64_t address, bool thumb)
 {
+    bool is_large = address < m_profile_returns ? !thumb : address > UINT32_MAX;
+    if (address >= m_profile_devices && address < m_profile_returns &&
+        address != self->wild_address) {
+        self->wild_address = address;
+        is_large |= !(self->seen & TL_SEEN_THUMB) || ++self->wild_count > MOST_WILD_JUMPS;
+    }
     self->digest = tl_hash(self->digest, address);
-    self->seen |= thumb ? TL_SEEN_THUMB : 0U;
-    if (address < m_profile_returns ? !thumb || address >= m_profile_devices : address > UINT32_MAX)
-        self->seen |= TL_SEEN_LARGE_CORE;
+    self->seen |= (thumb ? TL_SEEN_THUMB : 0U) | (is_large ? TL_SEEN_LARGE_CORE : 0U);
 }
 
 static void note_etm4_context(tl_judge *self, const tl_packet *packet, const tl_etm4_packet *fields)

@@ -29,6 +29,8 @@ typedef struct tl_judge {
     int foreseen;    /* bits of IDs and times that earlier packets gave away */
     uint64_t time;
     uint64_t context;
+    uint64_t wild_address; /* This is the latest where no M-profile core has code. */
+    unsigned wild_count;
     uint32_t synced_address; /* of the latest I-sync */
     uint8_t port;            /* of the latest write */
     int context_id_size;     /* in bytes, of ETMv3 and PTM */
