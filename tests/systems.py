@@ -140,8 +140,11 @@ class SystemCase(TestCase):
         binaries = collections.Counter()
         for (binary, _), count in system.by_function.items():
             binaries[binary] += count
-        self.assertEqual(sorted((each["name"], each["instructions"])
-                                for each in profile["binaries"]), sorted(binaries.items()))
+        builds = {(each["name"], each.get("build_id")): each["instructions"]
+                  for each in profile["binaries"]}
+        for (binary, _), count in builds.items():
+            binaries[binary] -= count
+        self.assertFalse(any(binaries.values()), binaries)
         self.assertEqual(sorted((each["id"], each["instructions"]) for each in profile["threads"]),
                          sorted(system.by_thread.items()))
         return profile

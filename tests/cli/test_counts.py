@@ -15,6 +15,7 @@ from systems import PROGRAM, own_counts, warning_codes
 from tracegen import elf, itm
 from tracegen.armnn import Process
 from tracegen.code import Code
+from tracegen.etm4 import encode
 from tracegen.linux import System
 from tracegen.perfdata import Counting
 
@@ -112,6 +113,25 @@ class Answers(Case):
         counts = self.counts(*words)
         self.assertEqual(report("profile", counts), found)
         self.assertEqual(report("profile", counts, *words), report("profile", words[0], *words))
+
+    def test_firmware_with_tasks_and_handlers(self):
+        firmware = DEMO.with_name("firmware")
+        words = [firmware / "mtb.bin", "--elf", firmware / "logger.elf"]
+        self.assertTrue(report("profile", *words)["handlers"])
+        self.assert_same_answers([self.counts(*words), *words], [words[0], *words],
+                                 ["bolt", "lcov"])
+
+    def test_a_cortex_m_handlers_return_is_no_branch(self):
+        start, tick = "00bf 00bf fce7", "00bf 7047"
+        (self.folder / "code").write_bytes(elf.firmware(
+            bytes.fromhex(start + tick), 0x1000, {"start": range(6), "tick": range(6, 10)}))
+        (self.folder / "trace").write_bytes(encode(
+            "sync; on; address 1000 t32 a32; atoms E; exception 15; address 1002 t32;"
+            "address 1006 t32; atoms E; address fffffff8 t32; eret; address 1002 t32; atoms EE"))
+        words = [self.folder / "trace", "--elf", self.folder / "code", "--core", "Cortex-M7"]
+        self.assert_same_answers([self.counts(*words)], words)
+        self.assertEqual(re.findall(b"B .*", self.exported("bolt", *words)[""]),
+                         [b"B 1004 1000 2 0"])
 
     def test_spans(self):
         (self.folder / "log").write_bytes(b"".join(armnn_stream(Process())))

@@ -61,7 +61,9 @@ class Search(SystemCase):
             code = Code({name: f"nop {pid}; svc 93"})
             self.put(f"symfs/builds/{name}", elf.program(code, PROGRAM, build_id=f"{pid}" * 20))
             system.start(pid, "/usr/bin/tool", code, PROGRAM, f"{pid}" * 20).run()
-        self.assert_exact(system)
+        self.assertEqual([(each["build_id"], each["instructions"])
+                          for each in self.assert_exact(system)["binaries"]],
+                         [("20" * 20, 22), ("10" * 20, 12)])
 
     def test_the_vdso_in_the_cache(self):
         system = System()

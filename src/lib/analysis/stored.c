@@ -93,7 +93,10 @@ static tl_binary_entry *entry_of(adder *self, uint64_t number)
         self->catalog->pool.failed |= is_known && !entry->binary;
         entry->path = entry->binary ? entry->binary->path : "";
     }
-    tl_binary_entry_name(entry, NULL, text_of(self, row->binary.name), row->binary.base);
+    /* Outside a perf.data a binary goes by its path, wherever a copy of it was found. */
+    const char *name = text_of(self, row->binary.name);
+    tl_binary_entry_name(entry, row->binary.path == row->binary.name ? name : NULL, name,
+                         row->binary.base);
     return self->binaries[number] = entry;
 }
 

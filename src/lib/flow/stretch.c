@@ -61,6 +61,11 @@ static void add_other(const tl_stretch_batch *self, const tl_element *element)
         side.at = locate_return(self, element->exception.return_address);
         tl_stretch_close_open(self, side.at);
         break;
+    case TL_ELEMENT_EXCEPTION_RETURN:
+        /* On M profile an ordinary return ends a handler, but it is no branch to what goes on. */
+        if (self->origin->source->options->core.profile == TL_PROFILE_M)
+            tl_stretch_close_open(self, (tl_code_address){0});
+        break;
     case TL_ELEMENT_GAP:
         tl_stretch_close_open(
             self, tl_stretch_locate_next(
