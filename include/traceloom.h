@@ -3,8 +3,8 @@
  * A capture holds buffers. A buffer carries sources, each with a trace ID and a protocol. A
  * source's bytes are packets, packets decode to elements, and code lives in an image.
  *
- * capture.h, timing.h, symbols.h, analysis.h and live.h need libtraceloom. Everything else is in
- * libtraceloom-core, which needs only libc.
+ * libtraceloom-core, which needs only libc, goes from bytes to elements. capture.h and the headers
+ * that include it need libtraceloom.
  */
 #ifndef TRACELOOM_H
 #define TRACELOOM_H

@@ -29,8 +29,15 @@ add_custom_command(OUTPUT ${package}/_api.h DEPENDS ${headers}
         ${PROJECT_SOURCE_DIR}/include/traceloom.h -o ${package}/_api.h)
 list(APPEND outputs ${package}/_api.h)
 
-# Where CFFI is at hand it parses them now, and otherwise at each import.
-find_program(TRACELOOM_PYTHON python3 HINTS /usr/bin DOC "The Python that has CFFI and NumPy")
+# The system's packages serve the system's Python. That may be installed later, so it is not cached.
+if(NOT DEFINED TRACELOOM_PYTHON)
+    find_program(found_python python3 HINTS /usr/bin)
+    set(TRACELOOM_PYTHON ${found_python})
+    set(TRACELOOM_PYTHON ${found_python} PARENT_SCOPE)
+    unset(found_python CACHE)
+endif()
+
+# Where CFFI is at hand it parses the declarations now, and otherwise at each import.
 if(TRACELOOM_PYTHON)
     execute_process(COMMAND ${TRACELOOM_PYTHON} -c "import cffi"
         RESULT_VARIABLE lacks_cffi OUTPUT_QUIET ERROR_QUIET)

@@ -1,4 +1,4 @@
-"""Analyses and exports."""
+"""Reports and exports. Each function here is the work of a job."""
 
 import contextlib
 import json
@@ -11,6 +11,9 @@ from ._library import c_string, c_strings, ffi, lib, listed, sized, string
 from .errors import FormatError, hint
 
 Report = Dict[str, Any]
+
+# Calls and their stacks may reach far outside a window of time.
+WHOLE_CALLS = lib.TL_WINDOW_READS_ALL
 
 
 @contextlib.contextmanager
@@ -45,8 +48,6 @@ def profile(with_lines: bool, handle: Handle) -> Report:
 
 
 def _follow_calls(handle: Handle, measure: Any, argument: Any, free: Any) -> Any:
-    """Calls and their stacks may reach far outside a window of time."""
-    handle.rewind(lib.TL_WINDOW_READS_ALL)
     try:
         return ffi.gc(handle.call(measure, argument), free)
     except FormatError:
@@ -55,6 +56,7 @@ def _follow_calls(handle: Handle, measure: Any, argument: Any, free: Any) -> Any
 
 
 def calls(function: str, handle: Handle) -> Report:
+    handle.rewind(WHOLE_CALLS)
     name = c_string(function)
     options = sized("tl_calls_options", function=name)
     with _follow_calls(handle, lib.tl_calls_measure, options, lib.tl_calls_free) as measured:
@@ -63,6 +65,7 @@ def calls(function: str, handle: Handle) -> Report:
 
 
 def backtrace(at: Optional[str], handle: Handle) -> Report:
+    handle.rewind(WHOLE_CALLS)
     moment = handle.parse_time(at)
     with _follow_calls(handle, lib.tl_backtrace_new, moment, lib.tl_backtrace_free) as stacks:
         handle.check_not_empty()

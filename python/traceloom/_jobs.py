@@ -23,7 +23,7 @@ CLOSED = "the capture is closed"
 
 # A signal that another thread takes does not end a wait.
 WAIT_SECONDS = 0.05
-EXIT_SECONDS = 2.0
+EXIT_SECONDS = 1.0
 
 
 class Job(Generic[T, R]):

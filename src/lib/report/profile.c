@@ -107,11 +107,11 @@ static bool add_function(tl_cells to, const tl_profile_report *self, size_t inde
 static bool add_span(tl_cells to, const tl_profile_report *self, size_t index)
 {
     const tl_span_total *span = tl_analysis_span(self->analysis, index);
-    if (!span)
-        return false;
-    /* Text has a table of its own for handlers. */
-    if (span->handler && !to.json)
-        return !to.is_heading || add_span(to, self, index + 1);
+    /* Text has a table of its own for handlers, so only another span calls for a heading. */
+    while (to.is_heading && span && span->handler)
+        span = tl_analysis_span(self->analysis, ++index);
+    if (!span || (span->handler && !to.json))
+        return span;
     tl_cells_start(to);
     tl_cells_count(to, "count", span->count);
     tl_cells_count(to, "minimum", span->least);

@@ -39,7 +39,7 @@ tl_code_span tl_code_numbers_find(tl_code_numbers *self, const tl_origin *origin
         return span;
     const tl_placements *listed = &tl_source_entry_of(origin->source)->capture->code_files;
     if (!slot->number)
-        slot->number = (uint64_t)(search(listed, found, address, first_number) + STORED_BIAS);
+        slot->number = (uint64_t)search(listed, found, address, first_number) + STORED_BIAS;
     span.number = (int32_t)slot->number - STORED_BIAS;
     return span;
 }

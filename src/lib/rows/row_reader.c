@@ -170,8 +170,10 @@ static ptrdiff_t end_batch(const tl_row_reader *self, int status, size_t count, 
 
 static int check_room(const void *rows, size_t capacity, tl_error *error)
 {
-    return rows && capacity ? TL_OK
-                            : tl_fail(error, TL_ERROR_ARGUMENT, "a batch needs room for one row");
+    if (rows && capacity)
+        return TL_OK;
+    tl_fail(error, TL_ERROR_ARGUMENT, "a batch needs room for one row");
+    return TL_ERROR_ARGUMENT;
 }
 
 ptrdiff_t tl_row_reader_ranges(tl_row_reader *self, tl_range_row *rows, size_t capacity,
