@@ -54,7 +54,7 @@ static bool has_own_places(const tl_capture *capture, const tl_capture *first)
 static tl_binary *find_binary(adder *self, uint64_t number)
 {
     const tl_stored *stored = &self->analysis->stored;
-    const tl_count_row *row = &self->set.tables[TL_TABLE_BINARIES].items[number - 1];
+    const tl_count_row *row = &self->set.tables[TL_COUNTS_BINARIES].items[number - 1];
     tl_capture *first = stored->captures.items[0];
     const char *problem = NULL;
     for (size_t i = 0; row->binary.is_elf && i < stored->captures.count; i++) {
@@ -80,7 +80,7 @@ static tl_binary_entry *entry_of(adder *self, uint64_t number)
 {
     if (self->binaries[number])
         return self->binaries[number];
-    const tl_count_row *row = &self->set.tables[TL_TABLE_BINARIES].items[number - 1];
+    const tl_count_row *row = &self->set.tables[TL_COUNTS_BINARIES].items[number - 1];
     tl_build build = tl_counted_build(&self->set, number);
     build.id = text_of(self, row->binary.id);
     build.name = text_of(self, row->binary.stand_in);
@@ -146,7 +146,7 @@ static void add_function(adder *self, const tl_count_row *row)
     tl_function_entry *entry = find_function(self, row);
     if (!entry)
         return;
-    self->functions[row - self->set.tables[TL_TABLE_FUNCTIONS].items + 1] = entry;
+    self->functions[row - self->set.tables[TL_COUNTS_FUNCTIONS].items + 1] = entry;
     /* A recording's copy of the binary may have fewer symbols. Functions that then share an entry
      * may have called each other, so their callees would count twice. */
     bool is_same = !row->function.has_symbol || tl_function_starts_at(entry, row->function.start);
@@ -202,7 +202,7 @@ static void add_handler(adder *self, const tl_count_row *row)
         optional_text_of(self, row->handler.function), (unsigned)row->handler.number);
     if (!entry)
         return;
-    self->handlers[row - self->set.tables[TL_TABLE_HANDLERS].items + 1] = entry;
+    self->handlers[row - self->set.tables[TL_COUNTS_HANDLERS].items + 1] = entry;
     entry->total.count += row->handler.count;
     entry->total.tail_chained += row->handler.tail_chained;
     entry->total.nested += row->handler.nested;
@@ -263,23 +263,23 @@ static void add_set(adder *self)
     tl_pool *pool = &self->catalog->pool;
     const tl_count_rows *tables = self->set.tables;
     self->binaries =
-        tl_pool_new(pool, (tables[TL_TABLE_BINARIES].count + 1) * sizeof *self->binaries);
+        tl_pool_new(pool, (tables[TL_COUNTS_BINARIES].count + 1) * sizeof *self->binaries);
     self->functions =
-        tl_pool_new(pool, (tables[TL_TABLE_FUNCTIONS].count + 1) * sizeof *self->functions);
+        tl_pool_new(pool, (tables[TL_COUNTS_FUNCTIONS].count + 1) * sizeof *self->functions);
     self->handlers =
-        tl_pool_new(pool, (tables[TL_TABLE_HANDLERS].count + 1) * sizeof *self->handlers);
-    add_table(self, TL_TABLE_TOTALS, add_totals);
+        tl_pool_new(pool, (tables[TL_COUNTS_HANDLERS].count + 1) * sizeof *self->handlers);
+    add_table(self, TL_COUNTS_TOTALS, add_totals);
     if (self->analysis->flow.options.detail & TL_DETAIL_COUNTS)
-        add_table(self, TL_TABLE_RANGES, add_range);
+        add_table(self, TL_COUNTS_RANGES, add_range);
     if (!(self->analysis->needs & TL_NEEDS_STACKS))
         return;
-    add_table(self, TL_TABLE_FUNCTIONS, add_function);
-    add_table(self, TL_TABLE_EVENTS, add_event);
-    add_table(self, TL_TABLE_THREADS, add_thread);
-    add_table(self, TL_TABLE_HANDLERS, add_handler);
-    add_table(self, TL_TABLE_HANDLER_RUNS, add_handler_run);
-    add_table(self, TL_TABLE_SPANS, add_span);
-    add_table(self, TL_TABLE_COUNTERS, add_counter);
+    add_table(self, TL_COUNTS_FUNCTIONS, add_function);
+    add_table(self, TL_COUNTS_EVENTS, add_event);
+    add_table(self, TL_COUNTS_THREADS, add_thread);
+    add_table(self, TL_COUNTS_HANDLERS, add_handler);
+    add_table(self, TL_COUNTS_HANDLER_RUNS, add_handler_run);
+    add_table(self, TL_COUNTS_SPANS, add_span);
+    add_table(self, TL_COUNTS_COUNTERS, add_counter);
 }
 
 void tl_stored_add(tl_analysis *analysis)

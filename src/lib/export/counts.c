@@ -30,7 +30,7 @@ static void add_segments(gatherer *self, uint64_t number, const tl_binary *binar
 {
     for (size_t i = 0; i < binary->segment_count; i++) {
         const tl_elf_segment *segment = &binary->segments[i];
-        tl_count_set_add(&self->set, TL_TABLE_SEGMENTS,
+        tl_count_set_add(&self->set, TL_COUNTS_SEGMENTS,
                          (tl_count_row){.segment = {number, i, segment->address, segment->offset,
                                                     segment->length, segment->executable}});
     }
@@ -41,7 +41,7 @@ static void add_binary(gatherer *self, tl_binary_entry *entry, const tl_binary *
 {
     tl_build *build = &entry->build;
     uint64_t number = tl_count_set_add(
-        &self->set, TL_TABLE_BINARIES,
+        &self->set, TL_COUNTS_BINARIES,
         (tl_count_row){.binary = {add_text(self, build->id), add_text(self, build->name),
                                   build->size, tl_build_content(build), build->is_elf,
                                   build->symbols,
@@ -87,7 +87,7 @@ static void add_warnings(gatherer *self, const tl_capture *capture)
             is_new = warnings[k]->lossy != warnings[i]->lossy ||
                      strcmp(warnings[k]->code, warnings[i]->code) != 0;
         if (is_new)
-            tl_count_set_add(&self->set, TL_TABLE_WARNINGS,
+            tl_count_set_add(&self->set, TL_COUNTS_WARNINGS,
                              (tl_count_row){.warning = {add_text(self, warnings[i]->code),
                                                         warnings[i]->lossy, 1}});
         is_lossy |= warnings[i]->lossy;
@@ -103,7 +103,7 @@ static void add_recording(gatherer *self, const tl_capture *capture)
     add_warnings(self, capture);
     if (resolution.is_known)
         tl_count_set_add(
-            &self->set, TL_TABLE_RESOLUTIONS,
+            &self->set, TL_COUNTS_RESOLUTIONS,
             (tl_count_row){.resolution = {resolution.readings.value, resolution.timestamps.value,
                                           resolution.readings.unit == TL_TIME_TICKS}});
 }
@@ -126,7 +126,7 @@ static void add_run(gatherer *self, const tl_run_total *run)
         if (!run->count && !(next && run->arrivals))
             continue;
         tl_count_set_add(
-            &self->set, TL_TABLE_RANGES,
+            &self->set, TL_COUNTS_RANGES,
             (tl_count_row){.range = {number_of(self, part->function->binary), part->start,
                                      part->last, is_last ? run->end : part[1].start,
                                      part->instructions, run->isa, branches ? ending_of(run) : 0,
@@ -146,7 +146,7 @@ static void add_function(gatherer *self, const tl_function_entry *entry)
         return;
     bool is_label = !symbol && entry != entry->binary->outside;
     uint64_t number = tl_count_set_add(
-        &self->set, TL_TABLE_FUNCTIONS,
+        &self->set, TL_COUNTS_FUNCTIONS,
         (tl_count_row){
             .function = {
                 number_of(self, entry->binary), add_text(self, is_label ? function->name : NULL),
@@ -155,7 +155,7 @@ static void add_function(gatherer *self, const tl_function_entry *entry)
                 function->calls, function->samples, function->inclusive_samples}});
     for (size_t i = 0; i < entry->events.count; i++)
         if (entry->events.items[i])
-            tl_count_set_add(&self->set, TL_TABLE_EVENTS,
+            tl_count_set_add(&self->set, TL_COUNTS_EVENTS,
                              (tl_count_row){.event = {number, add_text(self, events->items[i]),
                                                       entry->events.items[i]}});
 }
@@ -168,7 +168,7 @@ static void add_thread(gatherer *self, const tl_thread_total *thread)
                                         : 0;
     if (tl_group_has_figures(group))
         tl_count_set_add(
-            &self->set, TL_TABLE_THREADS,
+            &self->set, TL_COUNTS_THREADS,
             (tl_count_row){.thread = {add_text(self, thread->process_name),
                                       add_text(self, group->name), group->process,
                                       thread->process_use, group->id, thread->use, kind,
@@ -182,7 +182,7 @@ static void add_handler(gatherer *self, const tl_handler_entry *entry)
 {
     const tl_handler_total *total = &entry->total;
     uint64_t number = tl_count_set_add(
-        &self->set, TL_TABLE_HANDLERS,
+        &self->set, TL_COUNTS_HANDLERS,
         (tl_count_row){.handler = {add_text(self, total->name), add_text(self, total->function),
                                    total->number, total->count, total->tail_chained, total->nested,
                                    total->preempted}});
@@ -190,7 +190,7 @@ static void add_handler(gatherer *self, const tl_handler_entry *entry)
         for (size_t unit = 0; unit < TL_TIME_UNITS; unit++) {
             const tl_distribution *costs = &(is_elapsed ? entry->elapsed : entry->own)[unit];
             for (size_t i = 0; i < costs->rows.count; i++)
-                tl_count_set_add(&self->set, TL_TABLE_HANDLER_RUNS,
+                tl_count_set_add(&self->set, TL_COUNTS_HANDLER_RUNS,
                                  (tl_count_row){.handler_run = {number, is_elapsed, unit,
                                                                 costs->rows.items[i].value,
                                                                 costs->rows.items[i].count}});
@@ -207,12 +207,12 @@ static void add_reports(gatherer *self)
     for (size_t i = 0; (span = tl_analysis_span(self->analysis, i)); i++)
         if (!span->handler)
             tl_count_set_add(
-                &self->set, TL_TABLE_SPANS,
+                &self->set, TL_COUNTS_SPANS,
                 (tl_count_row){.span = {add_text(self, span->name), span->in_ticks, span->count,
                                         span->total, span->least, span->most}});
     for (size_t i = 0; (counter = tl_analysis_counter(self->analysis, i)); i++)
         tl_count_set_add(
-            &self->set, TL_TABLE_COUNTERS,
+            &self->set, TL_COUNTS_COUNTERS,
             (tl_count_row){.counter = {add_text(self, counter->name), counter->wraps}});
 }
 
@@ -236,7 +236,7 @@ static void add_decoded(gatherer *self)
     self->totals.totals.instructions = self->analysis->summary.total.instructions;
     self->totals.totals.samples = self->analysis->summary.samples;
     self->totals.totals.has_ticks = flow->has_ticks;
-    tl_count_set_add(&self->set, TL_TABLE_TOTALS, self->totals);
+    tl_count_set_add(&self->set, TL_COUNTS_TOTALS, self->totals);
 }
 
 static const char *write_counts(const tl_export *to)
@@ -253,7 +253,7 @@ static const char *write_counts(const tl_export *to)
         tl_counts_add_capture(&self.set, stored->captures.items[i]);
     bool fits =
         tl_count_set_join(&self.set, NULL) == TL_OK && tl_counts_file_write(&self.set, to->text);
-    bool is_empty = fits && !self.set.tables[TL_TABLE_TOTALS].items->totals.recordings;
+    bool is_empty = fits && !self.set.tables[TL_COUNTS_TOTALS].items->totals.recordings;
     to->text->failed |= self.set.failed;
     tl_count_set_release(&self.set);
     if (!fits && !to->text->failed)

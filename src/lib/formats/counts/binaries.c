@@ -11,7 +11,7 @@ typedef struct row_span {
 
 static const tl_count_row *row_of(const tl_count_set *set, uint64_t number)
 {
-    return &set->tables[TL_TABLE_BINARIES].items[number - 1];
+    return &set->tables[TL_COUNTS_BINARIES].items[number - 1];
 }
 
 /* The table must have the binary in its first column. */
@@ -75,7 +75,7 @@ static tl_binary *add_binary(tl_capture *capture, const tl_count_set *set, uint6
     else
         binary->type = (unsigned)row->binary.type;
     if (!file || binary->type == ET_REL)
-        take_segments(pool, binary, rows_of(set, TL_TABLE_SEGMENTS, number));
+        take_segments(pool, binary, rows_of(set, TL_COUNTS_SEGMENTS, number));
     binary->name = tl_pool_format(pool, "%s", tl_count_set_text(set, row->binary.name));
     binary->shown_base = row->binary.base;
     snprintf(binary->build_id, sizeof binary->build_id, "%s",
@@ -102,7 +102,7 @@ static bool has_all(const tl_symbols *symbols, const tl_count_set *set, row_span
 tl_binary *tl_counted_binary_new(tl_capture *capture, const tl_count_set *set, uint64_t number,
                                  const tl_binary *file)
 {
-    row_span functions = rows_of(set, TL_TABLE_FUNCTIONS, number);
+    row_span functions = rows_of(set, TL_COUNTS_FUNCTIONS, number);
     tl_binary *plain = file ? add_binary(capture, set, number, file) : NULL;
     const tl_symbols *own = tl_symbols_of(plain);
     if (plain && has_all(own, set, functions))

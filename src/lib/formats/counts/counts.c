@@ -27,7 +27,7 @@ int tl_counts_check_filters(const tl_capture *capture, tl_error *error)
 
 static bool passes(const tl_count_set *set, const tl_filter *filter, uint64_t number)
 {
-    const tl_count_row *row = &set->tables[TL_TABLE_BINARIES].items[number - 1];
+    const tl_count_row *row = &set->tables[TL_COUNTS_BINARIES].items[number - 1];
     tl_binary binary = {.path = tl_count_set_text(set, row->binary.path),
                         .name = tl_count_set_text(set, row->binary.name)};
     tl_filter_mark_binary(filter, &binary);
@@ -40,7 +40,7 @@ void tl_counts_add_capture(tl_count_set *set, const tl_capture *capture)
     /* Joining whenever the rows have doubled bounds both the memory and the sorting. */
     if (tl_count_set_rows(set) > 2 * set->joined_count + FEW_ROWS)
         tl_count_set_join(set, NULL);
-    tl_count_rows *ranges = &set->tables[TL_TABLE_RANGES];
+    tl_count_rows *ranges = &set->tables[TL_COUNTS_RANGES];
     size_t first = ranges->count;
     tl_fields body = capture->counts->body;
     tl_counts_file_read(set, &body);
@@ -60,8 +60,8 @@ static const char *keep_text(tl_capture *capture, const tl_count_set *set, uint6
 
 static void repeat_warnings(tl_capture *capture, const tl_count_set *set)
 {
-    const tl_count_rows *warnings = &set->tables[TL_TABLE_WARNINGS];
-    const tl_count_row *totals = set->tables[TL_TABLE_TOTALS].items;
+    const tl_count_rows *warnings = &set->tables[TL_COUNTS_WARNINGS];
+    const tl_count_row *totals = set->tables[TL_COUNTS_TOTALS].items;
     for (size_t i = 0; i < warnings->count; i++) {
         const tl_count_row *row = &warnings->items[i];
         const char *code = keep_text(capture, set, row->warning.code);
@@ -87,10 +87,10 @@ static int by_cost(const void *one, const void *other)
 
 static void list_binaries(tl_capture *capture, const tl_count_set *set, tl_counts_content *content)
 {
-    const tl_count_rows *functions = &set->tables[TL_TABLE_FUNCTIONS];
+    const tl_count_rows *functions = &set->tables[TL_COUNTS_FUNCTIONS];
     for (size_t i = 0; i < functions->count;) {
         uint64_t number = functions->items[i].function.binary;
-        const tl_count_row *row = &set->tables[TL_TABLE_BINARIES].items[number - 1];
+        const tl_count_row *row = &set->tables[TL_COUNTS_BINARIES].items[number - 1];
         tl_counted_binary sum = {keep_text(capture, set, row->binary.name),
                                  keep_text(capture, set, row->binary.path),
                                  .build_id = keep_text(capture, set, row->binary.id)};
@@ -106,10 +106,10 @@ static void list_binaries(tl_capture *capture, const tl_count_set *set, tl_count
 
 static void describe(tl_capture *capture, const tl_count_set *set, tl_counts_content *content)
 {
-    const tl_count_row *row = set->tables[TL_TABLE_TOTALS].items;
+    const tl_count_row *row = set->tables[TL_COUNTS_TOTALS].items;
     content->summary = (tl_counts_summary){row->totals.recordings, row->totals.lossy_recordings,
                                            row->totals.instructions, row->totals.samples};
-    if ((row = tl_vector_last(&set->tables[TL_TABLE_RESOLUTIONS]))) {
+    if ((row = tl_vector_last(&set->tables[TL_COUNTS_RESOLUTIONS]))) {
         tl_time_unit unit = row->resolution.in_ticks ? TL_TIME_TICKS : TL_TIME_NANOSECONDS;
         content->resolution = (tl_resolution){
             true, {row->resolution.timestamps, unit}, {row->resolution.readings, unit}};

@@ -71,15 +71,15 @@ static bool is_build_id(const char *text)
 static bool makes_sense(const tl_count_set *set, tl_count_table table, const tl_count_row *row)
 {
     switch (table) {
-    case TL_TABLE_BINARIES:
+    case TL_COUNTS_BINARIES:
         return is_build_id(tl_count_set_text(set, row->binary.id));
-    case TL_TABLE_SEGMENTS:
-    case TL_TABLE_FUNCTIONS:
-    case TL_TABLE_EVENTS:
+    case TL_COUNTS_SEGMENTS:
+    case TL_COUNTS_FUNCTIONS:
+    case TL_COUNTS_EVENTS:
         return row->cells[0];
-    case TL_TABLE_RANGES:
+    case TL_COUNTS_RANGES:
         return row->range.binary && row->range.isa <= TL_ISA_A64;
-    case TL_TABLE_HANDLER_RUNS:
+    case TL_COUNTS_HANDLER_RUNS:
         return row->handler_run.handler && row->handler_run.unit < TL_TIME_UNITS &&
                row->handler_run.count;
     default:
@@ -116,17 +116,18 @@ static const char *read_rows(tl_count_set *set, tl_count_table table, tl_fields 
 
 const char *tl_counts_file_read(tl_count_set *set, tl_fields *body)
 {
-    size_t before[TL_TABLES] = {0};
+    size_t before[TL_COUNTS_TABLES] = {0};
     uint64_t room = TL_MOST_COUNTS_ROWS;
-    for (tl_count_table table = TL_TABLE_TEXTS; table < TL_TABLES && !set->failed; table++) {
+    for (tl_count_table table = TL_COUNTS_TEXTS; table < TL_COUNTS_TABLES && !set->failed;
+         table++) {
         uint64_t count = tl_take_varint(body);
         before[table] = tl_count_set_size(set, table);
         if (body->ran_out || count > TL_MIN(body->left, room) ||
-            (table == TL_TABLE_TOTALS && count != 1))
+            (table == TL_COUNTS_TOTALS && count != 1))
             return "a table has a size that it cannot have";
         room -= count;
-        const char *damage = table == TL_TABLE_TEXTS ? read_texts(set, body, count)
-                                                     : read_rows(set, table, body, count, before);
+        const char *damage = table == TL_COUNTS_TEXTS ? read_texts(set, body, count)
+                                                      : read_rows(set, table, body, count, before);
         if (damage)
             return damage;
     }
@@ -166,7 +167,7 @@ bool tl_counts_file_write(const tl_count_set *set, tl_text *to)
         tl_text_add_varint(to, strlen(set->texts.items[i]));
         tl_text_add(to, set->texts.items[i]);
     }
-    for (tl_count_table table = TL_TABLE_TOTALS; table < TL_TABLES; table++) {
+    for (tl_count_table table = TL_COUNTS_TOTALS; table < TL_COUNTS_TABLES; table++) {
         const tl_count_row *rows = set->tables[table].items;
         tl_text_add_varint(to, set->tables[table].count);
         for (size_t i = 0; i < set->tables[table].count; i++)

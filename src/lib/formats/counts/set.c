@@ -5,37 +5,37 @@
 /* clang-format off */
 #define KEY {TL_IS_KEY, 0, 0}
 #define KEY_NEAR(places) {TL_IS_KEY, 0, places}
-#define KEY_IN(table) {TL_IS_KEY, TL_TABLE_##table, 0}
+#define KEY_IN(table) {TL_IS_KEY, TL_COUNTS_##table, 0}
 #define SUM {TL_JOIN_SUM, 0, 0}
 #define SUM_NEAR(places) {TL_JOIN_SUM, 0, places}
 #define LEAST {TL_JOIN_LEAST, 0, 0}
 #define MOST {TL_JOIN_MOST, 0, 0}
 #define MOST_NEAR(places) {TL_JOIN_MOST, 0, places}
-#define FIRST_TEXT {TL_JOIN_LEAST, TL_TABLE_TEXTS, 0}
-#define LAST_TEXT {TL_JOIN_MOST, TL_TABLE_TEXTS, 0}
+#define FIRST_TEXT {TL_JOIN_LEAST, TL_COUNTS_TEXTS, 0}
+#define LAST_TEXT {TL_JOIN_MOST, TL_COUNTS_TEXTS, 0}
 #define COLUMNS(...) \
     {(const tl_count_column[]){__VA_ARGS__}, TL_COUNT(((tl_count_column[]){__VA_ARGS__}))}
 
 /* These follow the structs of tl_count_row. Any change to them is a new version of the format. */
-const tl_count_schema tl_count_schemas[TL_TABLES] = {
-    [TL_TABLE_TOTALS] = COLUMNS(SUM, SUM, SUM, SUM, MOST, MOST),
-    [TL_TABLE_WARNINGS] = COLUMNS(KEY_IN(TEXTS), KEY, SUM),
-    [TL_TABLE_RESOLUTIONS] = COLUMNS(KEY, KEY, KEY),
-    [TL_TABLE_BINARIES] = COLUMNS(KEY_IN(TEXTS), KEY_IN(TEXTS), KEY, KEY, KEY, KEY,
+const tl_count_schema tl_count_schemas[TL_COUNTS_TABLES] = {
+    [TL_COUNTS_TOTALS] = COLUMNS(SUM, SUM, SUM, SUM, MOST, MOST),
+    [TL_COUNTS_WARNINGS] = COLUMNS(KEY_IN(TEXTS), KEY, SUM),
+    [TL_COUNTS_RESOLUTIONS] = COLUMNS(KEY, KEY, KEY),
+    [TL_COUNTS_BINARIES] = COLUMNS(KEY_IN(TEXTS), KEY_IN(TEXTS), KEY, KEY, KEY, KEY,
                                   FIRST_TEXT, FIRST_TEXT, LEAST, MOST),
-    [TL_TABLE_SEGMENTS] = COLUMNS(KEY_IN(BINARIES), KEY, MOST, MOST, MOST, MOST),
-    [TL_TABLE_RANGES] = COLUMNS(KEY_IN(BINARIES), KEY, KEY_NEAR(1), KEY_NEAR(1), KEY, KEY, KEY,
+    [TL_COUNTS_SEGMENTS] = COLUMNS(KEY_IN(BINARIES), KEY, MOST, MOST, MOST, MOST),
+    [TL_COUNTS_RANGES] = COLUMNS(KEY_IN(BINARIES), KEY, KEY_NEAR(1), KEY_NEAR(1), KEY, KEY, KEY,
                                 KEY_IN(BINARIES), KEY_NEAR(7), SUM, SUM_NEAR(1)),
-    [TL_TABLE_FUNCTIONS] = COLUMNS(KEY_IN(BINARIES), KEY_IN(TEXTS), KEY, KEY, MOST_NEAR(2),
+    [TL_COUNTS_FUNCTIONS] = COLUMNS(KEY_IN(BINARIES), KEY_IN(TEXTS), KEY, KEY, MOST_NEAR(2),
                                    LAST_TEXT, SUM, SUM, SUM, SUM_NEAR(3), SUM_NEAR(3), SUM_NEAR(3),
                                    SUM, SUM, SUM_NEAR(1)),
-    [TL_TABLE_EVENTS] = COLUMNS(KEY_IN(FUNCTIONS), KEY_IN(TEXTS), SUM),
-    [TL_TABLE_THREADS] = COLUMNS(KEY_IN(TEXTS), KEY_IN(TEXTS), KEY, KEY, KEY, KEY, KEY,
+    [TL_COUNTS_EVENTS] = COLUMNS(KEY_IN(FUNCTIONS), KEY_IN(TEXTS), SUM),
+    [TL_COUNTS_THREADS] = COLUMNS(KEY_IN(TEXTS), KEY_IN(TEXTS), KEY, KEY, KEY, KEY, KEY,
                                  KEY_IN(TEXTS), SUM, SUM, SUM, SUM, SUM, SUM, SUM, SUM),
-    [TL_TABLE_HANDLERS] = COLUMNS(KEY_IN(TEXTS), LAST_TEXT, MOST, SUM, SUM, SUM, SUM),
-    [TL_TABLE_HANDLER_RUNS] = COLUMNS(KEY_IN(HANDLERS), KEY, KEY, KEY, SUM),
-    [TL_TABLE_SPANS] = COLUMNS(KEY_IN(TEXTS), KEY, SUM, SUM, LEAST, MOST),
-    [TL_TABLE_COUNTERS] = COLUMNS(KEY_IN(TEXTS), SUM),
+    [TL_COUNTS_HANDLERS] = COLUMNS(KEY_IN(TEXTS), LAST_TEXT, MOST, SUM, SUM, SUM, SUM),
+    [TL_COUNTS_HANDLER_RUNS] = COLUMNS(KEY_IN(HANDLERS), KEY, KEY, KEY, SUM),
+    [TL_COUNTS_SPANS] = COLUMNS(KEY_IN(TEXTS), KEY, SUM, SUM, LEAST, MOST),
+    [TL_COUNTS_COUNTERS] = COLUMNS(KEY_IN(TEXTS), SUM),
 };
 /* clang-format on */
 
@@ -47,7 +47,7 @@ void tl_count_set_release(tl_count_set *self)
     for (size_t i = 0; i < self->texts.count; i++)
         free(self->texts.items[i]);
     tl_vector_release(&self->texts);
-    for (size_t i = 0; i < TL_TABLES; i++)
+    for (size_t i = 0; i < TL_COUNTS_TABLES; i++)
         tl_vector_release(&self->tables[i]);
 }
 
@@ -69,13 +69,13 @@ uint64_t tl_count_set_add_text(tl_count_set *self, const char *text, size_t leng
 
 size_t tl_count_set_size(const tl_count_set *self, tl_count_table table)
 {
-    return table == TL_TABLE_TEXTS ? self->texts.count : self->tables[table].count;
+    return table == TL_COUNTS_TEXTS ? self->texts.count : self->tables[table].count;
 }
 
 size_t tl_count_set_rows(const tl_count_set *self)
 {
     size_t count = 0;
-    for (tl_count_table table = TL_TABLE_TEXTS; table < TL_TABLES; table++)
+    for (tl_count_table table = TL_COUNTS_TEXTS; table < TL_COUNTS_TABLES; table++)
         count += tl_count_set_size(self, table);
     return count;
 }
@@ -84,7 +84,7 @@ size_t tl_count_set_rows(const tl_count_set *self)
 static void visit_references(tl_count_set *self, tl_count_table target,
                              void (*visit)(uint64_t *cell, uint64_t *numbers), uint64_t *numbers)
 {
-    for (tl_count_table table = target + 1; table < TL_TABLES; table++) {
+    for (tl_count_table table = target + 1; table < TL_COUNTS_TABLES; table++) {
         const tl_count_schema *schema = &tl_count_schemas[table];
         tl_count_rows *rows = &self->tables[table];
         for (size_t column = 0; column < schema->count; column++)
@@ -126,8 +126,8 @@ static void join_texts(tl_count_set *self, numbering *numbers)
 {
     TL_VECTOR(numbered_text) used = {0};
     self->failed |= !tl_vector_reserve(&used, self->texts.count);
-    if (start_numbering(self, numbers, TL_TABLE_TEXTS)) {
-        visit_references(self, TL_TABLE_TEXTS, mark, numbers->items);
+    if (start_numbering(self, numbers, TL_COUNTS_TEXTS)) {
+        visit_references(self, TL_COUNTS_TEXTS, mark, numbers->items);
         char **texts = self->texts.items;
         for (size_t i = 0; i < self->texts.count; i++) {
             if (numbers->items[i + 1])
@@ -145,7 +145,7 @@ static void join_texts(tl_count_set *self, numbering *numbers)
             numbers->items[used.items[i].number] = kept;
         }
         self->texts.count = kept;
-        visit_references(self, TL_TABLE_TEXTS, renumber, numbers->items);
+        visit_references(self, TL_COUNTS_TEXTS, renumber, numbers->items);
     }
     tl_vector_release(&used);
 }
@@ -200,24 +200,24 @@ static void join_table(tl_count_set *self, tl_count_table table, numbering *numb
  * result the same for any grouping. */
 static void limit_threads(tl_count_set *self, numbering *numbers)
 {
-    tl_count_rows *threads = &self->tables[TL_TABLE_THREADS];
-    tl_count_row *totals = tl_vector_last(&self->tables[TL_TABLE_TOTALS]);
+    tl_count_rows *threads = &self->tables[TL_COUNTS_THREADS];
+    tl_count_row *totals = tl_vector_last(&self->tables[TL_COUNTS_TOTALS]);
     if (!totals || !(totals->totals.lacks_thread_ids || threads->count > TL_MOST_COUNTED_THREADS))
         return;
     totals->totals.lacks_thread_ids = true;
     for (tl_count_row *row = threads->items; row && row < threads->items + threads->count; row++)
         row->thread.process = row->thread.process_use = row->thread.id = row->thread.use = 0;
-    join_table(self, TL_TABLE_THREADS, numbers);
+    join_table(self, TL_COUNTS_THREADS, numbers);
 }
 
 int tl_count_set_join(tl_count_set *self, tl_error *error)
 {
     numbering numbers = {0};
     join_texts(self, &numbers);
-    for (tl_count_table table = TL_TABLE_TOTALS; table < TL_TABLES; table++)
+    for (tl_count_table table = TL_COUNTS_TOTALS; table < TL_COUNTS_TABLES; table++)
         join_table(self, table, &numbers);
     limit_threads(self, &numbers);
-    tl_count_rows *resolutions = &self->tables[TL_TABLE_RESOLUTIONS];
+    tl_count_rows *resolutions = &self->tables[TL_COUNTS_RESOLUTIONS];
     if (resolutions->count > 1) {
         resolutions->items[0] = resolutions->items[resolutions->count - 1];
         resolutions->count = 1;

@@ -11,22 +11,22 @@
 
 /* A table refers only to those before it, by a row's number from 1. The text 0 is "". */
 typedef enum tl_count_table {
-    TL_TABLE_NONE,
-    TL_TABLE_TEXTS,
-    TL_TABLE_TOTALS,
-    TL_TABLE_WARNINGS,
-    TL_TABLE_RESOLUTIONS,
-    TL_TABLE_BINARIES,
-    TL_TABLE_SEGMENTS,
-    TL_TABLE_RANGES,
-    TL_TABLE_FUNCTIONS,
-    TL_TABLE_EVENTS,
-    TL_TABLE_THREADS,
-    TL_TABLE_HANDLERS,
-    TL_TABLE_HANDLER_RUNS,
-    TL_TABLE_SPANS,
-    TL_TABLE_COUNTERS,
-    TL_TABLES
+    TL_COUNTS_NONE,
+    TL_COUNTS_TEXTS,
+    TL_COUNTS_TOTALS,
+    TL_COUNTS_WARNINGS,
+    TL_COUNTS_RESOLUTIONS,
+    TL_COUNTS_BINARIES,
+    TL_COUNTS_SEGMENTS,
+    TL_COUNTS_RANGES,
+    TL_COUNTS_FUNCTIONS,
+    TL_COUNTS_EVENTS,
+    TL_COUNTS_THREADS,
+    TL_COUNTS_HANDLERS,
+    TL_COUNTS_HANDLER_RUNS,
+    TL_COUNTS_SPANS,
+    TL_COUNTS_COUNTERS,
+    TL_COUNTS_TABLES
 } tl_count_table;
 
 enum { TL_MOST_COLUMNS = 16, TL_MOST_COUNTED_THREADS = 4096 };
@@ -98,14 +98,14 @@ typedef struct tl_count_schema {
     size_t count;
 } tl_count_schema;
 
-extern const tl_count_schema tl_count_schemas[TL_TABLES];
+extern const tl_count_schema tl_count_schemas[TL_COUNTS_TABLES];
 
 typedef TL_VECTOR(tl_count_row) tl_count_rows;
 
 /* It starts zeroed. */
 typedef struct tl_count_set {
     TL_VECTOR(char *) texts;
-    tl_count_rows tables[TL_TABLES];
+    tl_count_rows tables[TL_COUNTS_TABLES];
     size_t joined_count; /* It had so many rows when it was last joined. */
     bool failed;         /* Memory ran out. */
     bool has_overflowed;
