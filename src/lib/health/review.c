@@ -67,7 +67,9 @@ int tl_review_start(tl_capture *capture, tl_error *error)
     tl_review *review = capture->review;
     forget_warnings(capture);
     release_tallies(review);
-    *review = (tl_review){.pool = review->pool, .health.is_lossy = has_lossy_warning(capture)};
+    *review = (tl_review){.pool = review->pool,
+                          .first_warning = review->first_warning,
+                          .health.is_lossy = has_lossy_warning(capture)};
     return tl_review_tally_all(capture) ? TL_OK : tl_fail_memory(error);
 }
 
