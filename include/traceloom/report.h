@@ -30,11 +30,11 @@ char *tl_report_backtrace(tl_capture *const *captures, size_t count, const tl_ba
                           tl_error *error);
 
 typedef enum tl_profile_table {
-    TL_TABLE_FUNCTIONS, /* Any tasks, handlers, spans and counters follow them. */
-    TL_TABLE_THREADS,
-    TL_TABLE_PROCESSES,
-    TL_TABLE_BINARIES,
-    TL_TABLE_LINES,
+    TL_PROFILE_BY_FUNCTION, /* Any tasks, handlers, spans and counters follow them. */
+    TL_PROFILE_BY_THREAD,
+    TL_PROFILE_BY_PROCESS,
+    TL_PROFILE_BY_BINARY,
+    TL_PROFILE_BY_LINE,
 } tl_profile_table;
 
 /* One of a profile's tables as text, in place of JSON. All but the first fail with TL_ERROR_FORMAT,

@@ -1,10 +1,10 @@
 #include "commands/commands.h"
 
-static const char *const tables[] = {[TL_TABLE_FUNCTIONS] = "function",
-                                     [TL_TABLE_THREADS] = "thread",
-                                     [TL_TABLE_PROCESSES] = "process",
-                                     [TL_TABLE_BINARIES] = "binary",
-                                     [TL_TABLE_LINES] = "line"};
+static const char *const tables[] = {[TL_PROFILE_BY_FUNCTION] = "function",
+                                     [TL_PROFILE_BY_THREAD] = "thread",
+                                     [TL_PROFILE_BY_PROCESS] = "process",
+                                     [TL_PROFILE_BY_BINARY] = "binary",
+                                     [TL_PROFILE_BY_LINE] = "line"};
 
 static void explain_empty(cli_run *run)
 {
@@ -19,7 +19,7 @@ static void explain_empty(cli_run *run)
 static void execute(cli_run *run)
 {
     const cli_request *request = run->request;
-    tl_profile_table table = TL_TABLE_FUNCTIONS;
+    tl_profile_table table = TL_PROFILE_BY_FUNCTION;
     while (request->by && table < TL_COUNT(tables) && strcmp(tables[table], request->by) != 0)
         table++;
     if (table == TL_COUNT(tables)) {
@@ -27,7 +27,7 @@ static void execute(cli_run *run)
         run->misused = true;
         return;
     }
-    bool with_lines = table == TL_TABLE_LINES;
+    bool with_lines = table == TL_PROFILE_BY_LINE;
     tl_analysis *analysis =
         cli_analyse(run, NULL, TL_GATHER_NO_TREE | (with_lines ? TL_GATHER_COUNTS : 0));
     if (!analysis)

@@ -281,18 +281,18 @@ char *tl_report_profile(tl_capture *const *captures, size_t count, const tl_anal
 char *tl_report_profile_text(tl_capture *const *captures, size_t count, const tl_analysis *analysis,
                              tl_profile_table which, tl_error *error)
 {
-    static const size_t places[] = {[TL_TABLE_FUNCTIONS] = FUNCTIONS,
-                                    [TL_TABLE_THREADS] = THREADS,
-                                    [TL_TABLE_PROCESSES] = PROCESSES,
-                                    [TL_TABLE_BINARIES] = BINARIES,
-                                    [TL_TABLE_LINES] = LINES};
+    static const size_t places[] = {[TL_PROFILE_BY_FUNCTION] = FUNCTIONS,
+                                    [TL_PROFILE_BY_THREAD] = THREADS,
+                                    [TL_PROFILE_BY_PROCESS] = PROCESSES,
+                                    [TL_PROFILE_BY_BINARY] = BINARIES,
+                                    [TL_PROFILE_BY_LINE] = LINES};
     if ((size_t)which >= TL_COUNT(places)) {
         tl_fail(error, TL_ERROR_ARGUMENT, "a profile has no such table");
         return NULL;
     }
     const table *chosen = &tables[places[which]];
     tl_text out = {0};
-    tl_profile_report self = prepare(analysis, which == TL_TABLE_LINES, &out);
+    tl_profile_report self = prepare(analysis, which == TL_PROFILE_BY_LINE, &out);
     bool has_rows = add_text(&out, &self, coarsest_capture(captures, count), chosen);
     tl_vector_release(&self.lines);
     if (has_rows || !chosen->lack || out.failed)
