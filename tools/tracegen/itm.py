@@ -32,6 +32,10 @@ def leave(number: int) -> bytes:
     return hardware(1, 0x2000 | number, 2)
 
 
+def resume(number: int) -> bytes:
+    return hardware(1, 0x3000 | number, 2)
+
+
 def page(number: int) -> bytes:
     return bytes([number << 4 | 8])
 

@@ -215,6 +215,8 @@ uint64_t tl_meter_value(const tl_meter *meter, uint64_t position, bool is_after)
     uint64_t gap = gap_before(place);
     if (place == &meter->place && meter->is_weighted)
         return before->value + (meter->given - before->shared);
+    if (gap == UINT64_MAX && !since)
+        return before->value;
     if (gap == UINT64_MAX)
         return before->value + step - TL_MIN((uint64_t)(place->rate * (double)ahead), step);
     if (position < gap || (position == gap && !is_after))
