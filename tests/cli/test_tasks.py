@@ -66,8 +66,9 @@ class Case(TestCase):
                 costs = {"own": [own.cycles for own, _ in runs],
                          "elapsed": [whole for _, whole in runs]}
             for key, true in costs.items():
+                found = row[f"{key}_{unit}"]
                 self.assertEqual(
-                    [row[f"{key}_{unit}"][each] for each in ("minimum", "median", "maximum", "total")],
+                    [found[each] for each in ("minimum", "median", "maximum", "total")],
                     [min(true), statistics.median_low(true), max(true), sum(true)], (row, key))
 
     def check_bounds(self, profile, run):

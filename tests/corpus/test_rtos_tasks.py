@@ -65,8 +65,9 @@ class Rtos(TestCase):
         self.assertEqual(tasks(profile, "ticks", "turns"), self.true_tasks("cycles", "switch_ins"))
         text = "".join(each["text"] + "\n" for each in self.truth["lines"]
                        if each["task"] == "shell")
-        self.assertEqual(traceloom("log", RTOS / "swo.bin", *ELF, *MEMORY, "--port", 0,
-                                   "--thread", "shell").stdout, text)
+        written = json_lines("decode", RTOS / "swo.bin", *ELF, *MEMORY, "--thread", "shell")
+        self.assertEqual("".join(chr(int(each["value"], 16)) for each in written
+                                 if each["kind"] == "write"), text)
 
     def instructions_since(self, first):
         """Each task's share of the instructions from one on, with the handlers that stop it."""

@@ -74,9 +74,22 @@ static void tell_pop(tl_core_state *core, size_t depth)
         core->transfer.kind = TL_TRANSFER_JUMP;
 }
 
+static void unwind(tl_core_state *core, size_t depth)
+{
+    const tl_frames *frames = &core->stack->frames;
+    const tl_frame *lowest = &frames->items[depth];
+    bool returns = tl_transfer_returns(&core->transfer, lowest->resumes_at, frames->count - depth,
+                                       tl_frame_is_handler(lowest));
+    core->is_unwinding = true;
+    pop_to(core, depth + returns);
+    core->is_unwinding = false;
+}
+
 void tl_frames_pop_to(tl_core_state *core, size_t depth)
 {
     tell_pop(core, depth);
+    if (core->stack->is_shown && core->stack->frames.count > depth)
+        unwind(core, depth);
     pop_to(core, depth);
 }
 

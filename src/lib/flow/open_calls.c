@@ -199,9 +199,7 @@ static void pop(const taking *self)
     for (uint64_t i = 1; i < move->count; i++)
         leave_frame(self, otherwise);
     const tl_open_call *last = top_frame(thread);
-    bool is_handler = last && tl_open_call_is_handler(last);
-    bool returns = (last && last->resumes_at == move->transfer.address) ||
-                   (move->transfer.kind == TL_TRANSFER_RETURN && (move->count == 1 || is_handler));
+    bool returns = last && tl_transfer_returns(&move->transfer, last->resumes_at, move->count, tl_open_call_is_handler(last));
     leave_frame(self, returns ? TL_EXIT_RETURNED : otherwise);
     if (move->empties)
         leave_to(self, 0, TL_EXIT_UNSEEN);

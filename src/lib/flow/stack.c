@@ -42,7 +42,7 @@ static bool is_of_family(const tl_frame *frame, const target *to)
 static bool is_handler(const tl_frame *frame, const target *to)
 {
     (void)to;
-    return frame->kind == TL_FRAME_HANDLER || frame->kind == TL_FRAME_SYSTEM;
+    return tl_frame_is_handler(frame);
 }
 
 static bool ends_unwinding(const tl_frame *frame, const target *to)

@@ -63,6 +63,19 @@ typedef struct tl_transfer {
     bool starts_program; /* This is also set where a firmware task starts. */
 } tl_transfer;
 
+/* Returns whether a transfer that takes so many frames off makes the lowest of them return. */
+static inline bool tl_transfer_returns(const tl_transfer *transfer, uint64_t resumes_at,
+                                       uint64_t count, bool is_handler)
+{
+    return resumes_at == transfer->address ||
+           (transfer->kind == TL_TRANSFER_RETURN && (count == 1 || is_handler));
+}
+
+static inline bool tl_frame_is_handler(const tl_frame *frame)
+{
+    return frame->kind == TL_FRAME_HANDLER || frame->kind == TL_FRAME_SYSTEM;
+}
+
 typedef struct tl_stack {
     struct tl_thread_total *thread;
     tl_frames frames;
@@ -115,6 +128,7 @@ typedef struct tl_core_state {
     int64_t untimed_shift; /* Without timestamps, this keeps a thread's time from going back. */
     bool is_arriving;      /* Events now come after whatever wait lies at this position. */
     bool has_ended;
+    bool is_unwinding; /* Events now are of frames that are left with no return. */
     tl_cost spent;     /* The thread's total does not have this yet. */
     uint64_t searched; /* So many frames were looked at in vain. */
     tl_turn_costs turns;

@@ -104,9 +104,4 @@ static inline double tl_section_to(const tl_section *section)
     return tl_ruler_place(section->source->ruler, section->most) + 1;
 }
 
-static inline bool tl_frame_is_handler(const tl_frame *frame)
-{
-    return frame->kind == TL_FRAME_HANDLER || frame->kind == TL_FRAME_SYSTEM;
-}
-
 #endif

@@ -302,7 +302,7 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
                                 .starts_function = core->transfer.starts_function,
                                 .is_unseen = !core->stack->is_shown || core->stack->may_be_stale ||
                                              core->stack->pause == TL_PAUSE_LOST,
-                                .is_handler = tl_frame_is_handler(frame)};
+                                .is_unwound = core->is_unwinding, .is_handler = tl_frame_is_handler(frame)};
         const tl_frame_event *last = tl_vector_last(&replay->events);
         added.is_jump = is_entry && last && !last->is_entry && last->row == added.row &&
                         last->position == added.position &&

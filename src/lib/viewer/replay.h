@@ -17,6 +17,7 @@ typedef struct tl_frame_event {
     bool is_jump; /* It takes the place of a frame that has just been left. */
     bool starts_function;
     bool is_unseen;  /* It is left because of the filters or a gap, and not by any return. */
+    bool is_unwound; /* It is left with no return, as by a longjmp or while trace was off. */
     bool is_counted; /* A profile counts it as a call. */
     bool is_handler;
 } tl_frame_event;

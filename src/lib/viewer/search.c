@@ -131,7 +131,7 @@ static void compare(const contest *self, const tl_stay *stay)
     tl_draft_answer *draft = self->inquiry->draft;
     const tl_viewer_call *call = &stay->call;
     const tl_viewer_call *best = &draft->call;
-    if (!call->has_start || !call->has_end || spans_loss(self, stay))
+    if (!call->has_start || !call->has_end || stay->is_unwound || spans_loss(self, stay))
         return;
     draft->answer.calls_compared++;
     double lead = (call->to - call->from) - (best->to - best->from);
@@ -170,6 +170,7 @@ static void find_return(tl_inquiry *inquiry, tl_stay *stay)
     } while (rest.call.ends_in_jump && inquiry->status == TL_OK);
     stay->call = rest.call;
     stay->end = rest.end;
+    stay->is_unwound = rest.is_unwound;
 }
 
 static void compare_sections(contest *self)

@@ -16,6 +16,7 @@ void tl_stay_take_exit(tl_stay *stay, const tl_replay *replay, const tl_turn *tu
     const tl_frame_event *exit = &replay->events.items[event];
     stay->end = (tl_point){turn->visit, event};
     stay->call.to = TL_MAX(exit->place, stay->call.from);
+    stay->is_unwound = exit->is_unwound;
     stay->call.has_end = !exit->is_unseen;
     stay->call.ends_in_jump = event + 1 < turn->end_event && exit[1].is_jump;
 }

@@ -15,6 +15,7 @@ typedef struct tl_stay {
     tl_function_entry *function;
     tl_point start; /* This is just after its entry. */
     tl_point end;   /* This is just before it is left. */
+    bool is_unwound;
 } tl_stay;
 
 /* Describes the stay that an entry begins, as yet with no end. */
