@@ -17,7 +17,7 @@ typedef struct tl_call_thread {
     const char *name;
     uint32_t id; /* as in tl_origin */
     uint32_t process;
-    bool needs_no_id; /* The name says which it is, as that of a handler or a named task does. */
+    bool needs_no_id; /* It is firmware's, and no other thread of its core has the name. */
 } tl_call_thread;
 
 typedef enum tl_call_entry {

@@ -103,7 +103,6 @@ typedef struct tl_viewer_call {
     double to;
     bool has_start; /* Otherwise it was on the stack already when it was first seen. */
     bool has_end;
-    bool is_switched; /* A switch of firmware tasks is what began or ended it. */
     bool ends_in_jump;
 } tl_viewer_call;
 
@@ -151,7 +150,7 @@ typedef enum tl_question_kind {
     TL_ASK_CALL,
     /* A call of the function `name`: the first to start after `from`, the last to start before it,
      * or the longest of those that were traced whole. That one lasts until its return, through any
-     * tail call or switch of tasks. */
+     * tail call. */
     TL_ASK_NEXT,
     TL_ASK_PREVIOUS,
     TL_ASK_SLOWEST,

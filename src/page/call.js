@@ -91,8 +91,7 @@ function factsOf(call) {
   const lacks = call.hasStart ? "end was" : call.hasEnd ? "start was" : "start and end were";
   const start = preciseText(call.from, Math.max(axis.resolution / 10, 1));
   const at = axis.origin && ` (--at ${BigInt(axis.origin) + BigInt(Math.ceil(call.from))})`;
-  const cut = call.isSwitched ? "this is its part between task switches"
-    : `its ${lacks} not traced`;
+  const cut = `its ${lacks} not traced`;
   return [call.binary, `${isWhole ? "took" : "at least"} ${estimateText(call.to - call.from)}`,
     `from ${start}${at ?? ""}`, isWhole ? "" : cut, call.endsInJump ? "ends in a tail call" : ""]
     .filter(Boolean).join(" · ");

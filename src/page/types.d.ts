@@ -71,7 +71,6 @@ interface Call {
   to: number;
   hasStart: boolean;
   hasEnd: boolean;
-  isSwitched: boolean;
   endsInJump: boolean;
 }
 

@@ -208,8 +208,8 @@ class Damage(Case):
 
 class Consumers(Case):
     def setUp(self):
-        self.run_ = rtos.Run(7, "t32", TWINS, 4000)
-        self.capture = self.both(self.run_, self.run_.etm4(), self.run_.swo())
+        self.simulated = rtos.Run(7, "t32", TWINS, 4000)
+        self.capture = self.both(self.simulated, self.simulated.etm4(), self.simulated.swo())
 
     def test_a_filter_takes_a_name_a_function_or_an_id(self):
         rows = json_object("profile", *self.capture)["threads"]

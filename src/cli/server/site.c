@@ -84,7 +84,6 @@ static void add_call(tl_json *json, const tl_answer *answer)
     tl_json_real(json, "to", call->to, TL_PAGE_DIGITS);
     tl_json_flag(json, "hasStart", call->has_start);
     tl_json_flag(json, "hasEnd", call->has_end);
-    tl_json_flag(json, "isSwitched", call->is_switched);
     tl_json_flag(json, "endsInJump", call->ends_in_jump);
     tl_json_close(json, "}");
     tl_json_open(json, "callers", "[");

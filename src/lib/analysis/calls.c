@@ -30,7 +30,8 @@ const char *tl_thread_track_name(tl_pool *pool, const tl_stack *stack)
         return thread->function && strcmp(thread->function, name) != 0
                    ? tl_pool_format(pool, "%s (%s)", thread->function, name)
                    : name;
-    bool has_id = thread->id && thread->id != TL_NO_THREAD;
+    bool has_id = thread->id && thread->id != TL_NO_THREAD &&
+                  !(stack->thread->firmware && stack->thread->firmware->is_unique);
     return has_id ? tl_pool_format(pool, "%s %u", name, thread->id) : name;
 }
 

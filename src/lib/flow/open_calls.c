@@ -17,8 +17,7 @@ tl_call_thread tl_followed_thread_name(const tl_followed_thread *self)
     const tl_group *group = &self->stack->thread->group;
     const char *name = *group->name ? group->name : group->id ? "thread" : self->now.source->name;
     const tl_firmware_thread *firmware = self->stack->thread->firmware;
-    return (tl_call_thread){name, group->id, group->process,
-                            firmware && (firmware->is_handler || firmware->is_named)};
+    return (tl_call_thread){name, group->id, group->process, firmware && firmware->is_unique};
 }
 
 tl_call tl_open_call_describe(const tl_followed_thread *self, const tl_open_call *open,
@@ -199,7 +198,8 @@ static void pop(const taking *self)
     for (uint64_t i = 1; i < move->count; i++)
         leave_frame(self, otherwise);
     const tl_open_call *last = top_frame(thread);
-    bool returns = last && tl_transfer_returns(&move->transfer, last->resumes_at, move->count, tl_open_call_is_handler(last));
+    bool returns = last && tl_transfer_returns(&move->transfer, last->resumes_at, move->count,
+                                               tl_open_call_is_handler(last));
     leave_frame(self, returns ? TL_EXIT_RETURNED : otherwise);
     if (move->empties)
         leave_to(self, 0, TL_EXIT_UNSEEN);

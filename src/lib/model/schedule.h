@@ -17,6 +17,7 @@ typedef struct tl_firmware_thread {
     uint8_t exception;
     bool is_handler;
     bool is_named;   /* The target has given the name. */
+    bool is_unique;  /* No other thread of its core has the name. */
     bool is_unknown; /* It stands for any task. */
     bool is_selected;
 } tl_firmware_thread;

@@ -14,7 +14,7 @@ enum {
 };
 
 /* These bound the work. An unseen task is suspected where another fits only early in an epoch. */
-enum { MOST_EXCESS = 3, MOST_BEHIND = 32, MOST_UNSETTLED = 1024, SUSPECTED_SLICES = 64 };
+enum { MOST_EXCESS = 3, MOST_BEHIND = 32, MOST_CHOICES = 1 << 14, SUSPECTED_SLICES = 64 };
 enum { MOST_SEARCHED_FRAMES = 64, NEW_TASK = TL_MOST_WAITING };
 
 /* A way to go on with an account. */
@@ -89,6 +89,15 @@ static bool starts_function(const tl_accounts *self, const tl_task_slice *slice)
     return tl_roster_function(self->slicer->roster, slice->resumes_at) == slice->resumes_at;
 }
 
+static void drop_worse_offers(tl_accounts *self, size_t first, uint32_t most)
+{
+    size_t kept = first;
+    for (size_t i = first; i < self->offers.count && kept - first <= TL_MOST_ACCOUNTS; i++)
+        if (self->offers.items[i].cost <= most)
+            self->offers.items[kept++] = self->offers.items[i];
+    self->offers.count = kept;
+}
+
 static void add_offers(tl_accounts *self, uint32_t index, const tl_task_slice *slice)
 {
     const tl_account *account = &self->now[index];
@@ -104,11 +113,7 @@ static void add_offers(tl_accounts *self, uint32_t index, const tl_task_slice *s
         least = TL_MIN(least, found.cost);
         tl_vector_add(&self->offers, found);
     }
-    size_t kept = first;
-    for (size_t i = first; i < self->offers.count; i++)
-        if (least || !self->offers.items[i].cost)
-            self->offers.items[kept++] = self->offers.items[i];
-    self->offers.count = kept;
+    drop_worse_offers(self, first, least ? least + MOST_EXCESS : 0);
 
     size_t age = (size_t)(slice - self->slicer->slices.items) - self->epoch_start;
     if (least || (self->may_miss_tasks && age < SUSPECTED_SLICES && !slice->label)) {
@@ -219,7 +224,7 @@ static void mark_guesses(tl_accounts *self)
 
 void tl_accounts_settle(tl_accounts *self)
 {
-    if (!self->unsettled || pool_of(self)->failed)
+    if (!self->choices.count || pool_of(self)->failed)
         return;
     tl_choice *choices = self->choices.items;
     mark_guesses(self);
@@ -232,7 +237,7 @@ void tl_accounts_settle(tl_accounts *self)
     for (uint32_t at = first; at; at = choices[at - 1].earlier)
         self->settle(self->user, &choices[at - 1]);
     self->now->choice = 0;
-    self->choices.count = self->unsettled = 0;
+    self->choices.count = 0;
     self->count = 1;
 }
 
@@ -276,6 +281,6 @@ void tl_accounts_add(tl_accounts *self, size_t index)
     self->now = self->next;
     self->next = old;
     self->count = count;
-    if (++self->unsettled == MOST_UNSETTLED || count == 1)
+    if (count == 1 || self->choices.count > MOST_CHOICES)
         tl_accounts_settle(self);
 }

@@ -43,7 +43,6 @@ typedef struct tl_accounts {
     tl_account *now; /* These two have room for TL_MOST_ACCOUNTS. */
     tl_account *next;
     size_t count;
-    size_t unsettled; /* This counts slices. */
     size_t epoch_start;
     bool may_miss_tasks; /* The epoch does not begin where the program does. */
     TL_VECTOR(tl_choice) choices;

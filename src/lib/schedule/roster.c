@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <traceloom/symbols.h>
 
-enum { KEY_HANDLER = 1, KEY_TASK };
+enum { KEY_HANDLER = 1, KEY_TASK, KEY_NAME };
 enum { FIRST_HANDLER_ID = 1000, FIRST_UNNUMBERED_ID = 2100, IDS_A_CORE = 100000 };
 
 static uint32_t add(tl_roster *self, tl_roster_entry entry)
@@ -87,8 +87,11 @@ uint32_t tl_roster_task(tl_roster *self, uint64_t label)
     uint32_t task = label ? (uint32_t)tl_table_number(&self->index, TL_KEY(KEY_TASK, label)) : 0;
     if (task || self->task_count == TL_MOST_TASKS)
         return task;
-    task = add(self, (tl_roster_entry){.thread.block = label & TL_LABEL_CONTEXT ? 0 : label,
-                                       .label = label});
+    /* Some kernels use the control block's address as the context ID. */
+    uint32_t block = (uint32_t)label;
+    bool has_block =
+        !(label & TL_LABEL_CONTEXT) || tl_target_task(self->source->capture->target, block);
+    task = add(self, (tl_roster_entry){.thread.block = has_block ? block : 0, .label = label});
     tl_table_slot *slot = tl_table_slot_for(&self->index, TL_KEY(KEY_TASK, label));
     self->pool->failed |= !slot;
     if (slot)
@@ -164,6 +167,21 @@ static bool is_selected(const tl_filter *filter, const tl_firmware_thread *threa
     return is_kept && !filter->processes.count;
 }
 
+static void mark_unique(tl_roster *self, tl_firmware_thread *threads)
+{
+    for (size_t i = 0; i < self->entries.count; i++) {
+        tl_table_slot *slot =
+            tl_table_slot_for(&self->index, TL_TEXT_KEY(threads[i].name, KEY_NAME));
+        tl_firmware_thread *first = slot ? slot->pointer : NULL;
+        self->pool->failed |= !slot;
+        threads[i].is_unique = !first || first->id == threads[i].id;
+        if (first)
+            first->is_unique &= threads[i].is_unique;
+        else if (slot)
+            slot->pointer = &threads[i];
+    }
+}
+
 const tl_firmware_thread *tl_roster_publish(tl_roster *self, unsigned core, bool is_alone)
 {
     tl_capture *capture = self->source->capture;
@@ -184,5 +202,7 @@ const tl_firmware_thread *tl_roster_publish(tl_roster *self, unsigned core, bool
         thread->is_selected = is_selected(&capture->filter, thread);
         threads[i] = *thread;
     }
-    return capture->pool.failed ? NULL : threads;
+    if (threads)
+        mark_unique(self, threads);
+    return capture->pool.failed || self->pool->failed ? NULL : threads;
 }

@@ -180,6 +180,8 @@ static int gather(gatherer *self, tl_index *index, tl_code_cache *cache, tl_erro
     tl_excerpt excerpt = {
         tl_source_entry_of(source), cache, section->offset, FIRST_LEAD, take_batch, .user = self};
     const tl_filter *filter = &excerpt.source->capture->filter;
+    /* A reading since the pass may have followed no stacks. */
+    excerpt.source->capture->follows_schedule = excerpt.source->capture->has_schedule;
     for (bool has_count = false;;) {
         self->stretch.dictionary = tl_dictionary_borrow(&flow->dictionaries, TL_DETAIL_CHANGES);
         int status =
@@ -302,7 +304,8 @@ static void take_event(void *user, tl_core_state *core, const tl_flow_event *eve
                                 .starts_function = core->transfer.starts_function,
                                 .is_unseen = !core->stack->is_shown || core->stack->may_be_stale ||
                                              core->stack->pause == TL_PAUSE_LOST,
-                                .is_unwound = core->is_unwinding, .is_handler = tl_frame_is_handler(frame)};
+                                .is_unwound = core->is_unwinding,
+                                .is_handler = tl_frame_is_handler(frame)};
         const tl_frame_event *last = tl_vector_last(&replay->events);
         added.is_jump = is_entry && last && !last->is_entry && last->row == added.row &&
                         last->position == added.position &&
