@@ -23,8 +23,9 @@ typedef struct tl_size_use {
 /* It starts zeroed. */
 typedef struct tl_port_use {
     tl_size_use sizes[TL_WRITE_SIZES];
-    uint64_t run;      /* This counts the characters of the writes that are `in_run`. */
-    uint8_t utf8_owed; /* So many more bytes belong to the latest character. */
+    uint64_t run;       /* This counts the characters of the writes that are `in_run`. */
+    uint8_t utf8_owed;  /* So many more bytes belong to the latest character. */
+    uint8_t owing_size; /* This is the index of the size of the write that began it. */
     bool is_mid_line;
     bool has_words; /* It has had a character that shows. */
     bool has_lines;
@@ -92,6 +93,12 @@ static inline tl_write_sort tl_port_observe(tl_port_use *use, const tl_write *wr
         use->is_mid_line = true;
         return TL_WRITE_CHARACTERS;
     }
+    /* A character that is broken off by a write of another size was a number, such as 235. */
+    if (use->utf8_owed && size != &use->sizes[use->owing_size] && (write->value & 0xc0) != 0x80) {
+        use->sizes[use->owing_size].unreadable++;
+        use->utf8_owed = 0;
+    }
+    use->owing_size = (uint8_t)tl_write_size_index(write);
     unsigned count = tl_count_characters(write->value, tl_write_size(write));
     bool ends_string = use->is_mid_line && !write->value && write->bits != 4;
     bool is_readable = tl_follow_utf8(&use->utf8_owed, write->value) && count;

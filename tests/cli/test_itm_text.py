@@ -65,6 +65,10 @@ class Ports(ItmCase):
         self.check(b"".join(itm.text(0, "level\n") + itm.write(0, v) for v in (65, 16706, 0)),
                    [(0, each) for v in (65, 16706, 0) for each in ("level", v)])
 
+    def test_a_number_that_looks_like_half_a_character_spoils_no_text(self):
+        turn = itm.text(1, "Sort") + itm.write(1, 2) + itm.write(1, 235)
+        self.assertEqual(self.logged(turn * 8).count((1, "Sort")), 8)
+
     def test_ports_keep_their_own_lines(self):
         self.check(b"".join(itm.text(0, a) + itm.text(1, b) for a, b in zip("one\n", "two\n")),
                    [(0, "one"), (1, "two")])
@@ -117,6 +121,32 @@ class LostBytes(ItmCase):
                     self.assertEqual([line for index, line in enumerate(lines)
                                       if 0 < index % 10 < 9 and (0, line) not in found], [])
                     traceloom("log", self.save(b"".join(parts)), *PLAIN, "--strict", status=3)
+
+    def test_one_among_dense_timestamps_seldom_invents_a_packet(self):
+        """Some of the losses leave bytes that a sound stream might have."""
+        chance = random.Random(1)
+        for least, most in ((20, 120), (5, 3000)):
+            parts = [bytearray(b"".join(
+                itm.text(0, letter) + itm.local_time(chance.randint(least, most))
+                for letter in " ".join(chance.choices(WORDS, k=12)) + "\n")) for _ in range(203)]
+            for part in parts[3:]:
+                del part[chance.randrange(len(part) // 2, len(part) - 20)]
+            path = self.save(b"".join(parts))
+            found = json_lines("decode", path, *PLAIN)
+            self.assertEqual(found, json_lines("decode", path, *PLAIN, "--plain"))
+            self.assertLess(sum(each["kind"] not in ("gap", "local_time") and
+                                each.get("channel") != 0 for each in found), 25)
+            self.assertGreater(sum(each["kind"] == "gap" for each in found), 130)
+
+    def test_the_first_packet_of_a_kind_among_dense_timestamps_is_no_loss(self):
+        chance = random.Random(1)
+        line = b"".join(itm.text(0, letter) + itm.local_time(77) for letter in "a line of text\n")
+        firsts = [itm.write(port, chance.getrandbits(8 * size), size)
+                  for port in range(1, 32) for size in (1, 2, 4)]
+        firsts += [itm.enter(15), itm.hardware(2, 0x8000400, 4), itm.hardware(0, 4, 1),
+                   itm.hardware(13, 0xd0ad, 2) + itm.hardware(20, 0x62c8, 2)]
+        data = b"".join(line * 2 + first + itm.local_time(300) for first in firsts)
+        traceloom("stats", self.save(data), *PLAIN, "--strict")
 
     def test_sound_streams_lose_nothing(self):
         for seed in range(40):

@@ -1,11 +1,13 @@
 #include "protocols/itm/habits.h"
 
+#include "protocols/itm/hardware.h"
+#include "protocols/itm/readings.h"
+
 enum {
     DOUBTED_PACKETS = 3,
     CONVINCING_RUN = 3,
     LONGEST_PAYLOAD = 4,
     PAGE_WINDOW = 96,
-    LONG_LOCAL_TIME = 0xc0
 };
 
 typedef enum answer { NO, YES, NOT_YET } answer;
@@ -15,16 +17,19 @@ static bool is_text(const tl_itm_parsed *packet)
     return tl_count_characters(packet->fields.value, packet->fields.bits / 8U);
 }
 
-static bool is_to_text_port(const tl_itm_habits *self, const tl_itm_parsed *packet)
+bool tl_itm_is_garbled(const tl_itm_habits *self, const tl_itm_parsed *packet)
 {
-    return packet->type == TL_ITM_STIMULUS &&
-           (self->has_lines & ~self->has_numbers) >> packet->fields.port & 1;
+    const tl_itm_packet *fields = &packet->fields;
+    if (tl_itm_is_to_text_port(self, packet))
+        return !is_text(packet) || tl_itm_ends_in_time_header(packet);
+    return packet->type == TL_ITM_HARDWARE && fields->discriminator == TL_ITM_EXCEPTIONS &&
+           !tl_itm_interpret(fields, &(tl_element){0});
 }
 
 static bool is_usual(const tl_itm_habits *self, const tl_itm_parsed *packet, uint8_t header)
 {
     return packet->status == TL_PACKET_OK && self->has_seen[header] &&
-           (!is_to_text_port(self, packet) || is_text(packet));
+           (!tl_itm_is_to_text_port(self, packet) || is_text(packet));
 }
 
 /* Parses the packet at a place, and moves on. */
@@ -138,18 +143,26 @@ static int check_page(const tl_itm_habits *self, const tl_itm_parsed *page, cons
     }
 }
 
+static bool is_watchful(const tl_itm_habits *self)
+{
+    return self->calm == TL_ITM_SETTLED || self->doubt;
+}
+
 static int find_damage(const tl_itm_habits *self, const tl_itm_parsed *packet,
                        const tl_input *input)
 {
     bool is_page = packet->type == TL_ITM_PAGE;
-    if ((self->calm < TL_ITM_SETTLED && !self->doubt) || (is_page && self->uses_pages))
+    if (!is_watchful(self) || (is_page && self->uses_pages))
         return 0;
     if (!is_page && self->has_seen[*input->next])
         return find_swallowed_header(self, packet, input);
     /* No Cortex-M sends any other extension. */
     if (packet->type == TL_ITM_EXTENSION)
         return 1;
-    int damage = find_stray_characters(self, packet, input, self->text_header);
+    /* Where every write has a timestamp, the readings are weighed instead. */
+    int damage = self->timed_writes == TL_ITM_ALWAYS
+                     ? 0
+                     : find_stray_characters(self, packet, input, self->text_header);
     return damage || !is_page ? damage : check_page(self, packet, input);
 }
 
@@ -166,8 +179,20 @@ static void learn_write(tl_itm_habits *self, const tl_itm_parsed *packet)
     self->is_mid_line = count && !ends_line ? self->is_mid_line | port : self->is_mid_line & ~port;
 }
 
+static void learn_time(tl_itm_habits *self, uint8_t type)
+{
+    if (self->last_type == TL_ITM_STIMULUS && type == TL_ITM_LOCAL_TIME)
+        self->timed_writes = (uint8_t)(self->timed_writes + (self->timed_writes < TL_ITM_ALWAYS));
+    else if (self->last_type == TL_ITM_STIMULUS &&
+             (type == TL_ITM_STIMULUS || type == TL_ITM_HARDWARE))
+        self->timed_writes = 0;
+    self->has_local_time |= type == TL_ITM_LOCAL_TIME;
+    self->last_type = type;
+}
+
 void tl_itm_note_damage(tl_itm_habits *self)
 {
+    self->last_type = TL_ITM_NONE;
     self->doubt = DOUBTED_PACKETS;
 }
 
@@ -186,10 +211,13 @@ int tl_itm_check(tl_itm_habits *self, const tl_itm_parsed *packet, const tl_inpu
     uint8_t header = *input->next;
     bool is_common = is_usual(self, packet, header) || !header;
     int damage = is_common && packet->type != TL_ITM_PAGE ? 0 : find_damage(self, packet, input);
+    if (!damage && self->has_local_time && is_watchful(self) &&
+        (!is_common || tl_itm_is_garbled(self, packet)))
+        damage = tl_itm_weigh(self, input);
     if (damage)
         return damage;
     /* Each short timestamp has a header of its own, so a new one is no surprise. */
-    is_common |= packet->type == TL_ITM_LOCAL_TIME && self->has_seen[LONG_LOCAL_TIME];
+    is_common |= packet->type == TL_ITM_LOCAL_TIME && self->has_seen[TL_ITM_LONG_LOCAL_TIME];
     if (!is_common && self->calm == TL_ITM_SETTLED)
         tl_itm_note_damage(self);
     else
@@ -199,6 +227,7 @@ int tl_itm_check(tl_itm_habits *self, const tl_itm_parsed *packet, const tl_inpu
     self->has_seen[header] = true;
     self->uses_pages |= packet->type == TL_ITM_PAGE && packet->fields.value;
     self->last_byte = packet->size > 1 ? input->next[packet->size - 1] : 0;
+    learn_time(self, packet->type);
     if (packet->type == TL_ITM_STIMULUS)
         learn_write(self, packet);
     self->text_header = starts_text(self, header) ? header : self->text_header;
