@@ -114,6 +114,9 @@ typedef struct tl_executed {
     const char *text;
     const char *source_file; /* or NULL */
     uint32_t line;
+    /* It is no branch and has a condition, or is an IT. Trace says only how often it was reached.
+     */
+    bool is_uncertain;
 } tl_executed;
 
 /* Each question fills in its own parts, and leaves the others empty. */

@@ -188,7 +188,9 @@ static inline void tl_page_figures(tl_json *json, const tl_answer *answer, bool 
         tl_json_number(json, NULL, span->least);
         tl_json_number(json, NULL, span->total / span->count);
         tl_json_number(json, NULL, span->most);
-        tl_json_string(json, NULL, span->in_ticks ? "ticks" : "ns");
+        tl_json_string(json, NULL, span->in_cycles ? "cycles" : span->in_ticks ? "ticks" : "ns");
+        tl_page_name(json, NULL,
+                     span->handler && span->handler->function ? span->handler->function : "");
         tl_json_close(json, "]");
     }
     tl_json_close(json, "]");

@@ -44,7 +44,8 @@ function linkLine(row, source, line) {
 }
 
 /**
- * A line's count is that of its instruction which ran most.
+ * A line's count is that of its instruction which ran most. With only conditional ones it is not
+ * known.
  * @param {Source} source
  * @param {number} number
  * @param {Executed[]} executed
@@ -53,8 +54,8 @@ function linkLine(row, source, line) {
 function addSource(source, number, executed, most) {
   /** @type {Map<number, number>} */
   const counts = new Map();
-  for (const { line, count } of executed.filter((each) => each.source === number)) {
-    counts.set(line, Math.max(counts.get(line) ?? 0, count));
+  for (const { line, count, uncertain } of executed.filter((each) => each.source === number)) {
+    counts.set(line, Math.max(counts.get(line) ?? 0, uncertain ? 0 : count));
   }
   const parent = byId("source");
   add(parent, "div", source.path, "file");
@@ -67,6 +68,7 @@ function addSource(source, number, executed, most) {
   lines.forEach((line, i) => {
     const row = addCodeRow(parent, counts.get(line) ?? 0, most, `${line}`, texts.get(line) ?? "");
     row.classList.toggle("after-skip", i > 0 && lines[i - 1] + 1 < line);
+    if (counts.get(line) === 0) row.children[0].textContent = "unknown";
     if (counts.has(line)) linkLine(row, number, line);
   });
 }

@@ -3,7 +3,7 @@
 import { selected } from "./call.js";
 import { add, byId } from "./dom.js";
 import { showFlameGraph } from "./flame.js";
-import { axis, counted, lengthText } from "./format.js";
+import { axis, counted, lengthText, shown } from "./format.js";
 import { abandon, ask, report } from "./server.js";
 import { state, update } from "./state.js";
 import { showTable } from "./table.js";
@@ -34,8 +34,8 @@ function showFigures(figures, subject) {
   figures.functions.map((row) => hasLengths ? row : [...row.slice(0, 5), 0, 0, row[7]]),
   { count: figures.functionCount, formats: { 5: lengthText, 6: lengthText },
     choose: (row) => update({ search: String(row[0]) }) });
-  showTable("spans", ["Span", "Count", "Minimum", "Mean", "Maximum", "Unit"], figures.spans,
-    { count: figures.spanCount });
+  showTable("spans", ["Span", "Count", "Minimum", "Mean", "Maximum", "Unit", "Handler"],
+    figures.spans, { count: figures.spanCount });
   Object.assign(loaded, { figures, hasFlameGraph: false });
 }
 
@@ -98,7 +98,9 @@ export async function showPanels(hasResized = false) {
 export function setUpPanels({ tracks, warnings }) {
   const hasCode = tracks.some((track) => track.kind === "calls" || track.name === "samples");
   if (hasCode) offered.add("functions").add("flame");
-  if (tracks.some((track) => track.kind === "spans")) offered.add("spans");
+  if (report?.figures.spanCount || tracks.some((track) => track.kind === "spans")) {
+    offered.add("spans");
+  }
   if (report?.lines.length) offered.add("lines");
   if (warnings.length) offered.add("warnings");
   warnings.forEach((warning) => add(byId("warnings"), "li", warning));
@@ -114,5 +116,6 @@ export function setUpPanels({ tracks, warnings }) {
   if (!report) return;
   showFigures(report.figures, "Everything");
   showTable("lines", ["File", "Line", "Function", "Instructions", "Times run"], report.lines,
-    { count: report.lineCount, formats: { 1: String } });
+    { count: report.lineCount,
+      formats: { 1: String, 4: (count) => count < 0 ? "unknown" : shown(count) } });
 }

@@ -12,7 +12,7 @@ import { draw, fetchPicture, setUpNotes, showPicture } from "./timeline.js";
 import { layOut, reveal, setUpTracks } from "./tracks.js";
 
 const STATUS_MS = 100;
-const MOST_REPORT_HEIGHT = 460;
+const MOST_REPORT_HEIGHT = 800;
 
 async function awaitIndex() {
   for (;;) {

@@ -12,6 +12,7 @@ const LETTER_WIDTH = 6.2;
 const RULER_HEIGHT = 24;
 // A view that holds fewer timestamps than this is mostly estimate.
 const FEW_READINGS = 20;
+const FEW_BOXES = 12;
 
 /** @type {{ picture: Picture, dragged: Interval | null, pointedAt?: Lane }} */
 export const scene = {
@@ -72,7 +73,8 @@ function drawSlices(pen, lane, top, matches) {
   const pitch = rowHeightOf(lane);
   const height = pitch > 5 ? pitch - 1 : pitch + 0.3;
   const { track } = lane;
-  const leastWidth = track.kind === "gaps" ? 3 : 1;
+  // What is rare, such as a fault at the very end, has to catch the eye.
+  const leastWidth = track.kind === "gaps" || lane.boxes.length <= FEW_BOXES ? 3 : 1;
   for (const [, row, from, to, number, count, flags] of lane.boxes) {
     const left = Math.max(x(from), start);
     const right = Math.min(x(to), end);
@@ -84,7 +86,8 @@ function drawSlices(pen, lane, top, matches) {
     const y = top + 1 + row * pitch;
     pen.globalAlpha = (flags & FLAGS.asleep ? 0.3 : 1) * (isDimmed ? 0.5 : 1);
     pen.fillStyle = fillOf(track, name, flags);
-    pen.fillRect(left, y, Math.max(width - Number(width > 4), leastWidth), height);
+    pen.fillRect(Math.min(left, end - leastWidth), y,
+      Math.max(width - Number(width > 4), leastWidth), height);
     if (height < 12 || count > 1) continue;
     pen.globalAlpha = flags & FLAGS.asleep ? 0.5 : 1;
     drawLabel(pen, isInstruction ? name.split(" @ ")[0] : name, left, right, y + height / 2);
@@ -117,8 +120,8 @@ function drawInstants(pen, lane, top) {
  */
 function heightsOf({ track, boxes }) {
   if (!track.isAddress) {
-    return d3.scaleLinear([Math.min(track.least, 0), Math.max(track.most, 0) || Number(!track.least)],
-      [0, 1]);
+    const top = Math.max(track.most, 0) || Number(!track.least);
+    return d3.scaleLinear([Math.min(track.least, 0), top], [0, 1]);
   }
   const values = [...new Set([0, ...boxes.flatMap((box) => box.slice(7))])]
     .sort((a = 0, b = 0) => a - b);

@@ -59,7 +59,8 @@ interface Figures extends Functions {
   lacksStacks: boolean;
   frames: [name: string, index: number, caller: number, weight: number][];
   spanCount: number;
-  spans: [name: string, count: number, least: number, mean: number, most: number, unit: string][];
+  spans: [name: string, count: number, least: number, mean: number, most: number, unit: string,
+    handler: string][];
 }
 
 interface Call {
@@ -78,6 +79,8 @@ interface Executed {
   address: string;
   follows: boolean;
   count: number;
+  /** It was reached so often, but may not have taken effect. */
+  uncertain: boolean;
   text: string;
   /** This counts from 1, and is 0 where there is no line. */
   source: number;

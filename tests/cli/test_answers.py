@@ -37,7 +37,7 @@ class Listings(TestCase):
         listed = json_lines("decode", folder / "trace", "--bin", f"{folder}/code@0x1000", "--core",
                             "Cortex-M33", "--instructions")
         self.assertEqual([each["text"] for each in listed if "text" in each],
-                         ["it eq", "mov r0, r1", "lda r0, [r1]", ".inst 0xfb7f1ff3", "bx lr"])
+                         ["it eq", "moveq r0, r1", "lda r0, [r1]", ".inst 0xfb7f1ff3", "bx lr"])
 
     def test_filters(self):
 

@@ -26,23 +26,31 @@ def firmware(code, architecture):
 
 
 class Disassembly(TestCase):
-    def check(self, lines, triple, features, architecture):
+    def check(self, lines, triple, features, architecture, first=0, offset=0):
+        """The trace starts at the line `first`, which lies at `offset`."""
         code = assemble(";".join([*lines, "bx lr"]), triple, features)
         folder = self.scratch()
         (folder / "code.bin").write_bytes(code)
         (folder / "code.elf").write_bytes(firmware(code, architecture))
         # These are an A-Sync, a Trace Info, a Trace On, a Thumb address with context, and an atom.
         (folder / "trace.bin").write_bytes(
-            bytes(11) + bytes.fromhex("80 0100 04 8300000010 00 f7"))
+            bytes(11) + bytes.fromhex(f"80 0100 04 83{offset // 2:02x}000010 00 f7"))
         for given in (["--elf", folder / "code.elf"], ["--bin", f"{folder}/code.bin@{BASE:#x}"]):
             with self.subTest(given[0]):
                 listed = json_lines("decode", folder / "trace.bin", "--instructions", *given)
                 self.assertEqual([each["text"] for each in listed if each["kind"] == "instruction"],
-                                 [*lines, "bx lr"])
+                                 [*lines[first:], "bx lr"])
 
     def test_an_armv7_m_core(self):
         self.check([*SPECIAL_REGISTERS, *COPROCESSOR, "vmaxnm.f32 s0, s1, s2"],
                    "thumbv7em", "+fp-armv8d16", V7E_M)
+
+    def test_conditions_show_wherever_a_range_starts(self):
+        """The second half of the first instruction looks like an IT."""
+        lines = ["ldr.w fp, [r0, #0xf08]", "adds r0, #1", "ittet gt", "addgt r0, #1",
+                 "strgt.w r8, [r0, #4]", "movle r1, #2", "vmovgt s0, r1", "movs r1, #2"]
+        for first, offset in enumerate((0, 4, 6, 8, 10, 14, 16, 20)):
+            self.check(lines, "thumbv7em", "+vfp4d16", V7E_M, first, offset)
 
     def test_an_armv8_m_core(self):
         self.check([*SPECIAL_REGISTERS, *COPROCESSOR, "lda r0, [r1]"], "thumbv8m.main", "", V8_M)

@@ -193,7 +193,7 @@ class Sorts(TestCase):
         self.assertTrue(any(kind == "instants" and "text" in name for kind, name in drawn))
         almost_all = viewer.ask("figures", -1, viewer.length - 0.5)["spans"]
         self.assertEqual({name: (count, least, most)
-                          for name, count, least, _, most, _ in almost_all}, spans(*words))
+                          for name, count, least, _, most, *_ in almost_all}, spans(*words))
 
     def test_many_texts_are_merged_and_none_is_lost(self):
         folder = self.scratch()

@@ -2,7 +2,7 @@
  * Each run has to give an error or the file of a run in which none fails. The format "calls" stands
  * for the slowest call of a function and the stack within it, "window" for the capture's end in
  * order of time, and "view" for each kind of question to a viewer. The format "crash" is a
- * backtrace, for which OUTPUT is the memory, and "reports" is rows and reports.
+ * backtrace, for which OUTPUT is the memory, "top" is a monitor, and "reports" is rows and reports.
  *
  * Usage: fail_allocations CAPTURE FORMAT OUTPUT ELF SYMFS [META] */
 #include "table.h"
@@ -121,6 +121,25 @@ static uint64_t hash_reports(tl_capture *capture)
     return done ? hash : 0;
 }
 
+static uint64_t hash_monitor(tl_capture *capture)
+{
+    tl_monitor *monitor = tl_monitor_new(NULL);
+    tl_element batch[64];
+    const tl_origin *origin;
+    ptrdiff_t status = monitor ? tl_monitor_survey(monitor, capture) : TL_ERROR_MEMORY;
+    while (!status && (status = tl_capture_read(capture, batch, 64, &origin)) > 0)
+        status = tl_monitor_add(monitor, origin, batch, (size_t)status);
+    uint64_t hash = !status && !tl_monitor_end_period(monitor, true);
+    const tl_monitor_value *value;
+    for (size_t i = 0; hash && (value = tl_monitor_value_at(monitor, i)); i++)
+        hash = tl_hash(tl_hash(hash, tl_hash_text(value->name)), tl_hash_text(value->text));
+    const tl_monitor_table *table = hash ? tl_monitor_table_of(monitor) : NULL;
+    hash = table ? tl_hash(hash, table->handler_count + table->line_count) : 0;
+    tl_monitor_free(monitor);
+    tl_capture_close(capture);
+    return hash;
+}
+
 /* A hash of the file, or 0 after an error. */
 static uint64_t export_once(char **words)
 {
@@ -140,6 +159,8 @@ static uint64_t export_once(char **words)
         return hash_reports(capture);
     if (capture && !strcmp(words[2], "view"))
         return hash_answers(capture);
+    if (capture && !strcmp(words[2], "top"))
+        return hash_monitor(capture);
     if (capture && !strcmp(words[2], "window"))
         return hash_window(capture);
     tl_analysis *analysis = tl_analysis_new(

@@ -41,7 +41,7 @@ def _signed(value: int) -> bytes:
     return bytes([value & 0x7f | 0x80, value >> 7 & 0x7f | 0x80, value >> 14 & 0x7f])
 
 
-def _line_program(functions: Sequence[Function], files: Sequence[str]) -> bytes:
+def line_program(functions: Sequence[Function], files: Sequence[str]) -> bytes:
     header = bytes([1, 1, 1, 0, 1, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0])
     header += b"".join(name.encode() + bytes(4) for name in files) + b"\0"
     code = b""
@@ -80,4 +80,4 @@ def sections(functions: Sequence[Function]) -> list[Section]:
     unit = struct.pack("<HIB", 4, 0, 8) + entries + b"\0"
     return [Section(".debug_abbrev", PROGBITS, ABBREVIATIONS),
             Section(".debug_info", PROGBITS, struct.pack("<I", len(unit)) + unit),
-            Section(".debug_line", PROGBITS, _line_program(functions, files))]
+            Section(".debug_line", PROGBITS, line_program(functions, files))]

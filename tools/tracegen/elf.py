@@ -10,7 +10,8 @@ TEXT_OFFSET = PAGE  # This is where a program's code is in its file.
 RELOCATABLE, EXECUTABLE, SHARED, CORE = 1, 2, 3, 4
 PROGBITS, SYMTAB, STRTAB, RELA, NOTE, NOBITS, DYNSYM = 1, 2, 3, 4, 7, 8, 11
 ALLOCATED, CODE = 2, 6
-GLOBAL_LABEL, GLOBAL_FUNCTION = 0x10, 0x12
+GLOBAL_LABEL, GLOBAL_OBJECT, GLOBAL_FUNCTION = 0x10, 0x11, 0x12
+ABSOLUTE = 0xfff1
 JUMP26, CALL26, JUMP_SLOT = 282, 283, 1026
 HEADER_SIZE, SEGMENT_SIZE, SECTION_SIZE, ENTRY_SIZE = 64, 56, 64, 24
 MACHINE = 183
@@ -151,10 +152,13 @@ def kernel(code: Code, address: int, build_id: str = "") -> bytes:
 
 
 def firmware(text: bytes, address: int, functions: dict[str, range],
-             more: Sequence[Section] = ()) -> bytes:
-    """Any machine code, which may lie at address 0. The functions' places are offsets."""
+             more: Sequence[Section] = (), objects: dict[str, range] | None = None) -> bytes:
+    """Any machine code, which may lie at address 0. The functions' places are offsets, and the
+    objects' are addresses."""
     symbols = [Symbol(name, address + place.start, len(place), 1, GLOBAL_FUNCTION)
                for name, place in functions.items()]
+    symbols += [Symbol(name, place.start, len(place), ABSOLUTE, GLOBAL_OBJECT)
+                for name, place in (objects or {}).items()]
     return _file(EXECUTABLE,
                  [Section(".text", PROGBITS, text, CODE, address), *_symbol_table(symbols), *more],
                  address, _segment(TEXT_OFFSET, address, len(text), len(text)))

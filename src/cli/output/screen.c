@@ -77,8 +77,8 @@ static void note_change(int number)
 
 void cli_screen_open(bool takes_keys)
 {
-    static const int ending[] = {SIGTSTP, SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,
-                                 SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    static const int ending[] = {SIGTSTP, SIGHUP,  SIGQUIT, SIGABRT, SIGSEGV,
+                                 SIGBUS,  SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
     has_keys = takes_keys && !tcgetattr(STDIN_FILENO, &usual);
     for (size_t i = 0; i < TL_COUNT(ending); i++)
         handle(ending[i], cli_screen_yield);

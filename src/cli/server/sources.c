@@ -105,6 +105,7 @@ void cli_add_executed(tl_json *json, const tl_answer *answer)
         tl_json_address(json, "address", each->address);
         tl_json_flag(json, "follows", i && each[-1].address + each[-1].size == each->address);
         tl_json_number(json, "count", each->count);
+        tl_json_flag(json, "uncertain", each->is_uncertain);
         tl_json_string(json, "text", each->text);
         tl_json_number(json, "source", path ? tl_table_number(&numbers, TL_TEXT_KEY(path, 0)) : 0);
         tl_json_number(json, "line", each->line);

@@ -39,11 +39,14 @@ static tl_track *track_of(const tl_call_marker *self, const tl_core_state *core)
 {
     tl_stack *stack = core->stack;
     tl_pool *pool = self->timeline->pool;
-    if (!stack->track)
-        stack->track = tl_timeline_add_track(
-            self->timeline, tl_thread_track_group(pool, core, tl_lane_group(self->lane)),
-            self->lane, tl_thread_track_name(pool, stack));
-    return stack->track;
+    if (stack->track)
+        return stack->track;
+    tl_track *track = tl_timeline_add_track(
+        self->timeline, tl_thread_track_group(pool, core, tl_lane_group(self->lane)), self->lane,
+        tl_thread_track_name(pool, stack));
+    if (track)
+        track->is_handler = stack->thread->group.is_handler;
+    return stack->track = track;
 }
 
 /* A core that is in no recording and runs one thread needs no track to say so. */

@@ -63,7 +63,11 @@ static row *take_row(const tl_open_spans *self, group *from)
         return NULL;
     char name[64];
     const char *sort = from->sort == TL_NOTE_TASK ? "tasks" : from->sort ? "interrupts" : "spans";
-    snprintf(name, sizeof name, from->used ? "%s %u.%zu" : "%s %u", sort, from->track, from->used);
+    if (tl_source_has_trait(self->source, TL_PROTOCOL_HANDLERS))
+        snprintf(name, sizeof name, from->used ? "%s, nested %zu deep" : "%s", sort, from->used);
+    else
+        snprintf(name, sizeof name, from->used ? "%s %u.%zu" : "%s %u", sort, from->track,
+                 from->used);
     from->used++;
     *added = (row){from, .track = tl_pen_track(self->pen, name)};
     return added;

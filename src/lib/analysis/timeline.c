@@ -199,6 +199,7 @@ static int by_group(const void *one, const void *other)
     if (a->group.order != b->group.order)
         return TL_COMPARE(a->group.order, b->group.order);
     int order = strcmp(a->group.label, b->group.label);
+    order = order ? order : TL_COMPARE(a->is_handler, b->is_handler);
     order = order ? order : strcmp(a->name, b->name);
     return order ? order : TL_COMPARE(a->first_time, b->first_time);
 }

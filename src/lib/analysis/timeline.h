@@ -58,6 +58,7 @@ typedef struct tl_track {
     tl_lane *lane;    /* Its times are on this one's clock. */
     bool is_in_ticks; /* Otherwise its marks have the times of flow events. */
     bool is_hidden;
+    bool is_handler; /* It has the calls of a handler, and comes after those of the tasks. */
     bool has_counters;
     const struct tl_type *type; /* This is that of the variable that its counter is, or NULL. */
     tl_mark_subject subject;

@@ -147,12 +147,6 @@ static void go_to_cases(reading *self, const state *now)
         go_to(self, self->cases.items[i], &self->at_switch);
 }
 
-static bool is_branch(tl_instruction instruction)
-{
-    return instruction.waypoint == TL_WAYPOINT_DIRECT ||
-           instruction.waypoint == TL_WAYPOINT_INDIRECT;
-}
-
 static bool is_switch(tl_instruction instruction, uint32_t opcode)
 {
     bool is_bx = (opcode & 0xff80) == 0x4700;
@@ -175,7 +169,7 @@ static bool step(reading *self, uint32_t address, state *now)
     forget(now, is_call ? TL_T32_SCRATCH : 0);
     if (is_switch(instruction, opcode) || (is_call && !is_code(self, address + instruction.size)))
         go_to_cases(self, now);
-    return !is_branch(instruction) || is_call || instruction.flags & TL_INSTRUCTION_CONDITIONAL;
+    return !tl_is_branch(instruction) || is_call || instruction.flags & TL_INSTRUCTION_CONDITIONAL;
 }
 
 /* CMP, CMN, TST and TEQ, and the wide arithmetic that sets the flags. */
@@ -272,7 +266,7 @@ static void list_instruction(const reading *self, uint32_t address, tl_pool *poo
     bool stays = is_direct ? is_inside(self, instruction.target)
                            : instruction.flags & TL_INSTRUCTION_RETURN ||
                                  (is_switch(instruction, opcode) && self->cases.count);
-    if (is_branch(instruction) && !stays)
+    if (tl_is_branch(instruction) && !stays)
         tl_pool_add(pool, &function->calls,
                     (tl_call_site){is_direct ? constant((uint32_t)instruction.target) : varies,
                                    value_of(now, 0)});
@@ -286,7 +280,6 @@ static const tl_function_accesses *read_function(tl_accesses *self, const tl_pla
                    .states = calloc(size / 2 + 1, sizeof(state))};
     tl_function_accesses *function = own.states ? tl_pool_new(self->pool, sizeof *function) : NULL;
     if (function) {
-        function->name = place.function;
         propagate(&own);
         for (uint32_t at = own.start; is_inside(&own, at); at = next_address(&own, at))
             if (is_code(&own, at))

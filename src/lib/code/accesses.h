@@ -29,7 +29,6 @@ typedef struct tl_call_site {
 } tl_call_site;
 
 typedef struct tl_function_accesses {
-    const char *name;
     TL_VECTOR(tl_access) accesses; /* These are in order. */
     TL_VECTOR(tl_call_site) calls;
 } tl_function_accesses;

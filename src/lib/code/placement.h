@@ -64,6 +64,15 @@ static inline const tl_placement *tl_placements_at(const tl_placements *all, uin
     return NULL;
 }
 
+/* Whether memory ran out while any of their names or lines were read. */
+static inline bool tl_placements_lacked_memory(const tl_placements *all)
+{
+    bool lacked = false;
+    for (size_t i = 0; i < all->count; i++)
+        lacked |= all->items[i]->binary && all->items[i]->binary->lacked_memory;
+    return lacked;
+}
+
 /* Returns the address by which the binary's symbols and lines know one that ran. */
 static inline uint64_t tl_placement_linked(const tl_placement *placement, uint64_t address)
 {

@@ -49,8 +49,9 @@ void tl_vectors_read(tl_vectors *self, const tl_placements *code)
     for (size_t i = 0; i < code->count; i++) {
         tl_binary *other = code->items[i]->binary;
         uint64_t found = other != binary ? find_table(other) : 0;
-        /* With a boot loader and a program, the trace does not say whose table is in use. */
-        if (found && binary && strcmp(binary->path, other->path) != 0)
+        /* With a boot loader and a program, the trace does not say whose table is in use.
+         * But a snapshot and the options may name one file in two ways. */
+        if (found && binary && (binary->entry != other->entry || binary->size != other->size))
             return;
         binary = found ? other : binary;
         table = found ? found : table;

@@ -87,6 +87,7 @@ static int by_heat(const void *one, const void *other)
                                               : TL_COMPARE(a, b);
 }
 
+/* A count of -1 says that trace cannot tell whether the line ran. */
 static void add_lines(tl_json *json, const tl_coverage_rows *rows)
 {
     TL_VECTOR(const tl_coverage *) lines = {0};
@@ -104,7 +105,7 @@ static void add_lines(tl_json *json, const tl_coverage_rows *rows)
         tl_json_number(json, NULL, line->line);
         tl_page_name(json, NULL, line->function->name);
         tl_json_number(json, NULL, line->instructions);
-        tl_json_number(json, NULL, line->count);
+        tl_json_signed(json, NULL, line->is_uncertain && !line->count ? -1 : (int64_t)line->count);
         tl_json_close(json, "]");
     }
     tl_json_close(json, "]");

@@ -124,13 +124,13 @@ static bool starts_inlined(const tl_coverage *row)
 
 /* A declaration seldom has code, so a function starts on the first line after it that has. Where
  * its code starts in another function's lines, its calls count for the declaration, as they do in
- * gcov. */
+ * gcov, unless the very next line has code. */
 static void give_functions_lines(writer *self)
 {
     records added = {0};
     for (size_t i = 0; i < self->functions.count;) {
         span own = span_at(self, i, self->functions.count);
-        bool is_listed = own.top && own.top->line == own.first->line;
+        bool is_listed = own.top && own.top->line - own.first->line <= 1;
         if (!own.top || (own.count && !own.hit) || (!is_listed && starts_inlined(own.first->row)))
             tl_vector_add(&added, (record){own.first->line, own.count, NULL, own.first->row});
         else

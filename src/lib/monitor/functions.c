@@ -29,6 +29,8 @@ static const tl_live_place *place_of(tl_live_functions *self, const tl_origin *o
         return known;
     const tl_code_file *file = tl_origin_code_file(origin, address);
     tl_place place = tl_code_file_locate(file, address, false);
+    const tl_binary *binary = file ? tl_placement_of(file)->binary : NULL;
+    self->pool->failed |= binary && binary->lacked_memory;
     const char *name = place.function ? place.function
                        : file         ? tl_base_name(file->binary)
                                       : "unknown";

@@ -44,8 +44,10 @@ static const char *function_of(tl_pool *pool, core *own, const tl_exception *exc
     if (!is_cortex_m(own) || number >= TL_VECTOR_COUNT ||
         (!own->is_itm && exception->type < TL_EXCEPTION_NMI))
         return "";
+    const tl_placements *code = &tl_source_entry_of(own->source)->code;
     if (!own->vectors && (own->vectors = tl_pool_new(pool, sizeof *own->vectors)))
-        tl_vectors_read(own->vectors, &tl_source_entry_of(own->source)->code);
+        tl_vectors_read(own->vectors, code);
+    pool->failed |= tl_placements_lacked_memory(code);
     return own->vectors && own->vectors->handlers[number] ? own->vectors->handlers[number] : "";
 }
 

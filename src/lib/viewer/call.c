@@ -1,4 +1,5 @@
 /* One call: its ends, its callers, and the instructions that it ran in its own frame. */
+#include "code/it_block.h"
 #include "code/symbols.h"
 #include "viewer/stay.h"
 
@@ -135,9 +136,13 @@ static tl_executed describe(tl_inquiry *inquiry, const piece *from, uint64_t add
     const tl_placement *placement = from->range.placement;
     size_t size = tl_inquiry_disassemble(inquiry, from->source, &from->range, address, text);
     tl_place place = tl_code_file_locate(placement ? &placement->file : NULL, address, true);
-    return (tl_executed){
-        address,           (uint32_t)size, 0, tl_pool_format(&inquiry->draft->pool, "%s", text),
-        place.source_file, place.line};
+    return (tl_executed){address,
+                         (uint32_t)size,
+                         0,
+                         tl_pool_format(&inquiry->draft->pool, "%s", text),
+                         place.source_file,
+                         place.line,
+                         tl_is_uncertain(placement, from->range.isa, address)};
 }
 
 static int by_address(const void *one, const void *other)

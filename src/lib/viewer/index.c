@@ -178,6 +178,7 @@ static tl_indexed_thread *add_thread(tl_index *self, const tl_indexed_source *so
         return NULL;
     *thread = (tl_indexed_thread){track, .stack = stack};
     track->content = thread;
+    track->is_handler = stack->thread->group.is_handler;
     track->is_hidden = true;
     return stack->track = thread;
 }

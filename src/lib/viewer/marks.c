@@ -40,6 +40,7 @@ static tl_track_entry *entry_for(tl_marks *self, const tl_track *track, tl_track
     ruler->unit = track->lane->has_time ? TL_RULER_TIME : ruler->unit;
     entry->track.least = kind == TL_TRACK_COUNTER ? INFINITY : 0;
     entry->track.most = kind == TL_TRACK_COUNTER ? -INFINITY : 0;
+    entry->is_handler = track->is_handler;
     entry->track.type = kind == TL_TRACK_COUNTER && track->type ? track->type->name : "";
     entry->track.is_address = track->type && track->type->kind == TL_TYPE_POINTER;
     self->tracks->pool->failed |= !tl_table_put(&self->entries, key, entry);

@@ -160,6 +160,7 @@ static int by_group(const void *one, const void *other)
     int order = TL_COMPARE(a->order, b->order);
     order = order ? order : strcmp(a->track.group, b->track.group);
     order = order ? order : TL_COMPARE(a->track.kind, b->track.kind);
+    order = order ? order : TL_COMPARE(a->is_handler, b->is_handler);
     order = order ? order : strcmp(a->track.name, b->track.name);
     order = order ? order : TL_COMPARE(a->ruler->index, b->ruler->index);
     return order ? order : TL_COMPARE(a->age, b->age);

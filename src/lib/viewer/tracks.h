@@ -34,7 +34,8 @@ typedef struct tl_track_entry {
     uint64_t order; /* This is that of its group. */
     size_t age;
     bool is_hidden;
-    void *content; /* Whoever added it may keep something here. */
+    bool is_handler; /* as in tl_track */
+    void *content;   /* Whoever added it may keep something here. */
 } tl_track_entry;
 
 /* It starts zeroed, but for the pool. */

@@ -138,24 +138,16 @@ static void offer_stores(vote *self, const tl_function_accesses *function, unsig
     }
 }
 
-static const tl_function_accesses *find_handler(tl_accesses *code, unsigned exception)
-{
-    tl_vectors vectors = {0};
-    tl_vectors_read(&vectors, code->code);
-    tl_accesses_read_all(code);
-    for (size_t i = 0; i < code->functions.count; i++)
-        if (code->functions.items[i]->name == vectors.handlers[exception])
-            return code->functions.items[i];
-    return NULL;
-}
-
 bool tl_address_by_handler(tl_accesses *code, unsigned exception, unsigned size, bool varies,
                            uint32_t *address)
 {
     vote own = {0};
     tl_table seen = {0};
     TL_VECTOR(const tl_function_accesses *) due = {0};
-    tl_vector_add(&due, find_handler(code, exception));
+    tl_vectors vectors = {0};
+    tl_vectors_read(&vectors, code->code);
+    uint32_t handler = vectors.addresses[exception];
+    tl_vector_add(&due, handler ? tl_accesses_of(code, handler) : NULL);
     while (due.count && !own.is_split) {
         const tl_function_accesses *function = due.items[--due.count];
         tl_table_slot *slot = tl_table_slot_for(&seen, TL_KEY((uintptr_t)function));

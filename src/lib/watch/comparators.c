@@ -95,6 +95,7 @@ static tl_key key_of(unsigned question, const tl_sighting *sighting, uint64_t de
 
 static const tl_watched *keep(tl_comparators *self, tl_key key, const tl_watched *answer)
 {
+    self->pool->failed |= tl_placements_lacked_memory(&self->source->code);
     if (answer || self->answers.count < MOST_SITES)
         self->pool->failed |= !tl_table_put(&self->answers, key, (void *)answer);
     return answer;
