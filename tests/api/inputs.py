@@ -5,9 +5,10 @@ import shutil
 import sys
 from pathlib import Path
 
+import watching
 from captures import armnn_stream, random_snapshot, totals, uia_log
 from support import DEMO
-from tracegen import elf, snapshot, uia
+from tracegen import elf, itm, snapshot, uia
 from tracegen.a64 import RandomProgram
 from tracegen.armnn import Process
 from tracegen.code import Code
@@ -95,6 +96,17 @@ def logs(folder):
     build.write(folder)
 
 
+def watches(folder):
+    """Comparator 1 has a store through a pointer, and then one that settles its variable."""
+    program, starts = watching.firmware({
+        "clear": "strh r0, [r1]",
+        "set": f"{watching.address('r3', watching.RAM)}; strh r0, [r3, 8]"})
+    (folder / "firmware.elf").write_bytes(program)
+    (folder / "swo.bin").write_bytes(itm.SYNC + b"".join(
+        watching.pc(1, place) + watching.written(1, value, 2) + itm.local_time(100)
+        for place, value in ((starts["clear"], -1), (starts["set"] + 8, -40))))
+
+
 if __name__ == "__main__":
-    for write in (snapshots, long_snapshot, recordings, logs):
+    for write in (snapshots, long_snapshot, recordings, logs, watches):
         write(Path(sys.argv[1]))

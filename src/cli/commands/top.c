@@ -94,7 +94,7 @@ static bool print(top *self)
 static bool draw(top *self)
 {
     tl_text lines = {0};
-    cli_top_screen(&lines, &self->view, tl_text_string(&self->status), cli_screen_measure().rows);
+    cli_top_screen(&lines, &self->view, tl_text_string(&self->status), cli_screen_measure());
     bool is_drawn = cli_screen_draw(tl_text_string(&lines));
     tl_text_release(&lines);
     return is_drawn;

@@ -1,23 +1,19 @@
 #include "output/monitor.h"
 
-#include "output/screen.h"
+#include "call_json.h"
 
 #include <inttypes.h>
 
 enum { FUNCTIONS, HANDLERS, VALUES, LINES, PARTS };
-enum { USUAL_ROWS = 20, USUAL_LINES = 10 };
+enum { USUAL_ROWS = 20, USUAL_LINES = 10, NARROW = 72 };
 
 typedef struct printer {
     tl_text *out;
     const cli_top_view *view;
     const tl_monitor_table *table;
     const char *heading; /* Each starts with this. */
+    bool is_narrow; /* Handlers then have only their longest run, which leaves room for names. */
 } printer;
-
-static const char *unit_name(tl_time_unit unit)
-{
-    return unit == TL_TIME_NANOSECONDS ? "ns" : unit == TL_TIME_TICKS ? "ticks" : "cycles";
-}
 
 static const char *weight_name(const tl_monitor_table *table)
 {
@@ -44,43 +40,53 @@ static void end_row(const printer *self, const char *name)
 static void add_count(const printer *self, tl_monitor_count count)
 {
     if (is_live(self))
-        tl_text_format(self->out, "%8.0f", (double)count.recent / self->view->period);
+        tl_text_format(self->out, "%6.0f", (double)count.recent / self->view->period);
     tl_text_format(self->out, " %9" PRIu64, count.total);
 }
 
 static void start_counts(const printer *self)
 {
-    tl_text_format(self->out, "%s%s     count", self->heading, is_live(self) ? "   per_s" : "");
+    tl_text_format(self->out, "%s%s     count", self->heading, is_live(self) ? " per_s" : "");
 }
 
 static void add_functions(const printer *self, size_t count)
 {
     const tl_monitor_count *whole = &self->table->weight;
     tl_text_format(self->out, "%s%s   percent %14s  function\n", self->heading,
-                   is_live(self) ? "     now" : "", weight_name(self->table));
+                   is_live(self) ? "   now" : "", weight_name(self->table));
     for (size_t i = 0; i < count; i++) {
         const tl_monitor_function *row = tl_monitor_function_at(self->view->monitor, i);
         if (is_live(self))
-            tl_text_format(self->out, "%8.1f", percent(row->count.recent, whole->recent));
+            tl_text_format(self->out, "%6.1f", percent(row->count.recent, whole->recent));
         tl_text_format(self->out, " %9.1f %14" PRIu64, percent(row->count.total, whole->total),
                        row->count.total);
         end_row(self, row->name);
     }
 }
 
+static void add_time(const printer *self, const tl_monitor_handler *row, double time)
+{
+    if (row->timed)
+        tl_text_format(self->out, " %7.0f", time);
+    else
+        tl_text_format(self->out, " %7s", "-");
+}
+
 static void add_handlers(const printer *self, size_t count)
 {
     start_counts(self);
-    tl_text_add(self->out, " minimum    mean maximum unit    handler\n");
+    tl_text_add(self->out, self->is_narrow ? "" : " minimum    mean");
+    tl_text_add(self->out, " maximum unit    handler\n");
     for (size_t i = 0; i < count; i++) {
         const tl_monitor_handler *row = tl_monitor_handler_at(self->view->monitor, i);
         add_count(self, row->count);
-        if (row->timed)
-            tl_text_format(self->out, " %7" PRIu64 " %7.0f %7" PRIu64 " %-6s", row->least,
-                           (double)row->sum / (double)row->timed, row->most, unit_name(row->unit));
-        else
-            tl_text_format(self->out, " %7s %7s %7s %6s", "-", "-", "-", "");
-        tl_text_add(self->out, *row->function ? "  " : "");
+        if (!self->is_narrow) {
+            add_time(self, row, (double)row->least);
+            add_time(self, row, (double)row->sum / (double)TL_MAX(row->timed, 1U));
+        }
+        add_time(self, row, (double)row->most);
+        tl_text_format(self->out, " %-6s%s", row->timed ? tl_unit_key(row->unit) : "",
+                       *row->function ? "  " : "");
         tl_text_add_shown(self->out, row->function);
         end_row(self, row->name);
     }
@@ -139,9 +145,11 @@ static void add_title(const printer *self)
     end_row(self, self->view->address);
 }
 
-void cli_top_screen(tl_text *out, const cli_top_view *view, const char *status, size_t rows)
+void cli_top_screen(tl_text *out, const cli_top_view *view, const char *status,
+                    cli_screen_size size)
 {
-    printer self = {out, view, tl_monitor_table_of(view->monitor), CLI_HEADING};
+    printer self = {out, view, tl_monitor_table_of(view->monitor), CLI_HEADING,
+                    size.columns < NARROW};
     size_t wanted[PARTS];
     size_t given[PARTS] = {0};
     add_title(&self);
@@ -149,8 +157,8 @@ void cli_top_screen(tl_text *out, const cli_top_view *view, const char *status, 
     tl_text_add(out, "\n");
     count_rows(self.table, wanted);
     /* The parts take turns at the rows that are left, and a part's first brings its heading. */
-    size_t left = rows - TL_MIN(rows, 2U);
-    for (size_t turn = 0; turn < PARTS * rows; turn++) {
+    size_t left = size.rows - TL_MIN(size.rows, 2U);
+    for (size_t turn = 0; turn < PARTS * size.rows; turn++) {
         size_t part = turn % PARTS;
         size_t needed = given[part] ? 1 : 2;
         if (given[part] < wanted[part] && needed <= left) {
@@ -171,7 +179,7 @@ static size_t lines_to_print(const tl_monitor_table *table)
 
 void cli_top_text(tl_text *out, const cli_top_view *view)
 {
-    printer self = {out, view, tl_monitor_table_of(view->monitor), ""};
+    printer self = {out, view, tl_monitor_table_of(view->monitor), .heading = ""};
     size_t counts[PARTS];
     add_title(&self);
     count_rows(self.table, counts);
@@ -207,7 +215,7 @@ static void add_json_handlers(tl_json *json, const tl_monitor *monitor)
             tl_json_number(json, "minimum", row->least);
             tl_json_number(json, "maximum", row->most);
             tl_json_number(json, "total", row->sum);
-            tl_json_string(json, "unit", unit_name(row->unit));
+            tl_json_string(json, "unit", tl_unit_key(row->unit));
         }
         tl_json_close(json, "}");
     }

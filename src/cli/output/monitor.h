@@ -3,6 +3,7 @@
 #define TRACELOOM_CLI_MONITOR_H
 
 #include "json.h"
+#include "output/screen.h"
 
 #include <traceloom.h>
 
@@ -14,8 +15,9 @@ typedef struct cli_top_view {
     bool is_last;
 } cli_top_view;
 
-/* As text for a screen with so many rows, below a line of `status`. */
-void cli_top_screen(tl_text *out, const cli_top_view *view, const char *status, size_t rows);
+/* As text for a screen of a size, below a line of `status`. */
+void cli_top_screen(tl_text *out, const cli_top_view *view, const char *status,
+                    cli_screen_size size);
 
 /* As text for a file. */
 void cli_top_text(tl_text *out, const cli_top_view *view);

@@ -119,8 +119,13 @@ static void add_line(tl_text *out, const char *line, size_t size, size_t columns
     size_t used = 0;
     for (; end < size && (used < columns || (line[end] & 0xc0) == 0x80); end++)
         used += (line[end] & 0xc0) != 0x80;
+    /* The last column says that a line is cut, so that no number seems smaller than it is. */
+    bool is_cut = end < size;
+    while (is_cut && (line[--end] & 0xc0) == 0x80 && end > is_heading)
+        continue;
     tl_text_add(out, is_heading ? "\033[K\033[7m" : "\033[K");
     tl_text_add_bytes(out, line + is_heading, end - is_heading);
+    tl_text_add(out, is_cut ? ">" : "");
     if (is_heading)
         tl_text_format(out, "%*s\033[0m", (int)(columns - used), "");
 }

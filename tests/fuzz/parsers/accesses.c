@@ -15,7 +15,7 @@ static void parse_accesses(tl_pool *pool, const uint8_t *data, size_t size)
     const tl_placement *placement = tl_placement_new(pool, whole);
     tl_placements code = {0};
     tl_placements_add(&code, pool, placement);
-    tl_pool_add(pool, &binary.listed, (tl_symbol){0, size, .name = "function"});
+    tl_vector_add(&binary.listed, (tl_symbol){0, size, .name = "function"});
     tl_accesses accesses = {&code, .pool = pool};
     const tl_function_accesses *function = tl_accesses_of(&accesses, BASE);
     require(function || !size || binary.elf);
