@@ -2,16 +2,19 @@
 
 import collections
 import json
+import random
 import statistics
 
 from captures import folded
-from support import ROOT, TestCase, json_lines, json_object, main, traceloom
-from tracegen import frames, rtos
+from support import BUILD, ROOT, TestCase, json_lines, json_object, main, run as start, traceloom
+from tracegen import frames, rtos, snapshot
 from viewing import check_calls, check_ranges_add_up, plain_frames, view
 
 UNLIKE = ["sensor", "logger", "motor", "idle"]
 TWINS = [*UNLIKE, "motor"]
-ETM4 = "etmv4,id=2,TRCCONFIGR=0x811,TRCIDR0=0x280006e1,TRCIDR1=0x4100f421,TRCIDR2=4,TRCIDR8=0"
+REGISTERS = {"TRCTRACEIDR": 2, "TRCCONFIGR": 0x811, "TRCIDR0": 0x280006e1, "TRCIDR1": 0x4100f421,
+             "TRCIDR2": 4, "TRCIDR8": 0}
+ETM4 = "etmv4,id=2," + ",".join(f"{name}={value}" for name, value in REGISTERS.items())
 
 
 def threads(profile, key="instructions", kind="task"):
@@ -184,11 +187,11 @@ class Damage(Case):
     def test_a_trace_that_starts_anywhere(self):
         for isa in ("t32", "a32"):
             run = rtos.Run(1, isa, UNLIKE, 4000)
-            for start in range(300, 420, 11):
-                cuts = [range(start)]
+            for first in range(300, 420, 11):
+                cuts = [range(first)]
                 words = (self.cortex_m if isa == "t32" else self.cortex_r)(run, cuts=cuts)
                 self.assertEqual([name for name, _ in threads(json_object("profile", *words))],
-                                 sorted(UNLIKE), (isa, start))
+                                 sorted(UNLIKE), (isa, first))
 
     def test_losses_add_no_tasks(self):
         for seed in range(4):
@@ -204,6 +207,32 @@ class Damage(Case):
                 true = [own.instructions for own, _ in run.runs[row["name"]]]
                 self.assertEqual((row["own_instructions"]["minimum"],
                                   row["own_instructions"]["maximum"]), (min(true), max(true)))
+
+    def test_every_instruction_of_a_damaged_trace_has_one_thread(self):
+        chance = random.Random(1)
+        for seed in range(8):
+            run = rtos.Run(seed, "t32" if seed % 2 else "a32", TWINS, 3000)
+            words = self.both(run, run.etm4(), run.swo()) if seed % 2 else self.cortex_r(run)
+            trace = bytearray(words[0].read_bytes())
+            for _ in range(20):
+                trace[chance.randrange(100, len(trace))] = chance.randrange(256)
+            words[0].write_bytes(trace)
+            profile = json_object("profile", *words)
+            self.assertEqual(profile, json_object("profile", *words, "--plain"))
+            self.assertEqual(sum(each["instructions"] for each in profile["threads"]),
+                             sum(each.get("instructions", 0)
+                                 for each in json_object("stats", *words)["sources"]))
+
+    def test_each_allocation_may_fail(self):
+        run, folder = rtos.Run(1, "t32", TWINS, 400), self.scratch()
+        (folder / "code").write_bytes(rtos.program("t32"))
+        trace = frames.interleave({2: run.etm4([range(200, 220)]), 1: run.swo()}, 50)
+        snapshot.write(folder, trace, [snapshot.Source(REGISTERS, core="Cortex-M33"),
+                                       snapshot.Source({"ITMTCR": 0x1080f}, "ITM", "Cortex-M33")])
+        for name in ("reports", "chrome"):
+            done = start(BUILD / "tests/fail_allocations", folder, name, folder / "out",
+                         folder / "code", folder)
+            self.assertGreater(int(done.stdout), 50)
 
 
 class Consumers(Case):

@@ -27,7 +27,8 @@ typedef struct tl_task_path {
     bool is_from_start;
     bool is_doubted; /* A guess has been made about it since it last ran. */
     bool has_twin;   /* It may have changed places with another. */
-    uint32_t thread; /* This and the next are filled in when the tasks are found. */
+    uint32_t thread; /* This and the rest are filled in when the tasks are found. */
+    bool is_inner;   /* Other paths show that its outermost function is mostly called by another. */
     bool is_unsure;
 } tl_task_path;
 

@@ -4,7 +4,7 @@
 #include "schedule/names.h"
 #include "schedule/paths.h"
 
-enum { KEY_EPOCH = 1, KEY_FUNCTION, KEY_STACK };
+enum { KEY_EPOCH = 1, KEY_FUNCTION, KEY_STACK, KEY_CALLED, KEY_VOTES };
 
 typedef struct matcher {
     tl_slicer *slicer;
@@ -85,7 +85,7 @@ static uint32_t task_of(matcher *self, tl_task_path *path)
         task = find_task(self, path, true);
     /* A scrap of trace between two losses shows too little to found a task. */
     bool is_scrap = !path->is_from_start && self->slicer->epochs > 1 && self->roster->task_count &&
-                    (path->slice_count == 1 || path->is_unsure);
+                    (path->slice_count == 1 || path->is_inner || path->is_unsure);
     return task || is_scrap ? task : tl_roster_task(self->roster, 0);
 }
 
@@ -108,6 +108,38 @@ static void give_task(matcher *self, tl_task_path *path, uint32_t task)
     }
 }
 
+static void vote(matcher *self, uint64_t function, int64_t change)
+{
+    tl_table_slot *slot = tl_table_slot_for(&self->facts, TL_KEY(KEY_VOTES, function));
+    self->roster->pool->failed |= !slot;
+    if (slot)
+        slot->number += (uint64_t)change;
+}
+
+/* Damage can put any function above another, so each path has one vote on each. */
+static void find_inner_paths(matcher *self)
+{
+    const tl_stack_link *links = self->paths.links.items;
+    for (uint32_t i = 0; i < self->paths.list.count; i++) {
+        const tl_task_path *path = &self->paths.list.items[i];
+        vote(self, path->outermost, -1);
+        for (size_t k = 0; k < path->stacks.count; k++) {
+            for (uint32_t at = path->stacks.items[k]; links[at].below; at = links[at].below) {
+                uint64_t function = function_of(self, links[at].address);
+                if (function != path->outermost && !knows(self, KEY_CALLED, i, function))
+                    vote(self, function, 1);
+                note(self, KEY_CALLED, i, function);
+            }
+        }
+    }
+    for (size_t i = 0; i < self->paths.list.count; i++) {
+        tl_task_path *path = &self->paths.list.items[i];
+        path->is_inner =
+            !path->is_from_start &&
+            (int64_t)tl_table_number(&self->facts, TL_KEY(KEY_VOTES, path->outermost)) >= 0;
+    }
+}
+
 /* The paths that show most of their task come first. */
 static int by_evidence(const void *one, const void *other)
 {
@@ -115,6 +147,7 @@ static int by_evidence(const void *one, const void *other)
     const tl_task_path *b = *(tl_task_path *const *)other;
     int order = TL_COMPARE(!a->label, !b->label);
     order = order ? order : TL_COMPARE(b->is_from_start, a->is_from_start);
+    order = order ? order : TL_COMPARE(a->is_inner, b->is_inner);
     if (!order && !a->is_from_start)
         order = TL_COMPARE(b->slice_count, a->slice_count);
     return order ? order : TL_COMPARE(a->first_slice, b->first_slice);
@@ -131,6 +164,7 @@ static void match_paths(matcher *self)
         tl_pool_add(self->roster->pool, &ordered, path);
     }
     pass_first_function(self);
+    find_inner_paths(self);
     tl_vector_sort(&ordered, by_evidence);
     bool has_tasks = self->slicer->has_switched || has_labels;
     uint32_t only = has_tasks || !ordered.count ? TL_ANY_TASK : tl_roster_task(self->roster, 0);
