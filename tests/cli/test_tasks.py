@@ -4,6 +4,7 @@ import collections
 import json
 import random
 import statistics
+import struct
 
 from captures import folded
 from support import BUILD, ROOT, TestCase, json_lines, json_object, main, run as start, traceloom
@@ -123,6 +124,15 @@ class Flow(Case):
         self.assertEqual({each["name"]: each["function"] for each in profile["handlers"]},
                          {"Call": "switch", "IRQ": "tick", "FIQ": "urgent"})
 
+    def test_every_way_to_leave_a_cortex_r_handler(self):
+        run = rtos.Run(4, "a32", UNLIKE, 1000)
+        words = self.cortex_r(run)
+        expected, code = json_object("profile", *words), words[2].read_bytes()
+        for opcode in (0xe25ef004, 0xe1b0f00e, 0xe8fd9fff):  # SUBS PC, LR; MOVS PC, LR; LDM ^
+            words[2].write_bytes(code.replace(struct.pack("<I", rtos.OPCODES["a32"]["eret"]),
+                                              struct.pack("<I", opcode)))
+            self.assertEqual(json_object("profile", *words)["threads"], expected["threads"])
+
     def test_the_time_asleep(self):
         run = rtos.Run(5, "t32", UNLIKE, 6000)
         profile = json_object("profile", *self.cortex_m(run))
@@ -148,6 +158,11 @@ class Evidence(Case):
                           for number, task in enumerate(run.tasks)})
         self.assertEqual(json_object("profile", *words, "--thread", 105)["instructions"],
                          run.tasks[5].instructions)
+
+    def test_a_lone_task_keeps_its_context_id(self):
+        run = rtos.Run(1, "a32", [], 3)
+        profile = json_object("profile", *self.cortex_r(run, has_ids=True), "--thread", 100)
+        self.assertEqual(profile["instructions"], run.tasks[0].instructions)
 
     def test_a_watch_with_or_without_a_common_clock(self):
         run = rtos.Run(2, "t32", TWINS, 6000)

@@ -2,7 +2,7 @@
 
 import random
 
-from captures import DEMO_INSTRUCTIONS, armnn_stream, copy_demo, spans, uia_log
+from captures import DEMO_INSTRUCTIONS, armnn_stream, by_hand, copy_demo, spans, uia_log
 from support import DEMO, ROOT, TestCase, json_lines, json_object, main
 from tracegen import elf, frames, snapshot, uia
 from tracegen.a64 import RandomProgram
@@ -168,6 +168,17 @@ class Sorts(TestCase):
         for name in ("sort", "partition", "shuffle_and_sort"):
             self.assertEqual(viewer.ask("slowest", name=name)["compared"],
                              json_object("calls", folder, "--function", name)["count"], name)
+
+    def test_a_call_that_never_returns_is_not_compared(self):
+        functions = {"start": "bl work; bl work; bl work; b start", "work": "bl leaf; ret",
+                     "leaf": "b.ne out; ret; out: br"}
+        returning = "atoms EENE; address 1104; atoms E; address 1004;"
+        for rest in ("atoms EEEE; address 1008;", "atoms EE; on; address 1008 a64;"):
+            capture = by_hand(self.scratch(), functions,
+                              "sync; on; address 1000 a64;" + returning + rest + "atoms E")
+            for name in ("work", "leaf"):
+                self.assertEqual(view(self, capture).ask("slowest", name=name)["compared"],
+                                 json_object("calls", capture, "--function", name)["count"])
 
     def test_damage_is_a_gap(self):
         folder = copy_demo(self.scratch())

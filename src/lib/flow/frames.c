@@ -77,6 +77,8 @@ static void tell_pop(tl_core_state *core, size_t depth)
 static void unwind(tl_core_state *core, size_t depth)
 {
     const tl_frames *frames = &core->stack->frames;
+    if (!frames->items || frames->count <= depth)
+        return;
     const tl_frame *lowest = &frames->items[depth];
     bool returns = tl_transfer_returns(&core->transfer, lowest->resumes_at, frames->count - depth,
                                        tl_frame_is_handler(lowest));
@@ -88,7 +90,7 @@ static void unwind(tl_core_state *core, size_t depth)
 void tl_frames_pop_to(tl_core_state *core, size_t depth)
 {
     tell_pop(core, depth);
-    if (core->stack->is_shown && core->stack->frames.count > depth)
+    if (core->stack->is_shown)
         unwind(core, depth);
     pop_to(core, depth);
 }

@@ -82,7 +82,7 @@ static bool enter(const taking *self, tl_open_call added)
 static void leave_to(const taking *self, size_t depth, tl_call_exit exit)
 {
     tl_followed_thread *thread = self->thread;
-    for (; thread->calls.count > depth; thread->calls.count--) {
+    for (; thread->calls.items && thread->calls.count > depth; thread->calls.count--) {
         tl_open_call *open = &thread->calls.items[thread->calls.count - 1];
         if (self->consumer->leave && !open->has_ended)
             self->consumer->leave(self->consumer->user, thread, open, exit,

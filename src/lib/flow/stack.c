@@ -216,12 +216,12 @@ static void take_return(tl_core_state *core, const target *to)
     if (depth > 1 && top[-1].kind == TL_FRAME_SIGNAL && !top->resumes_at) {
         /* A handler returns to its signal's frame. In 32-bit code, that is in the C library. */
         go_on_at_depth(core, depth - 1, to);
-    } else if (top->kind == TL_FRAME_HANDLER && core->stack->thread->firmware) {
-        tl_frames_replace_top(core, to->function);
-    } else if (top->kind == TL_FRAME_HANDLER && !is_linux) {
+    } else if (top->kind == TL_FRAME_HANDLER && !is_linux && !core->stack->thread->firmware) {
         /* On M profile, an ordinary return ends a handler. */
         leave_handler(core, depth, to);
-    } else if (top->kind == TL_FRAME_DETACHED && !find_unwound(core, to)) {
+    } else if ((top->kind == TL_FRAME_HANDLER && !is_linux) ||
+               (top->kind == TL_FRAME_DETACHED && !find_unwound(core, to))) {
+        /* Only its schedule ends a handler that is a thread of its own. */
         tl_frames_replace_top(core, to->function);
     } else if (is_linux) {
         /* Only an exception return leaves a handler of Linux. */

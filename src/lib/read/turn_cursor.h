@@ -27,7 +27,7 @@ static inline bool tl_turn_cursor_holds(const tl_turn_cursor *cursor)
 
 static inline const tl_scheduled_turn *tl_turn_cursor_turn(const tl_turn_cursor *cursor)
 {
-    return cursor->begun ? &cursor->turns->items[cursor->begun - 1] : NULL;
+    return cursor->turns && cursor->begun ? &cursor->turns->items[cursor->begun - 1] : NULL;
 }
 
 #endif

@@ -224,7 +224,7 @@ static void mark_guesses(tl_accounts *self)
 
 void tl_accounts_settle(tl_accounts *self)
 {
-    if (!self->choices.count || pool_of(self)->failed)
+    if (!self->now || !self->choices.count || pool_of(self)->failed)
         return;
     tl_choice *choices = self->choices.items;
     mark_guesses(self);

@@ -107,6 +107,17 @@ static void match(const matcher *self, task_test *passes, bool may_guess)
     }
 }
 
+/* A name is only that of the last to run, if memory has more tasks of the kind than the trace. */
+static void doubt_names(const matcher *self)
+{
+    for (size_t i = 0; i < self->roster->entries.count; i++) {
+        tl_roster_entry *traced = &self->roster->entries.items[i];
+        stored_task *stored = NULL;
+        traced->has_guessed_name |= traced->may_be_several && traced->thread.block &&
+                                    count_stored(self, traced, has_same_entry, &stored);
+    }
+}
+
 void tl_roster_find_blocks(tl_roster *roster)
 {
     const tl_rtos_tasks *tasks = &roster->source->capture->target->tasks;
@@ -129,4 +140,5 @@ void tl_roster_find_blocks(tl_roster *roster)
     match(&self, is_running, false);
     match(&self, has_same_stack, true);
     match(&self, has_same_entry, true);
+    doubt_names(&self);
 }

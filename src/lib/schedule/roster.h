@@ -17,6 +17,7 @@ typedef struct tl_roster_entry {
     uint64_t entry;   /* This lies in a handler's first function or a task's outermost, or is 0. */
     uint32_t rank;    /* This orders the tasks by their first turns. */
     bool knows_entry; /* That function is the task's entry. */
+    bool may_be_several; /* It may stand for tasks that are alike, and that stopped unseen. */
     bool has_guessed_name;
     bool is_current; /* It is the last task that ran. */
     /* A task last stopped at the first of these, and its frames return to the others. */

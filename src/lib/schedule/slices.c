@@ -167,11 +167,12 @@ static void leave_unseen(tl_slicer *self, uint64_t address)
 static tl_open_handler leave(tl_slicer *self, uint64_t address)
 {
     self->is_leaving = self->is_returning = false;
-    if (!self->nest.count) {
+    const tl_open_handler *top = tl_vector_last(&self->nest);
+    if (!top) {
         leave_unseen(self, address);
         return (tl_open_handler){0};
     }
-    tl_open_handler ended = self->nest.items[self->nest.count - 1];
+    tl_open_handler ended = *top;
     if (self->is_in_turn)
         flag_turn(self, TL_TURN_ENDS);
     self->handlers += self->is_in_turn;
@@ -322,6 +323,8 @@ void tl_slicer_finish(tl_slicer *self)
     if (self->is_leaving && self->nest.count)
         leave(self, 0);
     end_turn(self);
-    for (size_t i = 0; !self->has_contexts && i < self->slices.count; i++)
+    /* One context ID for all tells no tasks apart, but a lone task can go by it. */
+    bool keeps_labels = self->has_contexts || (!self->has_switched && (uint32_t)self->context);
+    for (size_t i = 0; !keeps_labels && i < self->slices.count; i++)
         self->slices.items[i].label = 0;
 }

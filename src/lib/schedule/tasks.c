@@ -96,6 +96,7 @@ static void give_task(matcher *self, tl_task_path *path, uint32_t task)
     path->thread = task;
     if (!task)
         return;
+    entry->may_be_several |= !path->is_from_start && !path->label && path->slice_count > 1;
     entry->knows_entry |= path->is_from_start;
     entry->entry = entry->entry ? entry->entry : path->outermost;
     note(self, KEY_EPOCH, task, path->epoch);
