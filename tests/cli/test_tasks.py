@@ -164,6 +164,12 @@ class Evidence(Case):
         profile = json_object("profile", *self.cortex_r(run, has_ids=True), "--thread", 100)
         self.assertEqual(profile["instructions"], run.tasks[0].instructions)
 
+    def test_watch_task_pointer(self):
+        run = rtos.Run(2, "t32", TWINS, 6000)
+        hint = "a DWT watch on the kernel's current task"
+        self.assertIn(hint, traceloom("profile", *self.cortex_m(run)).stderr)
+        self.assertNotIn(hint, traceloom("profile", *self.both(run, run.etm4(), run.swo())).stderr)
+
     def test_a_watch_with_or_without_a_common_clock(self):
         run = rtos.Run(2, "t32", TWINS, 6000)
         for is_timed, options in ((True, {}), (True, {"has_global_time": False}), (False, {})):
