@@ -41,6 +41,14 @@ class Detection(Case):
                 self.assertIn(f"--framing {framing}\n", traceloom("info", path).stdout)
                 self.assertEqual(self.instructions(path, "--elf", DEMO_ELF), DEMO_INSTRUCTIONS)
 
+    def test_a_few_stated_frames_start_at_the_first_byte(self):
+        watches = [(source, bytes(5) + bytes([0x80, 0x8f, source, 0, 0, 0, 0xc0, 9]))
+                   for source in (1, 2)]
+        elements = json_lines("decode", self.dump(frame(watches)), "--framing", "frames",
+                              "--source", "itm,id=1", "--source", "itm,id=2")
+        self.assertEqual([each["value"] for each in elements if each["kind"] == "watch"],
+                         ["0x1", "0x2"])
+
     def test_standard_input(self):
         self.assertEqual(self.instructions("-", "--elf", DEMO_ELF, input=TRACE, text=False),
                          DEMO_INSTRUCTIONS)

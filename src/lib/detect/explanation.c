@@ -221,6 +221,21 @@ static void note_if_rival(tl_explanation *kept, const tl_explanation *other)
     kept->rival = other->layout;
 }
 
+static bool starts_with_id(tl_bytes bytes)
+{
+    return bytes.size && bytes.start[0] & 1 && bytes.start[0] >> 1 >= TL_ID_FIRST &&
+           bytes.start[0] >> 1 <= TL_ID_LAST;
+}
+
+/* Bytes that are said to be frames, and are whole ones that start with an ID, start elsewhere only
+ * on strong evidence. */
+static bool is_needless_shift(const tl_explanation *self, const tl_framing_request *request,
+                              tl_bytes bytes)
+{
+    return request->has_framing && !request->has_offset && self->layout.offset &&
+           self->bits < CERTAIN / 2.0F && bytes.size % TL_FRAME_BYTES == 0 && starts_with_id(bytes);
+}
+
 /* A few frames hold too little for a protocol to speak for them, but their shape does. They are
  * whole and start with an ID, and any other ID is the same at a frame's start, or begins padding.
  */
@@ -238,7 +253,7 @@ static bool is_shaped_like_frames(tl_bytes bytes)
             return false;
         is_padding |= byte == PADDING_ID_BYTE;
     }
-    return first & 1 && first >> 1 >= TL_ID_FIRST && first >> 1 <= TL_ID_LAST;
+    return starts_with_id(bytes);
 }
 
 static void note_if_few_frames(tl_explanation *kept, tl_bytes bytes)
@@ -273,6 +288,10 @@ tl_explanation *tl_explain(const tl_windows *windows, const tl_framing_request *
         try_hypothesis(next, windows, at, content);
         add_up(next, content);
         failed = next->sample.failed;
+        if (at->is_fixed && is_needless_shift(next, request, windows->items[0])) {
+            tl_explanation_free(next);
+            continue;
+        }
         if (!best || beats(next, best) || (is_void(best, content) && !is_void(next, content))) {
             tl_explanation *old = best;
             best = next;
@@ -306,9 +325,9 @@ static bool may_yet_be_frames(const tl_explanation *self)
     tl_bytes bytes = tl_sample_bytes(&self->sample, 0);
     if (!bytes.size || bytes.size >= FEW_FRAMES)
         return false;
-    bool starts_with_id = bytes.start[0] & 1 && bytes.start[0] >> 1 >= TL_ID_FIRST;
+    bool may_be_id = bytes.start[0] & 1 && bytes.start[0] >> 1 >= TL_ID_FIRST;
     return self->share < 1 ||
-           (starts_with_id && (self->bits < LIKELY || bytes.size % TL_FRAME_BYTES == 0));
+           (may_be_id && (self->bits < LIKELY || bytes.size % TL_FRAME_BYTES == 0));
 }
 
 bool tl_explanation_is_firm(const tl_explanation *self)
