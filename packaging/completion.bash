@@ -6,7 +6,7 @@ _traceloom() {
     --format) choices=$("$1" export --help | sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p') ;;
     --by) choices="function thread process binary line" ;;
     --framing) choices="none frames tpiu dstream" ;;
-    --source) choices="etmv4 ete etmv3 ptm itm stm" ;;
+    --source) choices="etmv4 ete etmv3 ptm mtb itm stm" ;;
     *)
         if [[ $word == -* ]]; then
             choices=$({ "$1" "${COMP_WORDS[1]}" --help || "$1" --help; } 2>/dev/null |

@@ -1,12 +1,13 @@
 #include "help.h"
 
 static const char common[] =
-    "A CAPTURE is a snapshot folder, a perf.data, a raw dump, a UIA log, an Arm NN stream, or -\n"
-    "for standard input. Its content says which.\n"
+    "A CAPTURE is a snapshot folder, a perf.data, a dump (binary, or a debugger's text), a UIA "
+    "log,\n"
+    "an Arm NN stream, a file of counts, or - for standard input. Its content says which.\n"
     "\n"
     "Code:\n"
     "  --elf FILE[@BASE]    a program; may be repeated\n"
-    "  --bin FILE@ADDRESS   plain bytes; may be repeated\n"
+    "  --bin FILE@ADDRESS   plain bytes; Intel HEX and S-records need no address; may be repeated\n"
     "  --symfs DIR          where the files that a perf.data names are\n"
     "  --buildid-dir DIR    perf's build-ID cache; default ~/.debug\n"
     "  --source-map OLD=NEW sources that were built under OLD are under NEW; may be repeated\n"
@@ -56,6 +57,7 @@ void cli_print_help(const cli_command *command, FILE *to)
         fprintf(to, "  %-9s %s\n", command->name, command->summary);
     fprintf(to,
             "\nExamples:\n"
+            "  traceloom backtrace dump.bin --elf firmware.elf --memory ram.bin@0x20000000\n"
             "  traceloom decode dump.bin --elf firmware.elf --instructions --last 50\n"
             "  traceloom profile perf.data --symfs root/\n"
             "  traceloom profile perf.data --symfs root/ --process nginx --by thread\n"
