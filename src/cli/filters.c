@@ -10,7 +10,7 @@ static const struct {
     const char *hint; /* It says where the values that would match are listed. */
 } known[] = {
     {CLI_FILTER_THREAD, "thread", "THREAD",
-     "only this thread, by name or number, or this context ID; may be repeated",
+     "only this thread, task or handler, by name or number; may be repeated",
      "profile --by thread lists the threads"},
     {CLI_FILTER_PROCESS, "process", "PROCESS",
      "only this process, by name or number; may be repeated",
