@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, Sequence
 
@@ -21,7 +22,7 @@ from tracegen.unit import Settings, Unit
 
 PYTHON = os.environ.get("TRACELOOM_PYTHON") or "/usr/bin/python3"
 FEW, MANY = 200, 2000
-MEGABYTES = 2
+TRACE_BYTES = 1_500_000
 
 
 class Run(NamedTuple):
@@ -39,7 +40,7 @@ def generate(folder: Path) -> Path:
     recording.comm(settings.context_id, "workload")
     recording.map(settings.context_id, "/workload", address, length, offset)
     trace = frames.frame([(0x10, Unit(settings).run(program.steps))])
-    recording.trace(0, settings.context_id, cases.repeated(trace, MEGABYTES))
+    recording.trace(0, settings.context_id, trace * max(TRACE_BYTES // len(trace), 1))
     return recording.write(folder / "perf.data")
 
 
@@ -103,8 +104,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "symfs").mkdir()
-        measure(arguments.build.resolve(), arguments.recording or generate(folder / "symfs"),
-                arguments.symfs or folder / "symfs", folder, arguments.rounds)
+        # A child's peak memory starts at its parent's, so this process has to stay small.
+        with ProcessPoolExecutor(1) as pool:
+            recording = arguments.recording or pool.submit(generate, folder / "symfs").result()
+        measure(arguments.build.resolve(), recording, arguments.symfs or folder / "symfs", folder,
+                arguments.rounds)
 
 
 if __name__ == "__main__":
