@@ -224,11 +224,16 @@ TEST(every_listed_export_can_be_written)
         assert_true(strlen(format->purpose));
         tl_analysis *analysis = analyse(capture, (tl_analysis_options){.format = format->name});
         tl_export_options options = {sizeof options, .path = "exported"};
-        assert_int_equal(tl_analysis_export(analysis, &options, NULL), TL_OK);
-        file_bytes written = load_file(options.path);
-        assert_true(written.size > 100);
-        free(written.bytes);
-        assert_int_equal(unlink(options.path), 0);
+        /* The demo has no counter, and an export that would be empty is refused. */
+        bool is_empty = !strcmp(format->name, "csv");
+        assert_int_equal(tl_analysis_export(analysis, &options, NULL),
+                         is_empty ? TL_ERROR_FORMAT : TL_OK);
+        if (!is_empty) {
+            file_bytes written = load_file(options.path);
+            assert_true(written.size > 100);
+            free(written.bytes);
+        }
+        assert_int_equal(unlink(options.path), is_empty ? -1 : 0);
         tl_analysis_free(analysis);
     }
     tl_capture_close(capture);

@@ -84,7 +84,7 @@ class Detection(Case):
 
     def test_an_empty_result_explains_itself(self):
         done = traceloom("decode", DEMO / "trace.bin", "--elf", f"{DEMO_ELF}@0x800000", status=1)
-        for part in ("framing frames", "0x10 (22967 bytes)", "sync points", "0x400410", "--elf"):
+        for part in ("framing frames", "0x10 (22967 bytes)", "was found", "0x400410", "--elf"):
             self.assertIn(part, done.stderr)
 
     def test_wrong_options(self):

@@ -152,7 +152,7 @@ static void add_value(const state *self, const hex_value *value, tl_dump_builder
 {
     for (size_t i = 0; i < (self->size ? self->size : value->count / 2); i++) {
         uint8_t byte =
-            self->size ? (uint8_t)(value->number >> 8 * i) : tl_hex_byte(value->digits + 2 * i);
+            (uint8_t)(self->size ? value->number >> 8 * i : tl_hex_byte(value->digits + 2 * i));
         tl_dump_append(to, &byte, 1);
     }
 }
