@@ -34,6 +34,9 @@ class Itm(TestCase):
     def test_each_core_has_its_own_handlers(self):
         self.assertEqual(spans(CASES / "firmware/itm-two-cores.bin"),
                          {"SysTick (ID 0x1)": (20, 100, 100), "SysTick (ID 0x2)": (20, 900, 900)})
+        threads = json_object("profile", CASES / "firmware/itm-two-cores.bin")["threads"]
+        self.assertEqual({each["name"] for each in threads if each["kind"] == "task"},
+                         {"[thread mode] (ID 0x1)", "[thread mode] (ID 0x2)"})
 
     def test_sleep_is_sampled_too(self):
         profile = json_object("profile", CASES / "itm-mostly-asleep.bin", "--elf", CASES / "m4.elf")

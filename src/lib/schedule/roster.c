@@ -118,7 +118,14 @@ static const char *name_of_block(const tl_capture *capture, tl_pool *pool, uint6
     return listed ? listed->name : "";
 }
 
-static void name_task(const tl_roster *self, tl_roster_entry *entry, tl_pool *pool)
+/* Every core has threads of such a name. */
+static const char *on_its_core(const tl_roster *self, const char *name, tl_pool *pool,
+                               bool is_alone)
+{
+    return is_alone ? name : tl_pool_format(pool, "%s (ID 0x%x)", name, self->source->source.id);
+}
+
+static void name_task(const tl_roster *self, tl_roster_entry *entry, tl_pool *pool, bool is_alone)
 {
     tl_firmware_thread *task = &entry->thread;
     task->id = entry->label & TL_LABEL_CONTEXT ? (uint32_t)entry->label : task->id + entry->rank;
@@ -128,7 +135,8 @@ static void name_task(const tl_roster *self, tl_roster_entry *entry, tl_pool *po
         return;
     }
     if (task->is_unknown)
-        task->name = self->task_count ? "[unknown task]" : "[thread mode]";
+        task->name = on_its_core(self, self->task_count ? "[unknown task]" : "[thread mode]", pool,
+                                 is_alone);
     else if (task->function)
         task->name = task->function;
     else if (task->block)
@@ -149,9 +157,7 @@ static void name_handler(tl_roster *self, uint32_t index, tl_pool *pool, bool is
                                        handler->number - TL_FIRST_INTERRUPT_VECTOR);
     else if (!is_numbered)
         handler->name = handler->function ? handler->function : "[unknown handler]";
-    if (!is_alone)
-        handler->name =
-            tl_pool_format(pool, "%s (ID 0x%x)", handler->name, self->source->source.id);
+    handler->name = on_its_core(self, handler->name, pool, is_alone);
 }
 
 static bool is_selected(const tl_filter *filter, const tl_firmware_thread *thread)
@@ -198,7 +204,7 @@ const tl_firmware_thread *tl_roster_publish(tl_roster *self, unsigned core, bool
         if (thread->is_handler)
             name_handler(self, i, &capture->pool, is_alone);
         else
-            name_task(self, entry, &capture->pool);
+            name_task(self, entry, &capture->pool, is_alone);
         thread->is_selected = is_selected(&capture->filter, thread);
         threads[i] = *thread;
     }
