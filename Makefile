@@ -12,7 +12,7 @@
 #   make test-peers    with cross compilers, QEMU, a browser and Arm NN; a large install
 #   make test-release  installing, packaging and the ABI
 #   make lint          format check and static analysis
-#   make bench         a comparison with the system's OpenCSD, and the viewer on 1 GB
+#   make bench         a comparison with the system's OpenCSD, the viewer on 1 GB, Python and the fleet
 #   make fuzz          each fuzz target for FUZZ_SECONDS
 #   make package       the .deb packages traceloom and python3-traceloom, in build/
 #   make wheel         the Python package with its library, in build/
@@ -84,6 +84,7 @@ bench: all
 	PYTHONPATH=tools python3 -B tools/bench/window.py build
 	PYTHONPATH=tools python3 -B -m bench.viewer build
 	PYTHONPATH=tools:build/python $(PYTHON) -B -m bench.python build
+	PYTHONPATH=tools python3 -B tools/bench/fleet.py build
 
 fuzz:
 	@scripts/install-packages build test fuzz
