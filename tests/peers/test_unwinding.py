@@ -165,6 +165,8 @@ class OtherProfiles(TestCase):
                  " -kernel a.elf", "set $sp = &stack_top", "break *leaf", "continue", "stepi",
                  "generate-core-file a.core", "set print frame-info location-and-address",
                  "backtrace 4", "kill"]
+        # QEMU may exit before GDB has acknowledged the kill, and the last command gives the status.
+        steps.append("echo")
         said = run("gdb-multiarch", "-nx", "-batch", program,
                    *(word for step in steps for word in ("-ex", step)), cwd=folder).stdout
         expected = [(name, int(address, 16))
