@@ -90,6 +90,13 @@ class TestCase(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         return Path(folder.name)
 
+    @classmethod
+    def class_scratch(cls):
+        """The same, until the last of the class's tests ends."""
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        return Path(folder.name)
+
 
 class PartLoader(unittest.TestLoader):
     """Loads only the tests that TRACELOOM_PART asks for: "native", "cross", or by default all."""

@@ -2,11 +2,9 @@
 
 import collections
 import json
-import lzma
 import os
 import re
 import shutil
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -95,16 +93,6 @@ class Cases(TestCase):
                          {"_start": 6009, "leaf": 4000})
 
 
-def unpack(source, target):
-    for path in source.rglob("*"):
-        copy = target / path.relative_to(source)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        if path.suffix == ".xz":
-            copy.with_suffix("").write_bytes(lzma.decompress(path.read_bytes()))
-        elif path.is_file():
-            copy.write_bytes(path.read_bytes())
-
-
 def demangled(names):
     return dict(zip(names, run("c++filt", *names).stdout.splitlines()))
 
@@ -114,10 +102,8 @@ def demangled(names):
 class WholeSystem(TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
-        unpack(SYSTEM, cls.folder)
+        cls.folder = cls.class_scratch()
+        run("sh", SYSTEM / "unpack.sh", cls.folder)
         cls.truth = json.loads((SYSTEM / "truth.json").read_text())
         cls.words = [cls.folder / "perf.data", "--symfs", cls.folder / "symfs", "--strict"]
         cls.profile = json_object("profile", *cls.words, "--threads", 2)

@@ -2,7 +2,6 @@
 
 import collections
 import json
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -64,10 +63,9 @@ class Rtos(TestCase):
 class WholeSystem(TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        run("sh", SYSTEM / "unpack.sh", folder.name)
-        cls.words = [f"{folder.name}/perf.data", "--symfs", f"{folder.name}/symfs"]
+        folder = cls.class_scratch()
+        run("sh", SYSTEM / "unpack.sh", folder)
+        cls.words = [folder / "perf.data", "--symfs", folder / "symfs"]
         cls.truth = json.loads((SYSTEM / "truth.json").read_text())
 
     def test_from_the_slowest_call_to_its_stack(self):

@@ -1,8 +1,6 @@
 """The real consumers of the exports, on programs that GNU ld and lld have linked."""
 
 import re
-import tempfile
-from pathlib import Path
 
 from captures import DEMO_INSTRUCTIONS, traced
 from support import DEMO, ROOT, TestCase, main, run, traceloom
@@ -35,9 +33,8 @@ def export(capture, name):
 class Compilers(TestCase):
     @classmethod
     def setUpClass(cls):
-        root = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(root.cleanup)
-        cls.folders = [Path(root.name, name) for name in LINKS]
+        root = cls.class_scratch()
+        cls.folders = [root / name for name in LINKS]
         for folder, flags in zip(cls.folders, LINKS.values()):
             folder.mkdir()
             (folder / "p.c").write_text(SOURCE)

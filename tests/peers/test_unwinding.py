@@ -2,7 +2,6 @@
 
 import re
 import sys
-import tempfile
 from pathlib import Path
 
 from support import ROOT, TestCase, json_object, main, run
@@ -28,9 +27,7 @@ def places(thread):
 class Crashes(TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.programs = Path(folder.name)
+        cls.programs = cls.class_scratch()
 
     def crash(self, way="STORE", board=cortex_m.M4F, port="ref", flags=("-O2",), **variables):
         """Leaves whole.bin and short.bin in the folder, beside the memory."""

@@ -6,7 +6,6 @@ import json
 import logging
 import os
 import shutil
-import tempfile
 import unittest
 import zipfile
 from pathlib import Path
@@ -30,12 +29,10 @@ except ImportError:
 class Fleet(TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
         cls.cluster = LocalCluster(
             n_workers=1, threads_per_worker=2, processes=False, protocol="tcp", host="127.0.0.1",
             dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0",
-            local_directory=folder.name, memory_limit=0, silence_logs=logging.CRITICAL)
+            local_directory=str(cls.class_scratch()), memory_limit=0, silence_logs=logging.CRITICAL)
         cls.addClassCleanup(cls.cluster.close)
 
     def setUp(self):

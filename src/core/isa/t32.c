@@ -1,7 +1,6 @@
 /* The waypoints of T32. A 32-bit opcode is written as Arm's manuals do, first halfword on top. */
 #include "encodings.h"
-
-enum { FIRST_WIDE_HALFWORD = 0xe800 };
+#include "thumb.h"
 
 /* A row's detail: how a direct branch keeps its offset, or what else is special. */
 enum {
@@ -138,7 +137,7 @@ static uint8_t it_length(uint32_t opcode)
 tl_instruction tl_t32_classify(tl_profile profile, uint32_t address, uint32_t opcode)
 {
     uint32_t first = tl_bits(opcode, 15, 0);
-    bool narrow = first < FIRST_WIDE_HALFWORD;
+    bool narrow = tl_thumb_is_narrow(first);
     opcode = narrow ? first : first << 16 | tl_bits(opcode, 31, 16);
 
     const tl_encoding *encoding =

@@ -2,9 +2,9 @@
 #include "code/t32_effect.h"
 
 #include "bytes.h"
+#include "thumb.h"
 
 enum { NONE = TL_T32_NONE, SP = TL_T32_SP, PC = TL_T32_PC, ALL = 0xffff, WORD = 4 };
-enum { FIRST_WIDE_HALFWORD = 0xe800 };
 
 /* The operations of the two groups of wide arithmetic. */
 enum { ORR = 2, ORN = 3, ADD = 8, SUB = 13 };
@@ -283,7 +283,7 @@ static effect control(wide in)
 
 tl_t32_effect tl_t32_effect_of(uint32_t address, uint32_t opcode)
 {
-    if (tl_bits(opcode, 15, 0) < FIRST_WIDE_HALFWORD)
+    if (tl_thumb_is_narrow(tl_bits(opcode, 15, 0)))
         return narrow(address, tl_bits(opcode, 15, 0));
     opcode = opcode << 16 | opcode >> 16;
     wide in = {opcode,

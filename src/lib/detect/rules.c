@@ -5,12 +5,12 @@
 #include "bytes.h"
 #include "detect/ordinary.h"
 #include "table.h"
+#include "thumb.h"
 
 #include <traceloom.h>
 
 /* An M-profile core runs no code from here up to its exception return values. */
 static const uint32_t m_profile_devices = 0xa0000000;
-static const uint32_t m_profile_returns = 0xf0000000;
 
 /* Firmware that crashes may still jump there. */
 enum { MOST_WILD_JUMPS = 2 };
@@ -48,8 +48,8 @@ static void note_context(tl_judge *self, uint32_t id, uint32_t vmid, int bytes)
 
 static void note_address(tl_judge *self, uint64_t address, bool thumb)
 {
-    bool is_large = address < m_profile_returns ? !thumb : address > UINT32_MAX;
-    if (address >= m_profile_devices && address < m_profile_returns &&
+    bool is_large = address < TL_FIRST_RETURN_VALUE ? !thumb : address > UINT32_MAX;
+    if (address >= m_profile_devices && address < TL_FIRST_RETURN_VALUE &&
         address != self->wild_address) {
         self->wild_address = address;
         is_large |= !(self->seen & TL_SEEN_THUMB) || ++self->wild_count > MOST_WILD_JUMPS;

@@ -1,6 +1,7 @@
 #include "flow/catalog.h"
 
 #include "paths.h"
+#include "thumb.h"
 
 enum { KEY_LOADED = 1, KEY_BINARY, KEY_FUNCTION, KEY_ROOT, KEY_SIGNAL_RETURN, KEY_LABEL };
 enum { MOST_PARTS = 4096 };
@@ -253,12 +254,11 @@ tl_function_entry *tl_catalog_signal_return(tl_catalog *self, const tl_capture *
 
 uint64_t tl_instruction_size_at(const tl_placement *placement, unsigned isa, uint64_t address)
 {
-    enum { FIRST_WIDE_BYTE = 0xe8 };
     uint64_t size;
     if (isa != TL_ISA_T32)
         return 4;
     const uint8_t *bytes = tl_placement_bytes(placement, address, &size);
-    return size >= 2 && bytes[1] >= FIRST_WIDE_BYTE ? 4 : 2;
+    return size >= 2 && !tl_thumb_is_narrow((uint32_t)bytes[1] << 8 | bytes[0]) ? 4 : 2;
 }
 
 /* Divides a run at the ends of functions. With NULL for `parts` it only counts them. */

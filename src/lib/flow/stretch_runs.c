@@ -1,5 +1,7 @@
 #include "flow/stretch_runs.h"
 
+#include "thumb.h"
+
 enum { RANGES_AT_ONCE = 1024, GROUP = 16 };
 
 tl_code_address tl_stretch_locate(const tl_stretch_batch *self, uint64_t address)
@@ -11,10 +13,8 @@ tl_code_address tl_stretch_locate(const tl_stretch_batch *self, uint64_t address
 
 tl_code_address tl_stretch_locate_next(const tl_stretch_batch *self, uint64_t address)
 {
-    /* On M profile these are the values that end a handler, and no code is there. */
-    const uint32_t first_return_value = 0xf0000000;
     bool is_m_profile = self->origin->source->options->core.profile == TL_PROFILE_M;
-    if (!address || (is_m_profile && address >= first_return_value))
+    if (!address || (is_m_profile && address >= TL_FIRST_RETURN_VALUE))
         return (tl_code_address){0};
     return tl_stretch_locate(self, address);
 }

@@ -76,14 +76,4 @@ static inline const tl_firmware_thread *tl_turn_thread(const tl_schedule *schedu
     return turn ? &schedule->threads[turn->thread] : NULL;
 }
 
-/* Returns the task with a control block, or NULL. */
-static inline const tl_firmware_thread *tl_schedule_task_of(const tl_schedule *schedule,
-                                                            uint64_t block)
-{
-    for (size_t i = 0; block && i < schedule->thread_count; i++)
-        if (schedule->threads[i].block == block)
-            return &schedule->threads[i];
-    return NULL;
-}
-
 #endif

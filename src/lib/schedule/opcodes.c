@@ -1,6 +1,7 @@
 #include "schedule/opcodes.h"
 
 #include "array.h"
+#include "thumb.h"
 
 /* A wide T32 instruction has its first halfword in the upper half. */
 static const struct {
@@ -23,7 +24,7 @@ static const struct {
     {TL_ISA_A64, 0xffffffdf, 0xd503205f, TL_OPCODES_WAIT},          /* WFE, WFI */
 };
 
-enum { FIRST_WIDE_HALFWORD = 0xe800, WINDOW = 256 };
+enum { WINDOW = 256 };
 
 static unsigned traits_of(unsigned isa, uint32_t opcode)
 {
@@ -48,7 +49,7 @@ unsigned tl_range_traits(const tl_view *view, const tl_range *range)
         for (at = 0; at + 2 <= size;) {
             uint32_t first = halfword_at(bytes + at);
             uint32_t second = halfword_at(bytes + at + 2);
-            bool is_narrow = range->isa == TL_ISA_T32 && first < FIRST_WIDE_HALFWORD;
+            bool is_narrow = range->isa == TL_ISA_T32 && tl_thumb_is_narrow(first);
             if (!is_narrow && at + 4 > size)
                 break;
             last = traits_of(range->isa, is_narrow                  ? first

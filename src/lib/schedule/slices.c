@@ -1,5 +1,7 @@
 #include "schedule/slices.h"
 
+#include "thumb.h"
+
 /* Past these, the oldest handler is taken to have ended, and a return is not sought. */
 enum { MOST_NESTED = 64, MOST_SEARCHED_CALLS = 64 };
 
@@ -214,9 +216,7 @@ static void arrive(tl_slicer *self, const tl_clue *clue)
 
 static void take_exception(tl_slicer *self, const tl_clue *clue)
 {
-    /* On M profile these are the values that end a handler, and no code is there. */
-    const uint32_t first_return_value = 0xf0000000;
-    uint64_t address = is_m_profile(self) && clue->value >= first_return_value ? 0 : clue->value;
+    uint64_t address = is_m_profile(self) && clue->value >= TL_FIRST_RETURN_VALUE ? 0 : clue->value;
     tl_open_handler added = {
         .exception = {.type = clue->exception, .number = clue->number, .return_address = address}};
     const tl_open_handler *last = tl_vector_last(&self->nest);
