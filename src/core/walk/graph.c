@@ -1,20 +1,20 @@
 #include "walk/graph.h"
 
+#include "array.h"
 #include "image/image.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(sizeof(tl_edge) == TL_LINK_TAKEN, "a link's kind lies below its edge's offset");
 
 enum {
     SLOTS_PER_BLOCK = 2,
-    CACHE_LINE = 64,
     BYTES_PER_BLOCK =
         2 * (sizeof(tl_edge) + sizeof(tl_element)) + SLOTS_PER_BLOCK * sizeof(tl_slot),
     LEAST_CAPACITY = 8,
     FIRST_CAPACITY = 1 << 10,
-    IT_STATES = 8, /* a view's tag leaves the low bits to the IT state */
+    LARGE_CAPACITY = 1 << 14, /* Up to here it grows in larger steps, which saves moves. */
+    IT_STATES = 8,            /* a view's tag leaves the low bits to the IT state */
     VIEW_SLOT = 1 << 30,
     VERSION_SLOT = 1 << 29,
 };
@@ -35,33 +35,31 @@ static tl_slot *locate(const tl_graph *graph, uint64_t key, uint32_t tag)
     }
 }
 
-static bool resize(tl_graph *graph, uint32_t capacity)
+static void set_capacity(tl_graph *graph, uint32_t capacity)
 {
-    tl_edge *edges = realloc(graph->edges, 2 * (size_t)capacity * sizeof *edges);
-    if (!edges)
-        return false;
-    graph->edges = edges;
-    tl_element *ranges = aligned_alloc(CACHE_LINE, 2 * (size_t)capacity * sizeof *ranges);
-    tl_slot *slots = calloc((size_t)capacity * SLOTS_PER_BLOCK, sizeof *slots);
-    if (!ranges || !slots) {
-        free(ranges);
-        free(slots);
-        return false;
-    }
-    if (graph->ranges)
-        memcpy(ranges, graph->ranges, 2 * (size_t)graph->count * sizeof *ranges);
-    free(graph->ranges);
-    graph->ranges = ranges;
-
-    tl_slot *old = graph->slots;
-    size_t old_count = slot_count(graph);
-    graph->slots = slots;
     graph->capacity = capacity;
     graph->slot_shift = 64 - (unsigned)__builtin_ctzll(slot_count(graph));
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i].tag)
-            *locate(graph, old[i].key, old[i].tag) = old[i];
-    free(old);
+}
+
+static bool resize(tl_graph *graph, uint32_t capacity)
+{
+    tl_pages pages = tl_pages_new((size_t)capacity * BYTES_PER_BLOCK);
+    if (!pages.start)
+        return false;
+    const tl_graph old = *graph;
+    graph->pages = pages;
+    graph->ranges = pages.start;
+    graph->edges = (tl_edge *)(graph->ranges + 2 * (size_t)capacity);
+    graph->slots = (tl_slot *)(graph->edges + 2 * (size_t)capacity);
+    set_capacity(graph, capacity);
+    if (!old.pages.start)
+        return true;
+    memcpy(graph->ranges, old.ranges, 2 * (size_t)old.count * sizeof *old.ranges);
+    memcpy(graph->edges, old.edges, 2 * (size_t)old.count * sizeof *old.edges);
+    for (const tl_slot *slot = old.slots; slot < old.slots + slot_count(&old); slot++)
+        if (slot->tag)
+            *locate(graph, slot->key, slot->tag) = *slot;
+    tl_pages_free(old.pages);
     return true;
 }
 
@@ -70,30 +68,19 @@ bool tl_graph_init(tl_graph *graph, size_t budget)
     *graph = (tl_graph){.count = 1, .most = LEAST_CAPACITY};
     while (graph->most < TL_MOST_BLOCKS && 2 * graph->most <= budget / BYTES_PER_BLOCK)
         graph->most *= 2;
-    return resize(graph, graph->most < FIRST_CAPACITY ? graph->most : FIRST_CAPACITY);
+    return resize(graph, TL_MIN(graph->most, FIRST_CAPACITY));
 }
 
 void tl_graph_release(tl_graph *graph)
 {
-    free(graph->edges);
-    free(graph->ranges);
-    free(graph->slots);
+    tl_pages_free(graph->pages);
 }
 
 void tl_graph_clear(tl_graph *graph)
 {
     /* Going back to a small table keeps frequent clearing cheap. */
-    tl_slot *slots = graph->capacity > FIRST_CAPACITY
-                         ? calloc((size_t)FIRST_CAPACITY * SLOTS_PER_BLOCK, sizeof *slots)
-                         : NULL;
-    if (slots) {
-        free(graph->slots);
-        graph->slots = slots;
-        graph->capacity = FIRST_CAPACITY;
-        graph->slot_shift = 64 - (unsigned)__builtin_ctzll(slot_count(graph));
-    } else {
-        memset(graph->slots, 0, slot_count(graph) * sizeof *graph->slots);
-    }
+    set_capacity(graph, TL_MIN(graph->capacity, FIRST_CAPACITY));
+    memset(graph->slots, 0, slot_count(graph) * sizeof *graph->slots);
     graph->count = 1;
     graph->views = 0;
     graph->epoch++;
@@ -104,7 +91,8 @@ bool tl_graph_reserve(tl_graph *graph)
 {
     if (graph->count + graph->views < graph->capacity)
         return true;
-    return graph->capacity < graph->most && resize(graph, 2 * graph->capacity);
+    uint32_t capacity = graph->capacity * (graph->capacity < LARGE_CAPACITY ? 4 : 2);
+    return graph->capacity < graph->most && resize(graph, TL_MIN(capacity, graph->most));
 }
 
 /* All that blocks depend on besides the bytes of the code, in 20 bits. */

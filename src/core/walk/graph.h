@@ -6,6 +6,7 @@
 #ifndef TRACELOOM_WALK_GRAPH_H
 #define TRACELOOM_WALK_GRAPH_H
 
+#include "base/pages.h"
 #include "walk/code.h"
 
 enum { TL_MOST_BLOCKS = 1 << 18 };
@@ -50,9 +51,10 @@ typedef struct tl_slot {
 typedef struct tl_graph {
     /* The walker that is using the graph sets these two, and then selects its view. */
     const tl_code *code;
-    tl_link indirect; /* where taken indirect branches lead */
-    tl_edge *edges;
+    tl_link indirect;   /* where taken indirect branches lead */
+    tl_pages pages;     /* The next three lie in these. */
     tl_element *ranges; /* one for each edge, ready but for its offset */
+    tl_edge *edges;
     tl_slot *slots;
     uint32_t count; /* of blocks, among them the unused first */
     uint32_t views;

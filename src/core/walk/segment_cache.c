@@ -3,11 +3,9 @@
 #include "array.h"
 #include "walk/segment.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    CACHE_LINE = 64,
     STEPS_PER_SLOT = 8,
     BYTES_PER_SLOT = sizeof(tl_cached_segment) + STEPS_PER_SLOT * sizeof(uint32_t),
     FULL_EIGHTHS = 6,
@@ -24,7 +22,7 @@ enum {
 enum { TRIAL_SEGMENTS = 1 << 13, TRIAL_USES = 2 };
 enum { GREATEST_REST = 1 << 20, REST_GROWTH = 4 };
 
-_Static_assert(sizeof(tl_cached_segment) == CACHE_LINE, "a look-up should touch one line");
+_Static_assert(sizeof(tl_cached_segment) == TL_CACHE_LINE, "a look-up should touch one line");
 
 static const tl_cached_segment stuck = {.given.ranges = TL_SEGMENT_STUCK};
 
@@ -37,8 +35,7 @@ void tl_segment_cache_init(tl_segment_cache *cache, size_t budget)
 
 void tl_segment_cache_release(tl_segment_cache *cache)
 {
-    free(cache->slots);
-    free(cache->steps);
+    tl_pages_free(cache->pages);
 }
 
 static tl_cached_segment *home_of(const tl_segment_cache *cache, uint64_t pc, uint64_t key)
@@ -63,30 +60,29 @@ static void empty_slots(tl_segment_cache *cache)
 
 static bool resize(tl_segment_cache *cache, uint32_t capacity)
 {
-    tl_cached_segment *slots = aligned_alloc(CACHE_LINE, capacity * sizeof *slots);
-    size_t step_room = (size_t)capacity * STEPS_PER_SLOT + TL_STEPS_AT_ONCE;
-    uint32_t *steps = slots ? realloc(cache->steps, step_room * sizeof *steps) : NULL;
-    if (!steps) {
-        free(slots);
+    tl_pages pages = tl_pages_new((size_t)capacity * BYTES_PER_SLOT);
+    if (!pages.start)
         return false;
-    }
-    tl_cached_segment *old = cache->slots;
-    size_t old_count = cache->count ? cache->capacity : 0;
-    cache->slots = memset(slots, 0, capacity * sizeof *slots);
-    cache->steps = steps;
+    const tl_segment_cache old = *cache;
+    cache->pages = pages;
+    cache->slots = pages.start;
+    cache->steps = (uint32_t *)(cache->slots + capacity);
     cache->capacity = capacity;
     cache->detours = 0;
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i].key)
-            *locate(cache, old[i].given.start, old[i].key) = old[i];
-    free(old);
+    if (old.count)
+        memcpy(cache->steps, old.steps, old.step_count * sizeof *old.steps);
+    for (size_t i = 0; old.count && i < old.capacity; i++)
+        if (old.slots[i].key)
+            *locate(cache, old.slots[i].given.start, old.slots[i].key) = old.slots[i];
+    tl_pages_free(old.pages);
     return true;
 }
 
 static bool is_full(const tl_segment_cache *cache)
 {
     return cache->count == cache->capacity / 8 * FULL_EIGHTHS ||
-           cache->step_count + TL_SEGMENT_RANGES > cache->capacity * STEPS_PER_SLOT;
+           cache->step_count + TL_SEGMENT_RANGES + TL_STEPS_AT_ONCE >
+               cache->capacity * STEPS_PER_SLOT;
 }
 
 static bool grow(tl_segment_cache *cache)

@@ -68,6 +68,7 @@ typedef struct tl_cached_segment {
 /* A look-up waits for memory, so the segments lie in the hash table itself. */
 typedef struct tl_segment_cache {
     const tl_atoms *headers;  /* The protocol sets this. It has a row for each byte. */
+    tl_pages pages;           /* The next two lie in these. */
     tl_cached_segment *slots; /* An empty one has the key 0. */
     uint32_t *steps;
     uint32_t count;
