@@ -3,32 +3,36 @@
 #include "array.h"
 #include "base/cpu.h"
 
+TL_INLINE void copy_steps(uint32_t *to, const uint32_t *from, uint32_t end)
+{
+    for (size_t i = 0; i < TL_STEPS_AT_ONCE; i += TL_LANES)
+        *(tl_lanes32 *)(to + i) = *(const tl_lanes32 *)(from + i) + end;
+}
+
 /* Copying more steps than a segment has is cheaper than a loop whose length cannot be predicted. */
 TL_INLINE void add_steps(uint32_t *to, const uint32_t *steps, const tl_segment *segment,
                          uint32_t end)
 {
     size_t count = segment->ranges;
     steps += segment->number;
-    size_t at = 0;
-    do {
-        for (size_t i = 0; i < TL_STEPS_AT_ONCE; i += TL_LANES)
-            *(tl_lanes32 *)(to + at + i) = *(const tl_lanes32 *)(steps + at + i) + end;
-        at += TL_STEPS_AT_ONCE;
-    } while (!TL_NEARLY_ALWAYS(at >= count));
+    copy_steps(to, steps, end);
+    for (size_t at = TL_STEPS_AT_ONCE; !TL_NEARLY_ALWAYS(at >= count); at += TL_STEPS_AT_ONCE)
+        copy_steps(to + at, steps + at, end);
 }
 
 /* Lists the steps of segments up to the item `end`, as far as there is room for any. */
 TL_INLINE void list_steps(tl_segment_list *list, const uint32_t *steps, size_t end)
 {
-    size_t count = list->step_count;
+    uint32_t *next = list->steps + list->step_count;
+    const uint32_t *last = list->steps + TL_STEPS_LISTED - TL_SEGMENT_RANGES;
     size_t item = list->next_item;
-    for (; item < end && count <= TL_STEPS_LISTED - TL_SEGMENT_RANGES; item++) {
+    for (; TL_NEARLY_ALWAYS(item < end) && TL_NEARLY_ALWAYS(next <= last); item++) {
         const tl_segment *segment = list->items[item];
         size_t ranges = segment->ranges;
-        add_steps(list->steps + count, steps, segment, list->ends[item]);
-        count += ranges;
+        add_steps(next, steps, segment, list->ends[item]);
+        next += ranges;
     }
-    list->step_count = count;
+    list->step_count = (size_t)(next - list->steps);
     list->next_item = item;
 }
 

@@ -10,6 +10,7 @@ enum {
     BYTES_PER_SLOT = sizeof(tl_cached_segment) + STEPS_PER_SLOT * sizeof(uint32_t),
     FULL_EIGHTHS = 6,
     DETOURS_PER_SLOT = 8, /* So many cost about as much as growing does. */
+    DETOURS_PER_MOVE = 8, /* With fewer, rare segments would keep pushing common ones away. */
     USES_PER_SLOT = 16,   /* Until so many, starting afresh costs less than a larger table. */
     LEAST_CAPACITY = 16,
     FIRST_CAPACITY = 1 << 8,
@@ -87,7 +88,7 @@ static bool is_full(const tl_segment_cache *cache)
 
 static bool grow(tl_segment_cache *cache)
 {
-    uint32_t capacity = cache->capacity * (cache->capacity < LARGE_CAPACITY / 2 ? 4 : 2);
+    uint32_t capacity = cache->capacity * (cache->capacity < LARGE_CAPACITY ? 4 : 2);
     bool pays = cache->capacity <= LARGE_CAPACITY || cache->uses / USES_PER_SLOT >= cache->capacity;
     return pays && cache->capacity < cache->most &&
            resize(cache, capacity < cache->most ? capacity : cache->most);
@@ -139,24 +140,20 @@ bool tl_segment_cache_rests(tl_segment_cache *cache)
     return cache->rest;
 }
 
-static void note_displaced(tl_segment_cache *cache, tl_cached_segment *slot)
+__attribute__((noinline)) static const tl_cached_segment *note_displaced(tl_segment_cache *cache,
+                                                                         tl_cached_segment *slot)
 {
     for (unsigned i = 0; i < cache->displaced_count; i++)
         if (cache->displaced[i] == slot)
-            return;
-    cache->displaced[cache->displaced_count++] = slot;
+            return slot;
+    if (cache->displaced_count < TL_MOST_DISPLACED)
+        cache->displaced[cache->displaced_count++] = slot;
+    return slot;
 }
 
-const tl_cached_segment *tl_segment_find(tl_segment_cache *cache, tl_graph *graph, uint64_t pc,
-                                         uint64_t key)
+__attribute__((noinline)) static const tl_cached_segment *
+add(tl_segment_cache *cache, tl_graph *graph, uint64_t pc, uint64_t key, tl_cached_segment *slot)
 {
-    tl_cached_segment *slot = locate(cache, pc, key);
-    if (slot->key) {
-        cache->detours++;
-        if (cache->displaced_count < TL_MOST_DISPLACED)
-            note_displaced(cache, slot);
-        return slot;
-    }
     tl_cached_segment made = {{pc, .number = cache->step_count}, .key = key};
     bool is_usual = tl_pc_is_known(pc) && tl_code_address(graph->code, pc) == (pc & ~UINT64_C(1));
     if (!is_usual || is_full(cache) ||
@@ -167,4 +164,13 @@ const tl_cached_segment *tl_segment_find(tl_segment_cache *cache, tl_graph *grap
     cache->made++;
     *slot = made;
     return slot;
+}
+
+const tl_cached_segment *tl_segment_find(tl_segment_cache *cache, tl_graph *graph, uint64_t pc,
+                                         uint64_t key)
+{
+    tl_cached_segment *slot = locate(cache, pc, key);
+    if (!slot->key)
+        return add(cache, graph, pc, key, slot);
+    return ++cache->detours % DETOURS_PER_MOVE ? slot : note_displaced(cache, slot);
 }
