@@ -107,15 +107,15 @@ typedef struct tl_segment_probe {
 
 static inline tl_segment_probe tl_segment_probe_of(const tl_segment_cache *cache)
 {
-    return (tl_segment_probe){cache->slots, (cache->capacity - UINT64_C(1)) * sizeof *cache->slots};
+    return (tl_segment_probe){cache->slots, (cache->capacity - UINT64_C(1)) * 8};
 }
 
 /* A look-up may have to wait for its pc, so little is done to that. Its low bits vary enough. */
 static inline const tl_cached_segment *tl_segment_home(tl_segment_probe probe, uint64_t pc,
                                                        uint64_t key)
 {
-    uint64_t offset = (pc << 5 | pc >> 59) + (key >> 38 | key << 26);
-    return (const void *)((const char *)probe.slots + (offset & probe.mask));
+    uint64_t offset = pc * 4 + (key >> 41);
+    return (const void *)((const uint64_t *)probe.slots + (offset & probe.mask));
 }
 
 static inline bool tl_segment_is(const tl_cached_segment *segment, uint64_t pc, uint64_t key)

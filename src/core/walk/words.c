@@ -148,10 +148,13 @@ TL_INLINE void follow_with_returns(pass *self)
         }
         room -= tl_segment_room(segment);
         uint64_t rest = segment->rest;
-        uint64_t target = tl_if_equal(rest, 0, words->pcs[at + 1], TL_PC_GOES_ON);
+        uint64_t target = words->pcs[at + 1];
+        uint64_t goes_on = target == TL_PC_GOES_ON;
+        TL_OPAQUE(goes_on);
+        goes_on |= rest;
         key = tl_if_equal(rest, 0, words->keys[at + 1], rest);
         pc = tl_if_equal(segment->end, TL_PC_RETURN, *top, segment->end);
-        pc = tl_if_equal(target, TL_PC_GOES_ON, pc, target);
+        pc = tl_if_equal(goes_on, 0, target, pc);
 
         list->items[items] = &segment->given;
         list->ends[items++] = words->ends[at];
@@ -160,8 +163,8 @@ TL_INLINE void follow_with_returns(pass *self)
         const moves *move = &all_moves[segment->given.internal];
         top[move->floor] = FLOOR;
         memcpy(top + 1, segment->pushes, sizeof segment->pushes);
-        top += (ptrdiff_t)tl_if_equal(target, TL_PC_GOES_ON, (uint64_t)move->by_itself,
-                                      (uint64_t)move->before_address);
+        top += (ptrdiff_t)tl_if_equal(goes_on, 0, (uint64_t)move->before_address,
+                                      (uint64_t)move->by_itself);
     } while (at < self->count);
     self->top = top;
     self->room = room;
