@@ -92,11 +92,7 @@ static void end_window(pass *self, tl_words_end end)
     self->is_stuck = end.is_stuck;
     self->goes_on = end.key && !end.is_stuck;
     own->skip = tl_word_skip(tl_key_word(end.key));
-    size_t addresses = tokens->address_count;
-    while (addresses && start + tokens->addresses[addresses - 1].at >= self->taken)
-        addresses--;
-    for (size_t i = 0; i < TL_ETM4_HISTORY; i++)
-        own->history->pcs[i] = tokens->pcs[TL_ETM4_HISTORY - 1 + addresses - i];
+    tl_etm4_tokens_history(tokens, self->taken - start, own->history);
 
     while (self->time_count && start + tokens->times[self->time_count - 1].at >= self->taken)
         self->time_count--;

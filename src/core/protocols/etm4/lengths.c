@@ -195,4 +195,5 @@ void tl_etm4_window_fill(tl_etm4_window *window, const tl_etm4_dialect *dialect,
         measure_all(window, dialect, limit);
     else
         memset(window->lengths, 0, limit);
+    memset(window->lengths + limit, 0, TL_WINDOW_VECTOR);
 }

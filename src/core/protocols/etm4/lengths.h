@@ -44,7 +44,7 @@ typedef struct tl_etm4_window {
 } tl_etm4_window;
 
 /* Copies the input, and measures the tokens that start before `limit`. It may leave any of them
- * with the length 0. */
+ * with the length 0, which those just after the limit have too. */
 void tl_etm4_window_fill(tl_etm4_window *window, const tl_etm4_dialect *dialect,
                          const tl_input *input, size_t limit);
 

@@ -13,16 +13,30 @@ typedef struct place {
     size_t times;
 } place;
 
+typedef struct measures {
+    size_t length;
+    size_t run;
+    size_t shape;
+} measures;
+
+/* The loops read these one token ahead. Work that waits for a load fills the processor's queues,
+ * and then holds up the chain of lengths. */
+TL_INLINE measures measures_at(const tl_etm4_tokens *self, size_t at)
+{
+    measures token = {self->window.lengths[at], self->window.runs[at], self->window.tails[at]};
+    __asm__ volatile("" : "+r"(token.length), "+r"(token.run), "+r"(token.shape)::"memory");
+    return token;
+}
+
 /* Each of the next functions writes all that a token may have, and keeps only what it has. */
 
 /* Returns where the token's other packet starts. */
-TL_INLINE size_t take_word(tl_etm4_tokens *self, tl_words *words, place *now)
+TL_INLINE size_t take_word(tl_etm4_tokens *self, tl_words *words, place *now, size_t run)
 {
     static const uint64_t masks[TL_WORD_PACKETS + 1] = {
         0, UINT64_C(0xff) << 32, UINT64_C(0xffff) << 32, UINT64_C(0xffffff) << 32,
         UINT64_C(0xffffffff) << 32};
     const uint8_t *bytes = (const uint8_t *)&self->window + offsetof(tl_etm4_window, bytes);
-    size_t run = self->window.runs[now->at];
     words->keys[now->words] =
         tl_word_key((tl_load64(bytes + now->at - TL_WORD_PACKETS) & masks[run]) | self->view);
     words->ends[now->words] = (uint16_t)(now->at + run);
@@ -31,15 +45,14 @@ TL_INLINE size_t take_word(tl_etm4_tokens *self, tl_words *words, place *now)
 }
 
 /* Only lists an address, to be read later. */
-TL_INLINE void take_any(tl_etm4_tokens *self, tl_words *words, place *now)
+TL_INLINE void take_any(tl_etm4_tokens *self, tl_words *words, place *now, measures token)
 {
-    size_t shape = self->window.tails[now->at];
-    size_t tail = take_word(self, words, now);
-    tl_etm4_token token = {(uint16_t)tail, (uint16_t)now->words};
-    self->addresses[now->addresses] = token;
-    now->addresses += shape >= TL_FORM_EXACT << TL_FORM_SHIFT;
-    self->times[now->times] = token;
-    now->times += shape - (TL_FORM_TIME << TL_FORM_SHIFT) <= TL_SHAPE_SIZE;
+    size_t tail = take_word(self, words, now, token.run);
+    tl_etm4_token listed = {(uint16_t)tail, (uint16_t)now->words};
+    self->addresses[now->addresses] = listed;
+    now->addresses += token.shape >= TL_FORM_EXACT << TL_FORM_SHIFT;
+    self->times[now->times] = listed;
+    now->times += token.shape - (TL_FORM_TIME << TL_FORM_SHIFT) <= TL_SHAPE_SIZE;
 }
 
 /* Reads the addresses that have been listed since `from`. */
@@ -54,58 +67,62 @@ TL_INLINE void read_listed(tl_etm4_tokens *self, tl_words *words, place from, pl
         const tl_etm4_address_form *form =
             tl_etm4_form_of(self->window.shapes[self->addresses[i].at]);
         newest[1] = pc = tl_etm4_read_address(form, packet, newest, pc);
-        words->pcs[tl_if_equal(*packet & 0x80, 0, NO_WORD, self->addresses[i].place)] =
-            pc & self->pc_mask;
+        words->pcs[tl_if_equal(*packet & 0x80, 0, NO_WORD, self->addresses[i].place)] = pc;
     }
 }
 
 /* The next ones take the tokens that have been measured. */
 
-TL_WIDE static void take_dense(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
+TL_WIDE static void take_dense(tl_etm4_tokens *self, tl_words *words, place *start)
 {
     place now = *start;
-    for (size_t length; TL_NEARLY_ALWAYS(now.at < limit) &&
-                        TL_NEARLY_ALWAYS(length = self->window.lengths[now.at]);
-         now.at += length)
-        take_any(self, words, &now);
+    for (measures token = measures_at(self, now.at); TL_NEARLY_ALWAYS(token.length);) {
+        size_t next_at = now.at + token.length;
+        measures next = measures_at(self, next_at);
+        take_any(self, words, &now, token);
+        now.at = next_at;
+        token = next;
+    }
     read_listed(self, words, *start, now);
     *start = now;
 }
 
 /* Here they have no times, and reading the addresses at once fills the waits for lengths. */
-TL_INLINE void take_untimed(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit,
+TL_INLINE void take_untimed(tl_etm4_tokens *self, tl_words *words, place *start,
                             const bool has_voids)
 {
     place now = *start;
-    uint64_t pc = self->pcs[TL_ETM4_HISTORY - 1 + now.addresses];
-    for (size_t length; TL_NEARLY_ALWAYS(now.at < limit) &&
-                        TL_NEARLY_ALWAYS(length = self->window.lengths[now.at]);
-         now.at += length) {
-        const tl_etm4_address_form *form = tl_etm4_form_of(self->window.tails[now.at]);
+    uint64_t *newest = &self->pcs[TL_ETM4_HISTORY - 1 + now.addresses];
+    uint64_t pc = *newest;
+    measures token = measures_at(self, now.at);
+    for (const tl_etm4_address_form *form = tl_etm4_form_of(token.shape);
+         TL_NEARLY_ALWAYS(token.length); form = tl_etm4_form_of(token.shape)) {
+        size_t next_at = now.at + token.length;
+        measures next = measures_at(self, next_at);
         if (has_voids)
             words->pcs[now.words + 1] = TL_PC_GOES_ON;
-        size_t tail = take_word(self, words, &now);
-        uint64_t *newest = &self->pcs[TL_ETM4_HISTORY - 1 + now.addresses];
-        newest[1] = pc = tl_etm4_read_address(form, self->window.bytes + tail, newest, pc);
+        const uint8_t *packet = self->window.bytes + take_word(self, words, &now, token.run);
+        newest[1] = pc = tl_etm4_read_address(form, packet, newest, pc);
         if (has_voids)
-            words->pcs[tl_if_equal(form->count & self->window.bytes[tail] >> 7, 0, NO_WORD,
-                                   now.words)] = pc & self->pc_mask;
+            words->pcs[tl_if_equal(form->count & *packet >> 7, 0, NO_WORD, now.words)] = pc;
         else
-            words->pcs[now.words] = tl_if_equal(form->count, 0, TL_PC_GOES_ON, pc & self->pc_mask);
-        self->addresses[now.addresses].at = (uint16_t)tail;
-        now.addresses += form->count;
+            words->pcs[now.words] = tl_if_equal(form->count, 0, TL_PC_GOES_ON, pc);
+        newest += form->count;
+        now.at = next_at;
+        token = next;
     }
+    now.addresses = (size_t)(newest - &self->pcs[TL_ETM4_HISTORY - 1]);
     *start = now;
 }
 
-TL_WIDE static void take_sparse(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
+TL_WIDE static void take_sparse(tl_etm4_tokens *self, tl_words *words, place *start)
 {
-    take_untimed(self, words, start, limit, false);
+    take_untimed(self, words, start, false);
 }
 
-TL_WIDE static void take_resolved(tl_etm4_tokens *self, tl_words *words, place *start, size_t limit)
+TL_WIDE static void take_resolved(tl_etm4_tokens *self, tl_words *words, place *start)
 {
-    take_untimed(self, words, start, limit, true);
+    take_untimed(self, words, start, true);
 }
 
 void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_dialect *dialect,
@@ -117,20 +134,36 @@ void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_diale
         if (tl_cpu_is_wide())
             (dialect->is_dense      ? take_dense
              : dialect->is_resolved ? take_resolved
-                                    : take_sparse)(self, words, &now, limit);
+                                    : take_sparse)(self, words, &now);
         if (now.at >= limit)
             break;
         tl_etm4_window_measure(&self->window, dialect, now.at);
         if (!self->window.lengths[now.at])
             break;
         place before = now;
-        take_any(self, words, &now);
+        take_any(self, words, &now, measures_at(self, now.at));
         read_listed(self, words, before, now);
     }
     for (size_t i = 0; self->origin && i < now.words; i++)
         words->ends[i] = (uint16_t)(words->ends[i] + self->origin);
+    for (size_t i = 1; ~self->pc_mask && i <= now.words; i++)
+        words->pcs[i] &= self->pc_mask;
+    self->end = now.at;
     self->address_count = now.addresses;
     self->word_count = now.words;
     self->time_count = now.times;
     self->has_stopped = now.at < limit || now.at >= input->left;
+}
+
+void tl_etm4_tokens_history(const tl_etm4_tokens *self, size_t at, tl_etm4_history *history)
+{
+    const uint64_t *newest = &self->pcs[TL_ETM4_HISTORY - 1 + self->address_count];
+    while (at < self->end) {
+        size_t shape =
+            self->window.bytes[at] < TL_ETM4_FIRST_ATOM_HEADER ? self->window.shapes[at] : 1;
+        newest -= shape >= TL_FORM_EXACT << TL_FORM_SHIFT;
+        at += shape & TL_SHAPE_SIZE;
+    }
+    for (size_t i = 0; i < TL_ETM4_HISTORY; i++)
+        history->pcs[i] = *(newest - i);
 }

@@ -24,6 +24,7 @@ typedef struct tl_etm4_tokens {
     uint64_t view;    /* These are the bits that each word has. */
     uint64_t pc_mask; /* The words' pcs have only these bits. */
 
+    size_t end; /* The tokens have so many bytes. */
     size_t word_count;
     size_t address_count;
     size_t time_count;
@@ -39,5 +40,8 @@ typedef struct tl_etm4_tokens {
  * atoms. The last packet may be cut off. */
 void tl_etm4_tokenize(tl_etm4_tokens *tokens, tl_words *words, const tl_etm4_dialect *dialect,
                       const tl_input *input, size_t limit);
+
+/* Gives a history the addresses that are the latest before a packet of the tokens. */
+void tl_etm4_tokens_history(const tl_etm4_tokens *tokens, size_t at, tl_etm4_history *history);
 
 #endif
