@@ -22,14 +22,16 @@ typedef struct tl_segment {
     uint32_t number; /* In one epoch of one cache, no other segment has it. It is not 0. */
     uint16_t instructions;
     uint8_t ranges;
-    uint8_t internal;
+    uint8_t stack_effect; /* This and what follows are for the decoder alone. */
+    uint64_t digest;
+    uint64_t end;
 } tl_segment;
 
 /* What a TL_ELEMENT_SEGMENTS stands for: ranges, none of them doubtful, and the timestamps,
  * timestamp markers and cycle counts among them. It is good until its decoder, or another with the
  * same cache, reads again. */
 struct tl_segments {
-    const tl_segment *const *items;
+    const tl_segment *items;
     size_t count; /* This is never 0. */
     const tl_code_cache *cache;
     uint64_t epoch;   /* This counts how often the cache has started afresh. */

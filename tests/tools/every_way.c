@@ -80,7 +80,7 @@ static void add_segments(tl_text *results, const tl_segments *segments, const wa
         size_t count = i < segments->count ? tl_segments_ranges(segments, i, ranges) : 0;
         if (!i && (!count || memcmp(*ranges, &segments->first, sizeof **ranges) != 0))
             fail("the first range differs", how);
-        if (count && (segments->items[i]->start & ~UINT64_C(1)) != ranges[0]->start)
+        if (count && (segments->items[i].start & ~UINT64_C(1)) != ranges[0]->start)
             fail("a segment starts elsewhere", how);
         for (size_t k = 0; k < count; k++) {
             add_element(results, (tl_element){.range = *ranges[k]}, how);

@@ -27,7 +27,7 @@ TL_INLINE void list_steps(tl_segment_list *list, const uint32_t *steps, size_t e
     const uint32_t *last = list->steps + TL_STEPS_LISTED - TL_SEGMENT_RANGES;
     size_t item = list->next_item;
     for (; TL_NEARLY_ALWAYS(item < end) && TL_NEARLY_ALWAYS(next <= last); item++) {
-        const tl_segment *segment = list->items[item];
+        const tl_segment *segment = &list->items[item];
         size_t ranges = segment->ranges;
         add_steps(next, steps, segment, list->ends[item]);
         next += ranges;
@@ -51,7 +51,7 @@ TL_INLINE void list_mixed(tl_segment_list *list, const uint32_t *steps)
     size_t time = list->listed_times;
     while (item < list->count && time < list->time_count &&
            count <= TL_STEPS_LISTED - TL_SEGMENT_RANGES) {
-        const tl_segment *segment = list->items[item];
+        const tl_segment *segment = &list->items[item];
         size_t is_time = list->time_places[time] == item;
         list->time_steps[time - list->next_time] = (uint16_t)count;
         add_steps(list->steps + count, steps, segment, list->ends[item]);
@@ -67,7 +67,7 @@ TL_INLINE void list_mixed(tl_segment_list *list, const uint32_t *steps)
 TL_INLINE void list_next(tl_segment_list *list, const uint32_t *steps)
 {
     enum { SEGMENTS_PER_RARE_TIME = 16 };
-    uint32_t any_step = steps[list->items[0]->number] + list->ends[0];
+    uint32_t any_step = steps[list->items[0].number] + list->ends[0];
     list->next_step = list->step_count = 0;
     list->first_time = list->next_time;
     if (list->time_count > list->count / SEGMENTS_PER_RARE_TIME)

@@ -79,18 +79,18 @@ static void mark_end(tl_cached_segment *segment, const tl_graph *graph, const wa
     }
     if (tl_link_names_block(done->at)) {
         tl_position end = tl_graph_position(graph, done->at);
-        if (end.it_left || !tl_pc_is_known(segment->end = end.pc))
+        if (end.it_left || !tl_pc_is_known(segment->given.end = end.pc))
             return;
     } else if (done->at == TL_LINK_RETURN) {
-        segment->end = done->depth ? segment->pushes[done->depth - 1] : TL_PC_RETURN;
+        segment->given.end = done->depth ? segment->pushes[done->depth - 1] : TL_PC_RETURN;
     } else {
-        segment->end = TL_PC_UNKNOWN;
+        segment->given.end = TL_PC_UNKNOWN;
     }
     segment->given.ranges = (uint8_t)done->count;
     segment->given.instructions = (uint16_t)done->instructions;
-    segment->digest = done->digest;
-    segment->given.internal = (uint8_t)(done->peak << TL_SEGMENT_PEAK_SHIFT | done->depth |
-                                        (done->at == TL_LINK_RETURN ? TL_SEGMENT_RETURNS : 0));
+    segment->given.digest = done->digest;
+    segment->given.stack_effect = (uint8_t)(done->peak << TL_SEGMENT_PEAK_SHIFT | done->depth |
+                                            (done->at == TL_LINK_RETURN ? TL_SEGMENT_RETURNS : 0));
 }
 
 bool tl_segment_make(tl_cached_segment *segment, tl_graph *graph, const tl_atoms *headers,

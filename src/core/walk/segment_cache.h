@@ -47,7 +47,7 @@ typedef struct tl_atoms {
     uint32_t count : 8;
 } tl_atoms;
 
-/* The `internal` byte of a segment says what it does to the return stack. */
+/* These make up what a segment does to the return stack. */
 enum {
     TL_SEGMENT_PUSH_COUNT = 3,
     TL_SEGMENT_RETURNS = 1 << 2, /* It ends in an indirect branch, which the stack may explain. */
@@ -57,11 +57,11 @@ enum {
 /* It fills one cache line. A segment may end before its word does: at a return to a call that lies
  * before it, before a block that is not ordinary, or where more calls would stay open than fit. */
 typedef struct tl_cached_segment {
-    tl_segment given; /* Its number is the index of its first step. */
+    /* Its number is the index of its first step. After a return to a call of its own, its end is
+     * where that leads. */
+    tl_segment given;
     uint64_t key;
     uint64_t rest; /* This is the key of what is left of its word, or 0. */
-    uint64_t end;  /* After a return to a call of its own, this is where that leads. */
-    uint64_t digest;
     uint64_t pushes[TL_SEGMENT_PUSHES];
 } tl_cached_segment;
 

@@ -14,7 +14,8 @@ _Static_assert((uint64_t)2 * TL_MOST_BLOCKS << TL_STEP_SHIFT <= UINT64_C(1) << 3
 tl_segment_list *tl_segment_list_start(tl_walker *walker)
 {
     tl_code_cache *cache = walker->cache;
-    if (!cache->list && !(cache->list = malloc(sizeof *cache->list)))
+    if (!cache->list &&
+        !(cache->list = aligned_alloc(_Alignof(tl_segment_list), sizeof *cache->list)))
         return NULL;
     cache->list->count = cache->list->range_count = cache->list->time_count = 0;
     cache->list->omitted_count = 0;
@@ -33,8 +34,8 @@ void tl_segment_list_add_whole(tl_segment_list *list, const tl_walker *walker,
     const tl_code_cache *cache = walker->cache;
     start_writing(list, input);
     const uint32_t *steps = cache->segments.steps;
-    const tl_segment *last = list->items[list->count - 1];
-    uint32_t first_step = steps[list->items[0]->number] + list->ends[0];
+    const tl_segment *last = &list->items[list->count - 1];
+    uint32_t first_step = steps[list->items[0].number] + list->ends[0];
     uint32_t last_step = steps[last->number + last->ranges - 1] + list->ends[list->count - 1];
     uint64_t last_offset = tl_input_offset(input, tl_step_packet(last_step));
     if (list->time_count && list->time_places[list->time_count - 1] == list->count)

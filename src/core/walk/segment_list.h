@@ -7,7 +7,7 @@
 enum {
     TL_LIST_TIMES = TL_SEGMENTS_MOST,
     TL_LIST_BYTES = (1 << TL_STEP_SHIFT) - TL_WORD_PACKETS, /* the most input that it comes from */
-    TL_STEPS_LISTED = 512,
+    TL_STEPS_LISTED = 256,
 };
 
 /* It need not start zeroed. */
@@ -32,7 +32,8 @@ typedef struct tl_segment_list {
     uint32_t steps[TL_STEPS_LISTED + TL_STEPS_AT_ONCE];
     uint16_t time_steps[TL_STEPS_LISTED];
 
-    const tl_segment *items[TL_SEGMENTS_MOST];
+    /* These are copies, since looking into the cache again would miss the TLB again. */
+    _Alignas(TL_CACHE_LINE) tl_segment items[TL_SEGMENTS_MOST];
     uint16_t ends[TL_SEGMENTS_MOST];     /* Each one's word ends before this index of the input. */
     uint16_t time_places[TL_LIST_TIMES]; /* So many segments come before each time. */
     tl_element times[TL_LIST_TIMES];

@@ -11,7 +11,7 @@ size_t tl_segments_ranges(const tl_segments *segments, size_t index,
                           const tl_range *ranges[TL_SEGMENT_RANGES])
 {
     const tl_code_cache *cache = segments->cache;
-    const tl_segment *segment = segments->items[index];
+    const tl_segment *segment = &segments->items[index];
     const uint32_t *steps = cache->segments.steps + segment->number;
     for (size_t i = 0; i < segment->ranges; i++)
         ranges[i] = tl_step_range(&cache->graph, steps[i]);
@@ -38,26 +38,25 @@ typedef struct sums {
 
 static inline void add(sums *to, const tl_segment *given)
 {
-    const tl_cached_segment *segment = (const void *)given;
     to->instructions += given->instructions;
-    to->digest = to->digest * powers[given->ranges] + segment->digest;
+    to->digest = to->digest * powers[given->ranges] + given->digest;
 }
 
 /* The two halves are summed side by side, so that no multiplication waits for the one before. */
 uint64_t tl_segments_add_up(const tl_segments *segments, uint64_t *path_digest)
 {
     size_t half = segments->count / 2;
-    const tl_segment *const *later = segments->items + half;
+    const tl_segment *later = segments->items + half;
     sums first = {*path_digest, 0};
     sums second = {0};
     size_t second_ranges = segments->ranges;
     for (size_t i = 0; i < half; i++) {
-        second_ranges -= segments->items[i]->ranges;
-        add(&first, segments->items[i]);
-        add(&second, later[i]);
+        second_ranges -= segments->items[i].ranges;
+        add(&first, &segments->items[i]);
+        add(&second, &later[i]);
     }
     if (segments->count % 2)
-        add(&second, later[half]);
+        add(&second, &later[half]);
     *path_digest = tl_digest_join(first.digest, second.digest, second_ranges);
     return first.instructions + second.instructions;
 }

@@ -38,23 +38,24 @@ TL_INLINE const tl_cached_segment *look_up(const pass *self, tl_segment_probe pr
     return TL_NEARLY_ALWAYS(tl_segment_is(home, pc, key)) ? home : find(self, pc, key);
 }
 
-static const tl_cached_segment *last_of(const tl_segment_list *list)
+static const tl_segment *last_of(const tl_segment_list *list)
 {
-    return (const tl_cached_segment *)list->items[list->count - 1];
+    return &list->items[list->count - 1];
 }
 
 /* Lists the segments of whole words from `at` on, and returns the first word that it leaves. */
 TL_INLINE size_t follow_whole(pass *self, size_t at)
 {
     const tl_words *words = &self->list->words;
-    const tl_segment **items = self->list->items + self->list->count;
+    tl_segment *items = self->list->items + self->list->count;
+    const tl_segment *last = items - (at != 0);
     const tl_segment_probe probe = tl_segment_probe_of(&self->walker->cache->segments);
     size_t room = self->room;
     for (; at < self->count; at++) {
         uint64_t pc = words->pcs[at];
         /* Without this branch, each look-up would wait for the one before. */
         if (__builtin_expect(pc == TL_PC_GOES_ON, 0)) {
-            pc = ((const tl_cached_segment *)items[-1])->end;
+            pc = last->end;
             TL_OPAQUE(pc);
         }
         const tl_cached_segment *segment = look_up(self, probe, pc, words->keys[at]);
@@ -62,7 +63,8 @@ TL_INLINE size_t follow_whole(pass *self, size_t at)
             !TL_NEARLY_ALWAYS(!segment->rest))
             break;
         room -= tl_segment_room(segment);
-        *items++ = &segment->given;
+        *items++ = segment->given;
+        last = &segment->given;
     }
     self->room = room;
     return at;
@@ -82,9 +84,9 @@ static bool follow_parts(pass *self, size_t at)
             return false;
         }
         self->room -= segment->given.ranges;
-        list->items[list->count] = &segment->given;
+        list->items[list->count] = segment->given;
         list->ends[list->count++] = list->words.ends[at];
-        pc = segment->end;
+        pc = segment->given.end;
         self->end.key = segment->rest;
     }
     return true;
@@ -109,7 +111,7 @@ TL_INLINE void follow(pass *self, size_t (*whole)(pass *self, size_t at))
 /* This is no return address, and has no segment. It lies just below the stack's oldest entry. */
 #define FLOOR UINT64_MAX
 
-/* How a segment moves the top of the return stack, by its `internal` byte. */
+/* How a segment moves the top of the return stack, by its `stack_effect`. */
 typedef struct moves {
     int8_t by_itself;
     int8_t before_address;
@@ -153,14 +155,14 @@ TL_INLINE void follow_with_returns(pass *self)
         TL_OPAQUE(goes_on);
         goes_on |= rest;
         key = tl_if_equal(rest, 0, words->keys[at + 1], rest);
-        pc = tl_if_equal(segment->end, TL_PC_RETURN, *top, segment->end);
+        pc = tl_if_equal(segment->given.end, TL_PC_RETURN, *top, segment->given.end);
         pc = tl_if_equal(goes_on, 0, target, pc);
 
-        list->items[items] = &segment->given;
+        list->items[items] = segment->given;
         list->ends[items++] = words->ends[at];
         words->first_items[at + 1] = (uint16_t)items;
         at += !rest;
-        const moves *move = &all_moves[segment->given.internal];
+        const moves *move = &all_moves[segment->given.stack_effect];
         top[move->floor] = FLOOR;
         memcpy(top + 1, segment->pushes, sizeof segment->pushes);
         top += (ptrdiff_t)tl_if_equal(goes_on, 0, (uint64_t)move->before_address,
@@ -192,7 +194,9 @@ TL_WIDE static void follow_with_returns_wide(pass *self)
 /* Whether an address comes between the last segment and where following has stopped. */
 static bool has_jumped(const pass *self)
 {
-    return !last_of(self->list)->rest && self->list->words.pcs[self->end.word] != TL_PC_GOES_ON;
+    const tl_words *words = &self->list->words;
+    return words->first_items[self->end.word] == self->list->count &&
+           words->pcs[self->end.word] != TL_PC_GOES_ON;
 }
 
 /* The loop has the stack in a row, and not in a ring. */
@@ -210,7 +214,7 @@ static void follow_on_stack(pass *self)
         follow_with_returns(self);
     /* A return that no segment follows is left to the walker. */
     self->top += self->list->count > listed && !has_jumped(self) &&
-                 last_of(self->list)->given.internal & TL_SEGMENT_RETURNS;
+                 last_of(self->list)->stack_effect & TL_SEGMENT_RETURNS;
     stack->floor = stack->top = TL_RETURN_DEPTH;
     for (const uint64_t *entry = self->top; *entry != FLOOR; entry--)
         stack->pcs[stack->floor--] = *entry;
@@ -220,15 +224,15 @@ static void follow_on_stack(pass *self)
 static void move_walker(const pass *self)
 {
     tl_walker *walker = self->walker;
-    const tl_cached_segment *last = last_of(self->list);
+    const tl_segment *last = last_of(self->list);
     if (has_jumped(self)) {
         tl_walker_jump(walker, self->list->words.pcs[self->end.word]);
-    } else if (tl_pc_is_known(last->end) && !(last->given.internal & TL_SEGMENT_RETURNS)) {
+    } else if (tl_pc_is_known(last->end) && !(last->stack_effect & TL_SEGMENT_RETURNS)) {
         tl_walker_jump(walker, last->end);
     } else {
         const tl_code_cache *cache = walker->cache;
-        const tl_range *range = tl_step_range(
-            &cache->graph, cache->segments.steps[last->given.number + last->given.ranges - 1]);
+        const tl_range *range =
+            tl_step_range(&cache->graph, cache->segments.steps[last->number + last->ranges - 1]);
         walker->position = (tl_position){tl_pc(range->start, range->isa), 0};
         walker->at = cache->graph.indirect;
     }

@@ -120,7 +120,7 @@ __attribute__((noinline)) static const tl_transition *
 find_or_make(const tl_stretch_batch *batch, const tl_segments *segments, size_t index, uint64_t key)
 {
     tl_transition_table *table = transitions_of(batch);
-    uint64_t next = segments->items[index + 1]->start;
+    uint64_t next = segments->items[index + 1].start;
     tl_open_run open = (tl_open_run)(key >> TL_KEY_OPEN_SHIFT);
     tl_transition *slot = tl_transition_find(table, key, next);
     if (slot->key)
@@ -129,7 +129,7 @@ find_or_make(const tl_stretch_batch *batch, const tl_segments *segments, size_t 
     size_t count = tl_segments_ranges(segments, index, ranges);
     size_t first_change = table->changes.count;
     size_t first_run = table->runs.count;
-    uint64_t after = start_of(segments->items[index + 1]);
+    uint64_t after = start_of(&segments->items[index + 1]);
     making self = {batch, table, batch->stretch->dictionary->detail,
                    ranges[0]->start - length_of(open), .instructions = instructions_of(open)};
     bool is_made = tl_vector_reserve(&table->changes, TL_SEGMENT_RANGES + TL_CHANGES_AT_ONCE) &&
@@ -177,10 +177,10 @@ static void find_homes(const tl_transition_table *table, const tl_segments *segm
 {
     const tl_transition *slots = table->slots;
     const size_t mask = table->capacity - 1;
-    const tl_segment *const *items = segments->items;
+    const tl_segment *items = segments->items;
 #pragma GCC unroll 4
     for (size_t last = segments->count - 1; at < last; at++) {
-        homes[at] = &slots[tl_transition_home(mask, items[at]->number, items[at + 1]->start)];
+        homes[at] = &slots[tl_transition_home(mask, items[at].number, items[at + 1].start)];
         __builtin_prefetch(homes[at]);
     }
 }
@@ -194,7 +194,7 @@ take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t fi
     tl_stretch *stretch = batch->stretch;
     tl_transition_table *table = transitions_of(batch);
     const tl_stack_change *changes = table->changes.items;
-    const tl_segment *const *items = segments->items;
+    const tl_segment *items = segments->items;
     const tl_transition *homes[TL_SEGMENTS_MOST];
     uint32_t numbers[TL_SEGMENTS_MOST];
     tl_stack_change *out = stretch->changes.items + stretch->changes.count;
@@ -204,10 +204,10 @@ take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t fi
     size_t at = first;
     find_homes(table, segments, first, homes);
     for (const size_t last = segments->count - 1; at < last; at++) {
-        uint64_t key = items[at]->number | (uint64_t)open << TL_KEY_OPEN_SHIFT;
+        uint64_t key = items[at].number | (uint64_t)open << TL_KEY_OPEN_SHIFT;
         const tl_transition *found = homes[at];
         if (__builtin_expect(found->key != key, 0) ||
-            __builtin_expect(found->next != items[at + 1]->start, 0)) {
+            __builtin_expect(found->next != items[at + 1].start, 0)) {
             if (!(found = find_or_make(batch, segments, at, key)))
                 break;
             changes = table->changes.items;
@@ -216,7 +216,7 @@ take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t fi
             positions[at] = position;
             out = list_changes(out, changes, found, &unlisted);
         }
-        position += items[at]->instructions;
+        position += items[at].instructions;
         if (detail & TL_DETAIL_COUNTS) {
             numbers[at] = found->number;
             open = found->open;
@@ -299,7 +299,7 @@ void tl_transitions_add(const tl_stretch_batch *batch, const tl_segments *segmen
             return;
         open = 0;
         const tl_run *run = &stretch->open;
-        uint64_t next = start_of(segments->items[at]);
+        uint64_t next = start_of(&segments->items[at]);
         if (goes_on(detail, tl_run_branches(run->flags, run->waypoint), run->end, next))
             continue;
         tl_stretch_close_open(batch, tl_stretch_locate_next(batch, next));

@@ -117,7 +117,7 @@ static void add_time(tl_clues *self, const tl_element *element)
 static void add_segment(const batch *self, const tl_segments *segments, size_t index)
 {
     tl_clues *clues = self->clues;
-    const tl_segment *segment = segments->items[index];
+    const tl_segment *segment = &segments->items[index];
     uint32_t *quiet = &clues->memos->quiet[segment->number % MEMOS];
     if (*quiet == segment->number && index + 1 < segments->count) {
         if (!clues->is_running)

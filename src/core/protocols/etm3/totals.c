@@ -164,8 +164,7 @@ static bool is_reached(const tl_segment_list *list, tl_words_end end, const mark
 {
     if (place->words > end.word)
         return false;
-    const tl_cached_segment *last =
-        (const void *)list->items[list->words.first_items[place->words] - 1];
+    const tl_segment *last = &list->items[list->words.first_items[place->words] - 1];
     uint64_t target = list->words.pcs[place->words];
     return target == TL_PC_GOES_ON || !tl_pc_is_known(last->end) || last->end == target;
 }
