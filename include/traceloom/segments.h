@@ -14,6 +14,7 @@ TL_BEGIN_DECLS
 enum {
     TL_SEGMENT_RANGES = 48,  /* the most that one segment has */
     TL_SEGMENTS_MOST = 4096, /* the most segments that one element stands for */
+    TL_SEGMENT_NO_START = 2, /* No code starts here. */
 };
 
 /* Only a decoder makes these. */
@@ -31,11 +32,12 @@ typedef struct tl_segment {
  * timestamp markers and cycle counts among them. It is good until its decoder, or another with the
  * same cache, reads again. */
 struct tl_segments {
-    const tl_segment *items;
-    size_t count; /* This is never 0. */
+    const tl_segment *items; /* One more follows them, whose start is TL_SEGMENT_NO_START. */
+    size_t count;            /* This is never 0. */
     const tl_code_cache *cache;
-    uint64_t epoch;   /* This counts how often the cache has started afresh. */
-    tl_element first; /* This is the first range. */
+    uint64_t epoch;       /* This counts how often the cache has started afresh. */
+    tl_element first;     /* This is the first range. */
+    const tl_range *last; /* This is the last. */
     uint64_t ranges;
     const tl_element *times;
     const uint16_t *time_places; /* So many of the items come before each time. */

@@ -40,6 +40,7 @@ void tl_segment_list_add_whole(tl_segment_list *list, const tl_walker *walker,
     uint64_t last_offset = tl_input_offset(input, tl_step_packet(last_step));
     if (list->time_count && list->time_places[list->time_count - 1] == list->count)
         last_offset = list->times[list->time_count - 1].offset;
+    list->items[list->count].start = TL_SEGMENT_NO_START;
     list->given = (tl_segments){
         .items = list->items,
         .count = list->count,
@@ -47,6 +48,7 @@ void tl_segment_list_add_whole(tl_segment_list *list, const tl_walker *walker,
         .epoch = cache->segments.epoch,
         .first = {.range = *tl_step_range(&cache->graph, first_step),
                   .offset = tl_input_offset(input, tl_step_packet(first_step))},
+        .last = tl_step_range(&cache->graph, last_step),
         .ranges = list->range_count,
         .times = list->times,
         .time_places = list->time_places,

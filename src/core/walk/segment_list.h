@@ -33,7 +33,7 @@ typedef struct tl_segment_list {
     uint16_t time_steps[TL_STEPS_LISTED];
 
     /* These are copies, since looking into the cache again would miss the TLB again. */
-    _Alignas(TL_CACHE_LINE) tl_segment items[TL_SEGMENTS_MOST];
+    _Alignas(TL_CACHE_LINE) tl_segment items[TL_SEGMENTS_MOST + 1];
     uint16_t ends[TL_SEGMENTS_MOST];     /* Each one's word ends before this index of the input. */
     uint16_t time_places[TL_LIST_TIMES]; /* So many segments come before each time. */
     tl_element times[TL_LIST_TIMES];

@@ -2,6 +2,9 @@
 
 enum { CACHE_LINE = 64, FIRST_CAPACITY = 1 << 10, LARGE_CAPACITY = 1 << 15, FULL_EIGHTHS = 7 };
 
+/* With fewer, rare transitions would keep pushing common ones away. */
+enum { SEARCHES_PER_MOVE = 8 };
+
 _Static_assert(2 * sizeof(tl_transition) == CACHE_LINE, "a look-up should touch one line");
 
 void tl_transition_table_release(tl_transition_table *table)
@@ -14,7 +17,7 @@ void tl_transition_table_release(tl_transition_table *table)
     tl_vector_release(&table->totals);
 }
 
-tl_transition *tl_transition_find(const tl_transition_table *table, uint64_t key, uint64_t next)
+static tl_transition *locate(const tl_transition_table *table, uint64_t key, uint64_t next)
 {
     size_t at = tl_transition_home(table->capacity - 1, (uint32_t)key, next);
     while (table->slots[at].key && (table->slots[at].key != key || table->slots[at].next != next))
@@ -33,7 +36,7 @@ static bool resize(tl_transition_table *table, size_t capacity)
     table->capacity = capacity;
     for (size_t i = 0; i < old_count; i++)
         if (old[i].key)
-            *tl_transition_find(table, old[i].key, old[i].next) = old[i];
+            *locate(table, old[i].key, old[i].next) = old[i];
     free(old);
     return true;
 }
@@ -50,10 +53,13 @@ bool tl_transition_table_prepare(tl_transition_table *table, tl_numbering number
     return capacity == table->capacity || resize(table, capacity);
 }
 
-tl_transition *tl_transition_bring_home(tl_transition_table *table, tl_transition *slot)
+tl_transition *tl_transition_find(tl_transition_table *table, uint64_t key, uint64_t next)
 {
+    tl_transition *slot = locate(table, key, next);
+    if (!slot->key || ++table->searches % SEARCHES_PER_MOVE)
+        return slot;
     tl_transition *home =
-        &table->slots[tl_transition_home(table->capacity - 1, (uint32_t)slot->key, slot->next)];
+        &table->slots[tl_transition_home(table->capacity - 1, (uint32_t)key, next)];
     tl_transition found = *slot;
     *slot = *home;
     *home = found;

@@ -48,6 +48,7 @@ typedef struct tl_transition_table {
     tl_transition *slots;
     size_t capacity;
     size_t used;
+    size_t searches;
     TL_VECTOR(tl_stack_change) changes;
     /* These go by the transition's number, and outlast the slots. */
     TL_VECTOR(uint32_t) run_ends; /* Its runs come before this index, and after the last one's. */
@@ -68,11 +69,9 @@ static inline size_t tl_transition_home(size_t mask, uint32_t segment, uint64_t 
     return (size_t)(segment * UINT64_C(0x9e3779b1) / 4096 + next / 4) & mask;
 }
 
-/* Returns the slot with this key, or the empty one where it belongs. */
-tl_transition *tl_transition_find(const tl_transition_table *table, uint64_t key, uint64_t next);
-
-/* Moves a transition to where a search begins, and returns that slot. */
-tl_transition *tl_transition_bring_home(tl_transition_table *table, tl_transition *slot);
+/* Returns the slot with this key, or the empty one where it belongs. One that is often found moves
+ * to where the search begins. */
+tl_transition *tl_transition_find(tl_transition_table *table, uint64_t key, uint64_t next);
 
 /* Adds the merge's totals to those of the runs, of which there must be enough. */
 void tl_transition_table_count_runs(const tl_transition_table *table, uint64_t *run_totals);

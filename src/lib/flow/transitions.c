@@ -3,6 +3,9 @@
 /* New stretches take another dictionary once a table has so many. */
 enum { MANY_TRANSITIONS = 1 << 18, OPEN_LENGTH_SHIFT = 16 };
 
+/* Beyond about so many, those in use no longer stay in the processor's cache. */
+enum { CACHED_TRANSITIONS = 1 << 14 };
+
 typedef uint32_t some_changes __attribute__((
     vector_size(TL_CHANGES_AT_ONCE * sizeof(tl_stack_change)), aligned(1), may_alias));
 
@@ -14,6 +17,11 @@ static tl_transition_table *transitions_of(const tl_stretch_batch *batch)
 static uint64_t start_of(const tl_segment *segment)
 {
     return segment->start & ~UINT64_C(1);
+}
+
+static tl_open_run open_run(uint64_t length, uint64_t instructions)
+{
+    return (tl_open_run)(length << OPEN_LENGTH_SHIFT | instructions);
 }
 
 static uint32_t length_of(tl_open_run open)
@@ -87,7 +95,8 @@ static bool end_run(making *self, const tl_range *last, uint64_t next)
     return true;
 }
 
-/* Returns false without memory. */
+/* Where the last segment of a list leads is not yet known, so its last run stays open. Returns
+ * false without memory. */
 static bool add_runs(making *self, const tl_range *const *ranges, size_t count, uint64_t after)
 {
     /* Where a run ends cannot be predicted, so the ends are listed first. */
@@ -104,7 +113,7 @@ static bool add_runs(making *self, const tl_range *const *ranges, size_t count, 
                               ranges[i]->end, next);
     }
     uint64_t ended = 0;
-    for (size_t i = 0; i < run_count; i++) {
+    for (size_t i = 0; i + (after == TL_SEGMENT_NO_START) < run_count; i++) {
         self->instructions = sums[i] - ended;
         if (!end_run(self, ranges[ends[i]], nexts[i]))
             return false;
@@ -115,44 +124,52 @@ static bool add_runs(making *self, const tl_range *const *ranges, size_t count, 
     return true;
 }
 
-/* Returns NULL if the transition is too long for the table, and without memory. */
-__attribute__((noinline)) static const tl_transition *
-find_or_make(const tl_stretch_batch *batch, const tl_segments *segments, size_t index, uint64_t key)
+/* Fills in an empty slot. Returns NULL if the transition is too long for that, and without memory.
+ */
+__attribute__((noinline)) static const tl_transition *make(const tl_stretch_batch *batch,
+                                                           const tl_segments *segments,
+                                                           size_t index, tl_transition *slot,
+                                                           uint64_t key, uint64_t next)
 {
     tl_transition_table *table = transitions_of(batch);
-    uint64_t next = segments->items[index + 1].start;
     tl_open_run open = (tl_open_run)(key >> TL_KEY_OPEN_SHIFT);
-    tl_transition *slot = tl_transition_find(table, key, next);
-    if (slot->key)
-        return tl_transition_bring_home(table, slot);
     const tl_range *ranges[TL_SEGMENT_RANGES];
     size_t count = tl_segments_ranges(segments, index, ranges);
     size_t first_change = table->changes.count;
     size_t first_run = table->runs.count;
-    uint64_t after = start_of(&segments->items[index + 1]);
+    uint64_t after = next & ~UINT64_C(1);
     making self = {batch, table, batch->stretch->dictionary->detail,
                    ranges[0]->start - length_of(open), .instructions = instructions_of(open)};
     bool is_made = tl_vector_reserve(&table->changes, TL_SEGMENT_RANGES + TL_CHANGES_AT_ONCE) &&
                    tl_vector_reserve(&table->runs, TL_SEGMENT_RANGES) &&
                    add_runs(&self, ranges, count, after);
     batch->stretch->lacked_memory |= !is_made;
-    if (!is_made || (self.unlisted | self.instructions | (after - self.start)) > UINT16_MAX) {
+    uint64_t length = self.instructions ? ranges[count - 1]->end - self.start : 0;
+    if (!is_made || (self.unlisted | self.instructions | length) > UINT16_MAX) {
         table->changes.count = first_change;
         table->runs.count = first_run;
         return NULL;
     }
-    *slot = (tl_transition){
-        key,
-        next,
-        (uint32_t)table->run_ends.count,
-        (uint32_t)first_change,
-        (uint16_t)(table->changes.count - first_change),
-        (uint16_t)self.unlisted,
-        (tl_open_run)((after - self.start) << OPEN_LENGTH_SHIFT | self.instructions)};
+    *slot = (tl_transition){key,
+                            next,
+                            (uint32_t)table->run_ends.count,
+                            (uint32_t)first_change,
+                            (uint16_t)(table->changes.count - first_change),
+                            (uint16_t)self.unlisted,
+                            open_run(length, self.instructions)};
     table->used++;
     if (self.detail & TL_DETAIL_COUNTS)
         table->run_ends.items[table->run_ends.count++] = (uint32_t)table->runs.count;
     return slot;
+}
+
+__attribute__((noinline)) static const tl_transition *find_or_make(const tl_stretch_batch *batch,
+                                                                   const tl_segments *segments,
+                                                                   size_t index, uint64_t key,
+                                                                   uint64_t next)
+{
+    tl_transition *slot = tl_transition_find(transitions_of(batch), key, next);
+    return slot->key ? slot : make(batch, segments, index, slot, key, next);
 }
 
 /* Copying more changes than it has is cheaper than a loop whose length cannot be predicted. */
@@ -170,23 +187,18 @@ list_changes(tl_stack_change *out, const tl_stack_change *all, const tl_transiti
     return out + count;
 }
 
-/* Gives the home of each segment's transition. The loads that follow then wait for no sum, and
- * those that miss the cache do so side by side. */
-static void find_homes(const tl_transition_table *table, const tl_segments *segments, size_t at,
-                       const tl_transition **homes)
+/* The loads that miss the processor's cache then do so side by side. */
+static void prefetch_homes(const tl_transition_table *table, const tl_segments *segments)
 {
     const tl_transition *slots = table->slots;
     const size_t mask = table->capacity - 1;
-    const tl_segment *items = segments->items;
 #pragma GCC unroll 4
-    for (size_t last = segments->count - 1; at < last; at++) {
-        homes[at] = &slots[tl_transition_home(mask, items[at].number, items[at + 1].start)];
-        __builtin_prefetch(homes[at]);
-    }
+    for (const tl_segment *at = segments->items; at < segments->items + segments->count; at++)
+        __builtin_prefetch(&slots[tl_transition_home(mask, at->number, at[1].start)]);
 }
 
-/* Takes the segments from `first` on that another follows, and returns the first that it leaves.
- * `left_open` gets the run that is open before that. */
+/* Takes the segments from `first` on, and returns the first that it leaves. `left_open` has the run
+ * that is open before the one, and gets that before the other. */
 static inline __attribute__((always_inline)) size_t
 take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t first,
            uint64_t *positions, tl_open_run *left_open, const tl_detail detail)
@@ -195,20 +207,20 @@ take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t fi
     tl_transition_table *table = transitions_of(batch);
     const tl_stack_change *changes = table->changes.items;
     const tl_segment *items = segments->items;
-    const tl_transition *homes[TL_SEGMENTS_MOST];
+    const tl_transition *slots = table->slots;
+    const size_t mask = table->capacity - 1;
     uint32_t numbers[TL_SEGMENTS_MOST];
     tl_stack_change *out = stretch->changes.items + stretch->changes.count;
     uint64_t position = stretch->instructions;
     uint32_t unlisted = stretch->unlisted;
-    uint32_t open = 0;
+    uint32_t open = *left_open;
     size_t at = first;
-    find_homes(table, segments, first, homes);
-    for (const size_t last = segments->count - 1; at < last; at++) {
+    for (const size_t end = segments->count; at < end; at++) {
         uint64_t key = items[at].number | (uint64_t)open << TL_KEY_OPEN_SHIFT;
-        const tl_transition *found = homes[at];
-        if (__builtin_expect(found->key != key, 0) ||
-            __builtin_expect(found->next != items[at + 1].start, 0)) {
-            if (!(found = find_or_make(batch, segments, at, key)))
+        uint64_t next = items[at + 1].start;
+        const tl_transition *found = &slots[tl_transition_home(mask, items[at].number, next)];
+        if (__builtin_expect(found->key != key, 0) || __builtin_expect(found->next != next, 0)) {
+            if (!(found = find_or_make(batch, segments, at, key, next)))
                 break;
             changes = table->changes.items;
         }
@@ -217,16 +229,15 @@ take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t fi
             out = list_changes(out, changes, found, &unlisted);
         }
         position += items[at].instructions;
-        if (detail & TL_DETAIL_COUNTS) {
+        if (detail & TL_DETAIL_COUNTS)
             numbers[at] = found->number;
-            open = found->open;
-        }
+        open = found->open;
     }
     if (detail & TL_DETAIL_COUNTS)
         stretch->lacked_memory |=
             !tl_counts_add(&table->counts, numbers + first, at - first, table->run_ends.count);
     stretch->changes.count = (size_t)(out - stretch->changes.items);
-    stretch->instructions = position;
+    positions[at] = stretch->instructions = position;
     stretch->unlisted = unlisted;
     *left_open = open;
     return at;
@@ -261,6 +272,20 @@ static bool make_room(const tl_stretch_batch *batch, const tl_segments *segments
             tl_vector_reserve(&table->run_ends, segments->count));
 }
 
+/* Gives the stretch the run that is open after a range, if there is one. */
+static void leave_open(const tl_stretch_batch *batch, tl_open_run open, const tl_range *last)
+{
+    if (!instructions_of(open))
+        return;
+    batch->stretch->open = (tl_run){tl_stretch_locate(batch, last->end - length_of(open)),
+                                    .end = last->end,
+                                    .instructions = instructions_of(open),
+                                    .isa = last->isa,
+                                    .flags = last->flags,
+                                    .waypoint = last->waypoint};
+    batch->stretch->open_tag = batch->tag;
+}
+
 /* `open` is the run before it, if the stretch does not have that. */
 static void add_as_ranges(const tl_stretch_batch *batch, const tl_segments *segments, size_t index,
                           tl_open_run open, uint64_t *positions)
@@ -271,16 +296,32 @@ static void add_as_ranges(const tl_stretch_batch *batch, const tl_segments *segm
     size_t count = tl_segments_ranges(segments, index, ranges);
     for (size_t i = 0; i < count; i++)
         elements[i].range = *ranges[i];
-    if (instructions_of(open)) {
-        stretch->open = (tl_run){tl_stretch_locate(batch, ranges[0]->start - length_of(open)),
-                                 .end = ranges[0]->start, .instructions = instructions_of(open),
-                                 .isa = ranges[0]->isa};
-        stretch->open_tag = batch->tag;
-    }
+    leave_open(batch, open, &(tl_range){.isa = ranges[0]->isa, .end = ranges[0]->start});
     positions[index] = stretch->instructions;
     for (const tl_element *at = elements; at < elements + count;)
         at = tl_stretch_add_ranges(batch, at, elements + count);
     positions[index + 1] = stretch->instructions;
+}
+
+/* Ends the stretch's open run before a segment, or moves it to `open`. Returns false if it can do
+ * neither, as where the code has only just started to run. */
+static bool take_open(const tl_stretch_batch *batch, uint64_t next, tl_open_run *open)
+{
+    tl_stretch *stretch = batch->stretch;
+    tl_run *run = &stretch->open;
+    uint64_t length = run->end - run->start.address;
+    if (!run->instructions)
+        return false;
+    if (!goes_on(stretch->dictionary->detail, tl_run_branches(run->flags, run->waypoint), run->end,
+                 next)) {
+        tl_stretch_close_open(batch, tl_stretch_locate_next(batch, next));
+        return true;
+    }
+    if (!stretch->has_first || stretch->open_tag != batch->tag || length > UINT16_MAX)
+        return false;
+    *open = open_run(length, run->instructions);
+    *run = (tl_run){0};
+    return true;
 }
 
 void tl_transitions_add(const tl_stretch_batch *batch, const tl_segments *segments,
@@ -290,20 +331,16 @@ void tl_transitions_add(const tl_stretch_batch *batch, const tl_segments *segmen
                                     [TL_DETAIL_CHANGES] = take_changes,
                                     [TL_DETAIL_BOTH] = take_both};
     tl_stretch *stretch = batch->stretch;
-    tl_detail detail = stretch->dictionary->detail;
-    tl_open_run open = 0;
-    /* The first run may have begun elsewhere, and where the last leads is not yet known. */
-    for (size_t at = 0; !stretch->lacked_memory;) {
-        add_as_ranges(batch, segments, at++, open, positions);
-        if (at == segments->count)
-            return;
-        open = 0;
-        const tl_run *run = &stretch->open;
-        uint64_t next = start_of(&segments->items[at]);
-        if (goes_on(detail, tl_run_branches(run->flags, run->waypoint), run->end, next))
-            continue;
-        tl_stretch_close_open(batch, tl_stretch_locate_next(batch, next));
-        if (!(stretch->lacked_memory |= !make_room(batch, segments)))
-            at = takers[detail](batch, segments, at, positions, &open);
+    stretch->lacked_memory |= !make_room(batch, segments);
+    if (transitions_of(batch)->used > CACHED_TRANSITIONS)
+        prefetch_homes(transitions_of(batch), segments);
+    for (size_t at = 0; at < segments->count && !stretch->lacked_memory; at++) {
+        tl_open_run open = 0;
+        if (take_open(batch, start_of(&segments->items[at]), &open))
+            at = takers[stretch->dictionary->detail](batch, segments, at, positions, &open);
+        if (at < segments->count)
+            add_as_ranges(batch, segments, at, open, positions);
+        else
+            leave_open(batch, open, segments->last);
     }
 }
