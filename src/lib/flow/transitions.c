@@ -6,9 +6,6 @@ enum { MANY_TRANSITIONS = 1 << 18, OPEN_LENGTH_SHIFT = 16 };
 /* Beyond about so many, those in use no longer stay in the processor's cache. */
 enum { CACHED_TRANSITIONS = 1 << 14 };
 
-typedef uint32_t some_changes __attribute__((
-    vector_size(TL_CHANGES_AT_ONCE * sizeof(tl_stack_change)), aligned(1), may_alias));
-
 static tl_transition_table *transitions_of(const tl_stretch_batch *batch)
 {
     return &batch->index->transitions[batch->origin->is_selected];
@@ -179,9 +176,9 @@ list_changes(tl_stack_change *out, const tl_stack_change *all, const tl_transiti
 {
     const tl_stack_change *own = all + transition->first_change;
     size_t count = transition->change_count;
-    *(some_changes *)out = *(const some_changes *)own;
+    memcpy(out, own, TL_CHANGES_AT_ONCE * sizeof *own);
     for (size_t i = TL_CHANGES_AT_ONCE; __builtin_expect(i < count, 0); i += TL_CHANGES_AT_ONCE)
-        *(some_changes *)(out + i) = *(const some_changes *)(own + i);
+        memcpy(out + i, own + i, TL_CHANGES_AT_ONCE * sizeof *own);
     out->instructions = own->instructions + *unlisted;
     *unlisted = (*unlisted & -(uint32_t)!count) + transition->unlisted;
     return out + count;
