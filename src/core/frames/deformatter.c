@@ -69,8 +69,8 @@ unsigned tl_deformatter_id(const tl_deformatter *self)
 
 void tl_deformatter_reset(tl_deformatter *self)
 {
-    for (size_t id = 0; id < TL_ID_COUNT; id++)
-        self->lanes.lanes[id].open = false;
+    for (size_t i = 0; i < self->lanes.listed_count; i++)
+        self->lanes.lanes[self->lanes.listed[i]].open = false;
     tl_lanes_rewind(&self->lanes);
     self->lanes.failed = false;
     self->next_cut = 0;

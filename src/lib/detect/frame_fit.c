@@ -159,6 +159,7 @@ tl_frame_fit tl_fit_frames(tl_fitter *self, tl_bytes bytes, size_t start)
         is_seen[id] = !piece.input.last;
     }
     self->failed |= status < 0;
+    fit.has_bad_packets = fit.faults;
     fit.faults += impossible + (strangers > FEW_STRANGERS ? strangers - FEW_STRANGERS : 0);
     fit.faults += impossible && !fit.good ? NOTHING_READS : 0;
     fit.marks |= impossible || strangers > 1 ? strange_frames : 0;

@@ -19,8 +19,9 @@ void tl_known_ids_list(tl_known_ids *known, const tl_buffer_entry *buffer);
 typedef struct tl_frame_fit {
     uint32_t marks;  /* Bit n says that frame n has a bad packet, or starts an unlikely ID. */
     unsigned faults; /* Frames that are out of step have dozens of these, and sound ones none. */
-    unsigned good;   /* This many bytes are in good packets. */
-    bool is_noise;   /* Its IDs are too many and too odd to be any sink's. */
+    bool has_bad_packets; /* Otherwise its faults are all in its IDs. */
+    unsigned good;        /* This many bytes are in good packets. */
+    bool is_noise;        /* Its IDs are too many and too odd to be any sink's. */
 } tl_frame_fit;
 
 /* It starts zeroed, and keeps what can serve again. */

@@ -58,7 +58,7 @@ static bool probe_fails(tl_fitter *fitter, const tl_block *block, size_t end)
         end -= FRAME;
     end -= end % FRAME;
     tl_bytes bytes = tl_bytes_head(block->bytes, end);
-    if (!tl_fit_frames(fitter, bytes, end - TL_MIN(end, PROBE)).faults)
+    if (!tl_fit_frames(fitter, bytes, end - TL_MIN(end, PROBE)).has_bad_packets)
         return false;
     /* A probe can start inside a long packet, or meet a little damage. Then it finds far fewer
      * faults than frames that are surely out of step have. */

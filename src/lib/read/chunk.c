@@ -359,7 +359,7 @@ static tl_check check_for(const tl_chunk *chunk, uint64_t block_size)
 }
 
 /* Makes the same checks as tl_split_add_block(), but has the IDs from the pieces. */
-static bool is_suspect(tl_chunk *chunk, const tl_frames *frames)
+static bool may_have_slip(tl_chunk *chunk, const tl_frames *frames)
 {
     tl_split *split = &chunk->split;
     bool is_present[TL_ID_COUNT] = {false};
@@ -367,16 +367,19 @@ static bool is_suspect(tl_chunk *chunk, const tl_frames *frames)
         is_present[split->pieces.items[i].id] = true;
     if (check_for(chunk, 0) == TL_CHECK_NOTHING)
         return false;
-    bool found = tl_ids_are_suspect(&chunk->cursor->known, is_present);
-    for (uint64_t start = chunk->input.offset, end; !found && start < end_of(chunk); start = end) {
+    if (tl_ids_are_suspect(&chunk->cursor->known, is_present))
+        return true;
+    for (uint64_t start = chunk->input.offset, end; start < end_of(chunk); start = end) {
         end = TL_MIN(start + frames->grid.block, end_of(chunk));
         uint64_t from = TL_MAX(frames->next, start + (frames->next - start) % FRAME);
         if (from >= end || check_for(chunk, end - start) != TL_CHECK_BOTH)
             continue;
         tl_block block = tl_frames_block(frames, from, end, chunk->input.offset + chunk->size);
-        found = tl_block_has_bad_packets(&split->fitter, &block, frames->grid.probe);
+        if (tl_block_has_bad_packets(&split->fitter, &block, frames->grid.probe) &&
+            tl_block_find_slip(&split->fitter, &block, &(tl_slip){0}))
+            return true;
     }
-    return found;
+    return false;
 }
 
 /* Splits all its frames at once, and notes whether they may be out of step. */
@@ -394,7 +397,7 @@ static int split_quickly(tl_chunk *chunk, tl_error *error)
     tl_split_add_frames(&chunk->split, chunk->deformatter,
                         (tl_input){chunk->bytes + skip, size, first, NULL, false});
     chunk->next_frame += size;
-    chunk->is_suspect = is_suspect(chunk, &frames);
+    chunk->is_suspect = may_have_slip(chunk, &frames);
     return TL_OK;
 }
 

@@ -12,7 +12,7 @@ enum {
     /* No word is made of the latest header's atoms, so that it can be given back. */
     MOST_PENDING = WORD_ATOMS + TL_ETM3_MOST_ATOMS,
     MOST_ATOMS = TL_SEGMENTS_MOST - 3 * MOST_PENDING,
-    LEAST_ATOMS = 48, /* Fewer cost less as elements. */
+    LEAST_ATOMS = 12, /* Fewer cost less as elements. */
     MOST_MARKS = TL_MOST_WORDS / 4,
     BRANCH_BYTES = 5,
 };
