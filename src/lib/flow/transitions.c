@@ -264,7 +264,7 @@ static bool make_room(const tl_stretch_batch *batch, const tl_segments *segments
     if (TL_MAX(table->used, table->run_ends.count) > MANY_TRANSITIONS)
         stretch->dictionary->is_large = true;
     return tl_transition_table_prepare(table, numbering, segments->count) &&
-           tl_vector_reserve(&stretch->changes, segments->ranges + TL_CHANGES_AT_ONCE) &&
+           tl_vector_reserve(&stretch->changes, 1 + segments->ranges + TL_CHANGES_AT_ONCE) &&
            (!(stretch->dictionary->detail & TL_DETAIL_COUNTS) ||
             tl_vector_reserve(&table->run_ends, segments->count));
 }
@@ -314,7 +314,9 @@ static bool take_open(const tl_stretch_batch *batch, uint64_t next, tl_open_run 
         tl_stretch_close_open(batch, tl_stretch_locate_next(batch, next));
         return true;
     }
-    if (!stretch->has_first || stretch->open_tag != batch->tag || length > UINT16_MAX)
+    /* The first run after a stop has to be a change, which a transition would not know. */
+    if (stretch->dictionary->detail & TL_DETAIL_CHANGES || !stretch->has_first ||
+        stretch->open_tag != batch->tag || length > UINT16_MAX)
         return false;
     *open = open_run(length, run->instructions);
     *run = (tl_run){0};

@@ -20,7 +20,8 @@ TL_INLINE bool take_atom(follower *self, bool taken, uint64_t offset)
     if (self->has_return_stack && taken &&
         (range->flags & TL_INSTRUCTION_CALL || range->waypoint == TL_WAYPOINT_INDIRECT))
         return false;
-    *self->out++ = (tl_element){.range = *range, .offset = offset};
+    memcpy(self->out, range, sizeof *range);
+    self->out++->offset = offset;
     self->at = tl_graph_edge(self->graph, self->at, taken)->next;
     return true;
 }
@@ -51,6 +52,21 @@ TL_INLINE size_t take_untimed(follower *self, const uint8_t *packet, uint64_t of
     return 1;
 }
 
+/* Returns how many bytes it took. */
+TL_INLINE size_t take_all(follower *self, const tl_input *input, const tl_element *end,
+                          const bool is_timed)
+{
+    size_t used = 0;
+    for (size_t size = 1; size && used + 1 < input->left && end - self->out >= MOST_ATOMS &&
+                          (input->next[used] & ATOM_MASK) == ATOM_HEADER;
+         used += size) {
+        const uint8_t *packet = input->next + used;
+        uint64_t offset = tl_input_offset(input, used);
+        size = is_timed ? take_timed(self, packet, offset) : take_untimed(self, packet, offset);
+    }
+    return used;
+}
+
 void tl_ptm_follow_atoms(tl_etm3_machine *machine, tl_input *given, tl_batch *batch)
 {
     tl_walker *walker = &machine->walker;
@@ -61,12 +77,8 @@ void tl_ptm_follow_atoms(tl_etm3_machine *machine, tl_input *given, tl_batch *ba
         return;
     tl_walker_enter_block(walker);
     follower self = {&walker->cache->graph, walker->settings.return_stack, walker->at, batch->next};
-    size_t used = 0;
-    for (size_t size = 1; size && used + 1 < input.left && batch->end - self.out >= MOST_ATOMS &&
-                          (input.next[used] & ATOM_MASK) == ATOM_HEADER;
-         used += size)
-        size = (is_timed ? take_timed : take_untimed)(&self, input.next + used,
-                                                      tl_input_offset(&input, used));
+    size_t used = is_timed ? take_all(&self, &input, batch->end, true)
+                           : take_all(&self, &input, batch->end, false);
     if (!used)
         return;
     const tl_range *last = &self.out[is_timed ? -2 : -1].range;
