@@ -280,6 +280,8 @@ enum {
     TL_VISIT_THREAD_ORDER = 1 << 1,
     /* A batch may end in a TL_ELEMENT_SEGMENTS, which is good only during the call. */
     TL_VISIT_SEGMENTS = 1 << 2,
+    /* The segments may be as TL_DECODE_TOTALS allows, without their cycle counts. */
+    TL_VISIT_TOTALS = 1 << 3,
 };
 
 /* A consumer that can run where the decoding does. The elements come in stretches, each all of one

@@ -209,7 +209,7 @@ static int run(visit *self)
                        NULL};
     int status = prepare(capture, own->flags);
     unsigned flags = own->flags & TL_VISIT_SEGMENTS ? TL_DECODE_SEGMENTS : 0;
-    if (!own->visit)
+    if (!own->visit || (flags && own->flags & TL_VISIT_TOTALS))
         flags = TL_DECODE_SEGMENTS | TL_DECODE_TOTALS;
     if (status == TL_OK && capture->follower)
         status = tl_reader_visit(capture, &both);
@@ -228,8 +228,8 @@ int tl_capture_visit(tl_capture *capture, const tl_visitor *visitor)
         return status;
     if (!self.own.visit || !self.own.merge)
         return tl_fail(&capture->error, TL_ERROR_ARGUMENT, "a visitor needs visit and merge");
-    if (self.own.flags &
-        ~(unsigned)(TL_VISIT_UNSELECTED | TL_VISIT_THREAD_ORDER | TL_VISIT_SEGMENTS))
+    if (self.own.flags & ~(unsigned)(TL_VISIT_UNSELECTED | TL_VISIT_THREAD_ORDER |
+                                     TL_VISIT_SEGMENTS | TL_VISIT_TOTALS))
         return tl_fail(&capture->error, TL_ERROR_UNSUPPORTED,
                        "the visitor sets a flag that version %s does not have", TL_VERSION);
     if (!capture->counts || !self.own.take_counts)

@@ -35,7 +35,6 @@ void tl_segment_list_add_whole(tl_segment_list *list, const tl_walker *walker,
     start_writing(list, input);
     const uint32_t *steps = cache->segments.steps;
     const tl_segment *last = &list->items[list->count - 1];
-    uint32_t first_step = steps[list->items[0].number] + list->ends[0];
     uint32_t last_step = steps[last->number + last->ranges - 1] + list->ends[list->count - 1];
     uint64_t last_offset = tl_input_offset(input, tl_step_packet(last_step));
     if (list->time_count && list->time_places[list->time_count - 1] == list->count)
@@ -46,8 +45,8 @@ void tl_segment_list_add_whole(tl_segment_list *list, const tl_walker *walker,
         .count = list->count,
         .cache = cache,
         .epoch = cache->segments.epoch,
-        .first = {.range = *tl_step_range(&cache->graph, first_step),
-                  .offset = tl_input_offset(input, tl_step_packet(first_step))},
+        .first = {.range = *tl_step_range(&cache->graph, steps[list->items[0].number]),
+                  .offset = tl_input_offset(input, 0)},
         .last = tl_step_range(&cache->graph, last_step),
         .ranges = list->range_count,
         .times = list->times,
@@ -65,7 +64,7 @@ void tl_segment_list_add(tl_segment_list *list, const tl_walker *walker, const t
     size_t count = list->range_count + list->time_count;
     if (!list->count)
         return;
-    if (walker->gives_segments && count > FEW_ELEMENTS) {
+    if (walker->gives_segments && (count > FEW_ELEMENTS || list->omitted_count)) {
         tl_segment_list_add_whole(list, walker, input, batch);
         return;
     }

@@ -439,18 +439,18 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
     self->summarizers =
         (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    self->visitor =
-        (tl_visitor){sizeof self->visitor,
-                     self,
-                     sizeof(reduced),
-                     0,
-                     visit,
-                     merge,
-                     release,
-                     TL_VISIT_UNSELECTED | (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : 0) |
-                         (needs_elements(&options) ? 0 : TL_VISIT_SEGMENTS),
-                     finish,
-                     NULL};
+    self->visitor = (tl_visitor){
+        sizeof self->visitor,
+        self,
+        sizeof(reduced),
+        0,
+        visit,
+        merge,
+        release,
+        TL_VISIT_UNSELECTED | (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : TL_VISIT_TOTALS) |
+            (needs_elements(&options) ? 0 : TL_VISIT_SEGMENTS),
+        finish,
+        NULL};
     return tl_tree_init(&self->tree);
 }
 

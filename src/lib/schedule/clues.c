@@ -140,6 +140,7 @@ static void add_segments(const batch *self, const tl_segments *segments)
         memset(known->quiet, 0, sizeof known->quiet);
     known->cache = segments->cache;
     known->epoch = segments->epoch;
+    self->clues->has_cycles |= segments->omitted_count != 0;
     size_t taken = 0;
     for (size_t i = 0; i < segments->time_count; i++) {
         if (segments->times[i].kind == TL_ELEMENT_TIMESTAMP)

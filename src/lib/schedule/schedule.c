@@ -33,6 +33,17 @@ static bool has_code(const tl_source_entry *source)
     return tl_source_has_trait(&source->source, TL_PROTOCOL_INSTRUCTIONS);
 }
 
+/* Only on M profile does no turn start within segments. */
+static bool needs_offsets(const tl_capture *capture)
+{
+    for (size_t i = 0; i < capture->sources.count; i++) {
+        const tl_source_entry *source = capture->sources.items[i];
+        if (has_code(source) && source->options.core.profile != TL_PROFILE_M)
+            return true;
+    }
+    return false;
+}
+
 static core *core_of(const draft *self, const tl_source *source)
 {
     return source->index < self->source_count ? self->sources[source->index].core : NULL;
@@ -114,7 +125,8 @@ static int gather(draft *self, bool is_whole)
     }
     tl_visitor visitor = {sizeof visitor, self,  sizeof(tl_clues), 0,
                           visit,          merge, release,          .finish = finish};
-    int status = tl_scheduler_run(capture, &visitor, TL_DECODE_SEGMENTS);
+    int status = tl_scheduler_run(
+        capture, &visitor, TL_DECODE_SEGMENTS | (needs_offsets(capture) ? 0U : TL_DECODE_TOTALS));
     for (size_t i = 0; i < self->source_count; i++) {
         capture->sources.items[i]->is_limited = self->sources[i].is_limited;
         capture->sources.items[i]->reach = self->sources[i].reach;

@@ -47,6 +47,7 @@ int tl_etm4_decoder_new(tl_etm4_decoder **result, const tl_etm4_config *config,
     decoder->config = *config;
     decoder->machine.marks_timestamps = config->marks_timestamps;
     decoder->machine.splits_source_address = options->flags & TL_DECODE_SPLIT_SOURCE_ADDRESS;
+    decoder->machine.gives_totals = options->flags & TL_DECODE_TOTALS;
     decoder->machine.outlines = options->flags & TL_DECODE_OUTLINE;
     decoder->machine.checks_path = options->flags & TL_DECODE_CHECK_PATH;
     decoder->has_fast_path = !(options->flags & (TL_DECODE_PLAIN | TL_DECODE_CHECK_PATH));
@@ -260,8 +261,8 @@ static bool go_fast(tl_etm4_decoder *decoder, tl_input *input, tl_batch *batch)
         return false;
     if (max_speculation(decoder))
         return resolve_ahead(decoder, input);
-    tl_input part = decoder->resolved_left ? resolved_part(decoder, input) : *input;
-    bool has_atoms = part.next[0] >= TL_ETM4_FIRST_ATOM_HEADER;
+    bool has_atoms = *(decoder->resolved_left ? resolved_part(decoder, input).next : input->next) >=
+                     TL_ETM4_FIRST_ATOM_HEADER;
     if (tl_etm4_queue_length(queue)) {
         /* An atom commits all that waits before it. */
         queue->committed = has_atoms ? queue->tail : queue->committed;
@@ -275,8 +276,11 @@ static bool go_fast(tl_etm4_decoder *decoder, tl_input *input, tl_batch *batch)
     }
 
     bool has_failed = false;
-    size_t used =
-        tl_etm4_follow(&decoder->follower, &part, decoder->resolved_left, batch, &has_failed);
+    tl_input part;
+    if (decoder->resolved_left)
+        part = resolved_part(decoder, input);
+    size_t used = tl_etm4_follow(&decoder->follower, decoder->resolved_left ? &part : input,
+                                 decoder->resolved_left, batch, &has_failed);
     if (has_failed)
         note_loss(decoder, TL_GAP_EMPTY_RETURN_STACK, tl_input_offset(input, used - 1));
     if (used)

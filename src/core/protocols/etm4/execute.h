@@ -15,6 +15,7 @@ typedef struct tl_etm4_machine {
     bool marks_timestamps;
     bool seen_marker;
     bool splits_source_address;
+    bool gives_totals; /* TL_DECODE_TOTALS */
     bool outlines;     /* TL_DECODE_OUTLINE */
     bool is_untraced;  /* The latest element of the outline stands for instructions. */
     bool checks_path;  /* TL_DECODE_CHECK_PATH */

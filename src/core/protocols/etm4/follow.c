@@ -13,6 +13,7 @@ typedef struct pass {
     tl_etm4_follower *own;
     const tl_input *input;
     bool is_resolved;
+    bool omits_cycles;
     tl_segment_list *list;
     size_t taken;
     bool goes_on; /* An atom comes next, and only the window or the room has ended. */
@@ -63,8 +64,8 @@ static void read_window(pass *self, size_t most)
     tl_etm4_follower *own = self->own;
     const tl_etm4_machine *machine = own->machine;
     tl_etm4_dialect dialect = {own->config, self->is_resolved,
-                               own->config->marks_timestamps && machine->seen_marker,
-                               own->is_dense};
+                               own->config->marks_timestamps && machine->seen_marker, own->is_dense,
+                               self->omits_cycles};
     tl_input rest = *self->input;
     tl_input_skip(&rest, self->taken);
     self->tokens.origin = self->taken;
@@ -82,17 +83,19 @@ static void read_window(pass *self, size_t most)
 static void end_window(pass *self, tl_words_end end)
 {
     tl_etm4_follower *own = self->own;
-    const tl_etm4_tokens *tokens = &self->tokens;
+    tl_etm4_tokens *tokens = &self->tokens;
     const tl_words *words = &self->list->words;
     const tl_element *times = self->list->times + self->list->time_count;
     size_t start = self->taken;
     if (end.word == self->word_count)
         end.key = self->goes_on ? words->keys[end.word] : 0;
-    self->taken = end.key ? tl_words_start(words, end.word, end.key) : words->ends[end.word - 1];
+    self->taken = end.key ? tl_etm4_tokens_word_start(tokens, words, end.word, end.key)
+                          : words->ends[end.word - 1];
     self->is_stuck = end.is_stuck;
     self->goes_on = end.key && !end.is_stuck;
     own->skip = tl_word_skip(tl_key_word(end.key));
-    tl_etm4_tokens_history(tokens, self->taken - start, own->history);
+    tl_etm4_tokens_cut(tokens, self->taken - start, own->history);
+    self->list->omitted_count += tokens->omitted_count;
 
     while (self->time_count && start + tokens->times[self->time_count - 1].at >= self->taken)
         self->time_count--;
@@ -105,7 +108,7 @@ static void end_window(pass *self, tl_words_end end)
     size_t used = self->taken - start;
     size_t reach = self->goes_on ? 2 * own->reach : (own->reach + 2 * used) / 2;
     own->reach = TL_MIN(TL_MAX(reach, LEAST_REACH), TL_MOST_WORDS);
-    own->is_dense = tokens->time_count > used / DENSE_BYTES + 1;
+    own->is_dense = tokens->time_count + tokens->omitted_count > used / DENSE_BYTES + 1;
 }
 
 /* Adds at most `room` ranges and times to the list. Returns whether they all had room. */
@@ -147,6 +150,9 @@ static void gather_elements(pass *self, const tl_batch *batch)
 static void gather_segments(pass *self)
 {
     const tl_segment_list *list = self->list;
+    /* Where cycle counts commit, they matter to more than the time. */
+    self->omits_cycles = self->own->machine->gives_totals && !self->is_resolved &&
+                         !self->own->config->cycle_counts_commit;
     for (size_t room = TL_SEGMENTS_MOST;;) {
         bool is_whole = follow_window(self, TL_MOST_WORDS, room);
         room = TL_SEGMENTS_MOST - TL_MAX(list->count, list->time_count);
@@ -256,6 +262,7 @@ size_t tl_etm4_follow(tl_etm4_follower *follower, const tl_input *input, bool is
     self.own = follower;
     self.input = input;
     self.is_resolved = is_resolved;
+    self.omits_cycles = false;
     self.list = tl_segment_list_start(&machine->walker);
     self.taken = 0;
     if (machine->outlines && self.list) {

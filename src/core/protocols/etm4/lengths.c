@@ -32,7 +32,10 @@ static uint8_t shape_of(const tl_etm4_dialect *dialect, const uint8_t *packet)
     tl_element time;
     uint32_t commit;
     size_t size = tl_etm4_read_time(dialect->config, packet, &(tl_etm4_history){0}, &time, &commit);
-    return (uint8_t)(size && (!commit || dialect->is_resolved) ? SHAPE(TL_FORM_TIME, size) : 0);
+    if (!size || (commit && !dialect->is_resolved))
+        return 0;
+    bool is_void = dialect->omits_cycles && *packet >= TL_ETM4_FIRST_CYCLES_HEADER;
+    return (uint8_t)(is_void ? size : SHAPE(TL_FORM_TIME, size));
 }
 
 void tl_etm4_window_measure(tl_etm4_window *window, const tl_etm4_dialect *dialect, size_t at)
@@ -81,21 +84,24 @@ typedef struct times {
     uint8_t shapes[ROW];  /* These are for the headers below 0x10, without their numbers. */
     uint8_t numbers[ROW]; /* So many numbers follow those. */
     int8_t short_cycles;  /* This is for the headers from 0x10. */
-    int8_t marker;
 } times;
 
-static times times_of(const tl_etm4_dialect *dialect)
+/* The cycle counts have this shape without their payload, and so many numbers for a commit. */
+// clang-format off
+#define TIMES(cycles, commits) {                                                    \
+    {[0x2] = TIME, TIME, [0xc] = (cycles) + 1, (cycles) + 1, cycles, cycles},       \
+    {[0x2] = 1, 2, [0xe] = (commits) + 1, commits}, cycles}
+// clang-format on
+
+static const times *times_of(const tl_etm4_dialect *dialect)
 {
-    bool commits = dialect->config->cycle_counts_commit;
-    times found = {{[0x2] = TIME, TIME}, {[0x2] = 1, 2}, .marker = dialect->has_markers ? TIME : 0};
-    if (!commits || dialect->is_resolved) {
-        found.shapes[0xc] = found.shapes[0xd] = TIME + 1;
-        found.shapes[0xe] = found.shapes[0xf] = TIME;
-        found.short_cycles = TIME;
-        found.numbers[0xe] = commits + 1;
-        found.numbers[0xf] = commits;
-    }
-    return found;
+    static const times usual = TIMES(TIME, 0);
+    static const times omitted = TIMES(SHAPE(TL_FORM_NONE, 1), 0);
+    static const times resolved = TIMES(TIME, 1);
+    static const times only_stamps = {{[0x2] = TIME, TIME}, {[0x2] = 1, 2}, 0};
+    if (dialect->config->cycle_counts_commit)
+        return dialect->is_resolved ? &resolved : &only_stamps;
+    return dialect->omits_cycles ? &omitted : &usual;
 }
 
 VECTOR_CODE vector load(const uint8_t *bytes)
@@ -104,7 +110,8 @@ VECTOR_CODE vector load(const uint8_t *bytes)
 }
 
 /* A comparison gives -1 where it holds. */
-VECTOR_CODE vector time_shapes(const times *known, const uint8_t *bytes, vector low, vector high)
+VECTOR_CODE vector time_shapes(const times *known, int8_t marker, const uint8_t *bytes, vector low,
+                               vector high)
 {
     vector shapes = look_up(known->shapes, low);
     vector numbers = look_up(known->numbers, low);
@@ -112,8 +119,11 @@ VECTOR_CODE vector time_shapes(const times *known, const uint8_t *bytes, vector 
         shapes -= numbers > 0;
         numbers += load(bytes + i) > -1;
     }
-    return (shapes & (numbers < 1) & (high == 0)) | (known->short_cycles & (high == 0x10)) |
-           (known->marker & (load(bytes) == (int8_t)TL_ETM4_MARKER_HEADER));
+    /* A void cycle count is never read, so one that is too long has to be left out here. */
+    vector is_usual = (shapes <= 1 + TL_ETM4_CYCLE_BYTES) | (shapes >= TIME);
+    return (shapes & (numbers < 1) & (high == 0) & is_usual) |
+           (known->short_cycles & (high == 0x10)) |
+           (marker & (load(bytes) == (int8_t)TL_ETM4_MARKER_HEADER));
 }
 
 /* Most addresses of speculative trace have a commit after them, which then needs no token. */
@@ -127,9 +137,12 @@ VECTOR_CODE vector add_commits(vector shapes, const uint8_t *bytes)
     return (vector)((unsigned_vector)shapes + (unsigned_vector)(has_commit & COMMIT_SIZE));
 }
 
-VECTOR_CODE void find_shapes(tl_etm4_window *window, const times *known, const bool is_resolved,
-                             size_t end)
+VECTOR_CODE void find_shapes(tl_etm4_window *window, const times *known,
+                             const tl_etm4_dialect *dialect, size_t end)
 {
+    const bool is_resolved = dialect->is_resolved;
+    const int8_t marker = dialect->has_markers ? TIME : 0;
+
     for (size_t at = 0; at < end; at += sizeof(vector)) {
         const uint8_t *bytes = window->bytes + at;
         vector low = load(bytes) & (ROW - 1);
@@ -145,7 +158,7 @@ VECTOR_CODE void find_shapes(tl_etm4_window *window, const times *known, const b
         else
             shapes &= is_address;
         if (known)
-            shapes |= time_shapes(known, bytes, low, high);
+            shapes |= time_shapes(known, marker, bytes, low, high);
         *(vector *)(window->shapes + at) = shapes;
     }
 }
@@ -173,10 +186,10 @@ TL_WIDE static void measure_all(tl_etm4_window *window, const tl_etm4_dialect *d
 {
     const size_t end = limit + TL_WORD_PACKETS;
     if (dialect->is_dense) {
-        times known = times_of(dialect);
-        find_shapes(window, &known, dialect->is_resolved, end);
+        const times known = *times_of(dialect);
+        find_shapes(window, &known, dialect, end);
     } else {
-        find_shapes(window, NULL, dialect->is_resolved, end);
+        find_shapes(window, NULL, dialect, end);
     }
     find_lengths(window, limit);
 }

@@ -26,7 +26,8 @@ typedef struct tl_etm4_dialect {
     const tl_etm4_config *config;
     bool is_resolved;
     bool has_markers;
-    bool is_dense; /* Times are common, so the vector code should know them too. */
+    bool is_dense;     /* Times are common, so the vector code should know them too. */
+    bool omits_cycles; /* Cycle counts are void, and a word may go on after one. */
 } tl_etm4_dialect;
 
 enum { TL_WINDOW_VECTOR = 32, TL_WINDOW_BYTES = TL_MOST_WORDS + 3 * TL_WINDOW_VECTOR };

@@ -3,12 +3,12 @@
 #include "bytes.h"
 #include "stream/cursor.h"
 
-enum { NUMBER_BYTES = 5, CYCLE_BYTES = 3, ETE_PE_RESET = 0, ETE_TRANSACTION_FAIL = 0x18 };
+enum { NUMBER_BYTES = 5, ETE_PE_RESET = 0, ETE_TRANSACTION_FAIL = 0x18 };
 
 typedef struct reader {
     tl_cursor cursor;
     const tl_etm4_config *config;
-    tl_etm4_history history;
+    const tl_etm4_history *history;
     tl_etm4_parsed *parsed;
     tl_etm4_packet *fields;
     uint8_t header;
@@ -87,27 +87,17 @@ static void read_trace_info(reader *from)
         set_count(from, sections[SPEC]);
     if (tl_bit(present, CYCT))
         set_cycles(from, sections[CYCT]);
-    from->history = (tl_etm4_history){.cycle_threshold = sections[CYCT]};
 }
 
 static void read_timestamp(reader *from)
 {
     unsigned bits;
     uint64_t low = tl_cursor_groups(&from->cursor, 9, 8, &bits);
-    from->history.timestamp = tl_replace_low_bits(from->history.timestamp, low, bits);
-    from->fields->value = from->history.timestamp;
+    from->fields->value = tl_replace_low_bits(from->history->timestamp, low, bits);
     from->fields->value_bits = (uint8_t)bits;
     if (from->header & 1)
-        set_cycles(from,
-                   read_number(from, CYCLE_BYTES) & tl_low_bits(from->config->cycle_counter_bits));
-}
-
-static void remember(reader *from, uint64_t pc)
-{
-    uint64_t *pcs = from->history.pcs;
-    pcs[2] = pcs[1];
-    pcs[1] = pcs[0];
-    pcs[0] = pc;
+        set_cycles(from, read_number(from, TL_ETM4_CYCLE_BYTES) &
+                             tl_low_bits(from->config->cycle_counter_bits));
 }
 
 static void read_exception(reader *from)
@@ -126,14 +116,13 @@ static void read_exception(reader *from)
     is(from, reset ? TL_ETM4_PE_RESET : TL_ETM4_TRANSACTION_FAIL, true);
     if (!(first & 0x80))
         next(from); /* an Ignore packet stands in for the address */
-    remember(from, 0);
 }
 
 static void read_cycle_count(reader *from)
 {
     uint8_t header = from->header;
     bool commits = from->config->cycle_counts_commit;
-    uint64_t threshold = from->history.cycle_threshold;
+    uint64_t threshold = from->history->cycle_threshold;
     uint32_t commit = 0;
     if (header >= 0x10) {
         from->fields->format = 3;
@@ -143,7 +132,7 @@ static void read_cycle_count(reader *from)
         from->fields->format = 1;
         commit = commits ? read_number(from, NUMBER_BYTES) : 0;
         if (header == 0x0e)
-            set_cycles(from, threshold + read_number(from, CYCLE_BYTES));
+            set_cycles(from, threshold + read_number(from, TL_ETM4_CYCLE_BYTES));
     } else {
         uint8_t byte = next(from);
         from->fields->format = 2;
@@ -207,13 +196,12 @@ static void set_address(reader *from, uint64_t pc)
     from->fields->address = pc & ~UINT64_C(1);
     from->fields->thumb = pc & 1;
     from->fields->has |= TL_ETM4_HAS_ADDRESS;
-    remember(from, pc);
 }
 
 static void read_exact_address(reader *from)
 {
     from->fields->history_index = from->header & 3;
-    set_address(from, from->history.pcs[from->header & 3]);
+    set_address(from, from->history->pcs[from->header & 3]);
 }
 
 /* `size` is 4 or 8 bytes, or 0 for the short form. */
@@ -232,7 +220,7 @@ static void read_address(reader *from, unsigned size, bool thumb)
         bits += 8;
     }
     from->fields->address_bits = (uint8_t)bits;
-    set_address(from, tl_replace_low_bits(from->history.pcs[0], low, bits));
+    set_address(from, tl_replace_low_bits(from->history->pcs[0], low, bits));
 }
 
 static uint32_t read_id(reader *from, unsigned size, unsigned flag)
@@ -404,12 +392,27 @@ static void read_packet(reader *from)
     }
 }
 
+static void remember(tl_etm4_history *history, const tl_etm4_parsed *packet)
+{
+    const tl_etm4_packet *fields = &packet->fields;
+    if (fields->has & TL_ETM4_HAS_ADDRESS || packet->type == TL_ETM4_PE_RESET ||
+        packet->type == TL_ETM4_TRANSACTION_FAIL) {
+        for (size_t i = TL_ETM4_HISTORY - 1; i; i--)
+            history->pcs[i] = history->pcs[i - 1];
+        history->pcs[0] = fields->address | fields->thumb;
+    } else if (packet->type == TL_ETM4_TIMESTAMP) {
+        history->timestamp = fields->value;
+    } else if (packet->type == TL_ETM4_TRACE_INFO) {
+        *history = (tl_etm4_history){.cycle_threshold = fields->cycles};
+    }
+}
+
 void tl_etm4_parse(const tl_etm4_config *config, tl_etm4_history *history, const tl_input *input,
                    tl_etm4_parsed *parsed)
 {
     memset(parsed, 0, sizeof *parsed);
     parsed->status = TL_PACKET_RESERVED;
-    reader from = {tl_cursor_at(input), config, *history, parsed, &parsed->fields, 0};
+    reader from = {tl_cursor_at(input), config, history, parsed, &parsed->fields, 0};
     from.header = next(&from);
     read_packet(&from);
 
@@ -419,5 +422,5 @@ void tl_etm4_parse(const tl_etm4_config *config, tl_etm4_history *history, const
         parsed->status = parsed->size == TL_PACKET_BYTES ? TL_PACKET_MALFORMED : TL_PACKET_CUT_OFF;
     }
     if (parsed->status == TL_PACKET_OK)
-        *history = from.history;
+        remember(history, parsed);
 }

@@ -6,7 +6,7 @@
 
 #include <traceloom/etm4.h>
 
-enum { TL_ETM4_SYNC_ZEROS = 11, TL_ETM4_HISTORY = 3 };
+enum { TL_ETM4_SYNC_ZEROS = 11, TL_ETM4_HISTORY = 3, TL_ETM4_CYCLE_BYTES = 3 };
 
 /* What packets are compressed against. It starts zeroed, and so does each Trace Info. */
 typedef struct tl_etm4_history {
@@ -16,11 +16,13 @@ typedef struct tl_etm4_history {
 } tl_etm4_history;
 
 typedef struct tl_etm4_parsed {
+    /* It has a number in more bytes than the architecture allows. Next to the status, the two would
+     * be tested with one load, which has to wait for both stores. */
+    bool overlong;
     tl_etm4_packet fields;
     uint8_t type;   /* a tl_etm4_type */
     uint8_t status; /* a tl_packet_status; TL_PACKET_CUT_OFF if the input ends inside it */
     uint8_t size;
-    bool overlong; /* it has a number in more bytes than the architecture allows */
 } tl_etm4_parsed;
 
 /* Parses the packet that a non-empty input starts with. Only a good one changes the history. */

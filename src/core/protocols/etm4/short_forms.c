@@ -35,7 +35,7 @@ static size_t read_timestamp(const tl_etm4_config *config, const uint8_t *packet
     if (!has_cycles)
         return 1 + size;
     size_t more = number_size(packet + 1 + size);
-    if (more > 3)
+    if (more > TL_ETM4_CYCLE_BYTES)
         return 0;
     timestamp->has_cycles = config->counts_cycles;
     if (config->counts_cycles)
@@ -67,7 +67,7 @@ static size_t read_cycles(const tl_etm4_config *config, const uint8_t *packet, u
     if (!cycles->has_count)
         return size;
     size_t more = number_size(packet + size);
-    if (more > 3)
+    if (more > TL_ETM4_CYCLE_BYTES)
         return 0;
     cycles->count = threshold + read_number(packet + size, more);
     return size + more;

@@ -11,6 +11,7 @@ typedef struct place {
     size_t words;
     size_t addresses;
     size_t times;
+    size_t voids;
 } place;
 
 typedef struct measures {
@@ -30,29 +31,49 @@ TL_INLINE measures measures_at(const tl_etm4_tokens *self, size_t at)
 
 /* Each of the next functions writes all that a token may have, and keeps only what it has. */
 
-/* Returns where the token's other packet starts. */
-TL_INLINE size_t take_word(tl_etm4_tokens *self, tl_words *words, place *now, size_t run)
+/* Returns the atom packets that a token starts with, where a word has them. */
+TL_INLINE uint64_t packets_at(const tl_etm4_tokens *self, size_t at, size_t run)
 {
     static const uint64_t masks[TL_WORD_PACKETS + 1] = {
         0, UINT64_C(0xff) << 32, UINT64_C(0xffff) << 32, UINT64_C(0xffffff) << 32,
         UINT64_C(0xffffffff) << 32};
     const uint8_t *bytes = (const uint8_t *)&self->window + offsetof(tl_etm4_window, bytes);
-    words->keys[now->words] =
-        tl_word_key((tl_load64(bytes + now->at - TL_WORD_PACKETS) & masks[run]) | self->view);
+    return tl_load64(bytes + at - TL_WORD_PACKETS) & masks[run];
+}
+
+/* Returns where the token's other packet starts. */
+TL_INLINE size_t take_word(tl_etm4_tokens *self, tl_words *words, place *now, size_t run)
+{
+    words->keys[now->words] = tl_word_key(packets_at(self, now->at, run) | self->view);
     words->ends[now->words] = (uint16_t)(now->at + run);
     now->words += run != 0;
     return now->at + run;
 }
 
+static inline bool is_address(size_t shape)
+{
+    return shape >= TL_FORM_EXACT << TL_FORM_SHIFT;
+}
+
+static inline bool is_void(size_t shape)
+{
+    return shape - 1 < TL_SHAPE_SIZE;
+}
+
 /* Only lists an address, to be read later. */
+TL_INLINE void list_tail(tl_etm4_tokens *self, place *now, size_t tail, size_t shape)
+{
+    tl_etm4_token listed = {(uint16_t)tail, (uint16_t)now->words};
+    self->addresses[now->addresses] = listed;
+    now->addresses += is_address(shape);
+    self->times[now->times] = listed;
+    now->times += shape - (TL_FORM_TIME << TL_FORM_SHIFT) <= TL_SHAPE_SIZE;
+}
+
 TL_INLINE void take_any(tl_etm4_tokens *self, tl_words *words, place *now, measures token)
 {
     size_t tail = take_word(self, words, now, token.run);
-    tl_etm4_token listed = {(uint16_t)tail, (uint16_t)now->words};
-    self->addresses[now->addresses] = listed;
-    now->addresses += token.shape >= TL_FORM_EXACT << TL_FORM_SHIFT;
-    self->times[now->times] = listed;
-    now->times += token.shape - (TL_FORM_TIME << TL_FORM_SHIFT) <= TL_SHAPE_SIZE;
+    list_tail(self, now, tail, token.shape);
 }
 
 /* Reads the addresses that have been listed since `from`. */
@@ -82,6 +103,30 @@ TL_WIDE static void take_dense(tl_etm4_tokens *self, tl_words *words, place *sta
         take_any(self, words, &now, token);
         now.at = next_at;
         token = next;
+    }
+    read_listed(self, words, *start, now);
+    *start = now;
+}
+
+/* Here a word goes on after a cycle count, for as long as it has room. */
+TL_WIDE static void take_joined(tl_etm4_tokens *self, tl_words *words, place *start)
+{
+    place now = *start;
+    uint64_t word = 0;
+    size_t filled = TL_WORD_PACKETS;
+    for (measures token; TL_NEARLY_ALWAYS((token = measures_at(self, now.at)).length);
+         now.at += token.length) {
+        uint64_t kept = (uint64_t)((int64_t)(filled + token.run - TL_WORD_PACKETS - 1) >> 63);
+        filled &= kept;
+        word = (word & kept) | packets_at(self, now.at, token.run) << 8 * filled;
+        now.words += 1 + kept;
+        size_t written = tl_if_equal(token.run, 0, NO_WORD + 1, now.words) - 1;
+        words->keys[written] = tl_word_key(word | self->view);
+        words->ends[written] = (uint16_t)(now.at + token.run);
+        list_tail(self, &now, now.at + token.run, token.shape);
+        now.voids += is_void(token.shape);
+        filled = tl_if_equal(token.shape >> TL_FORM_SHIFT, TL_FORM_NONE, filled + token.run,
+                             TL_WORD_PACKETS);
     }
     read_listed(self, words, *start, now);
     *start = now;
@@ -132,7 +177,7 @@ void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_diale
     place now = {0};
     for (;; now.at += self->window.lengths[now.at]) {
         if (tl_cpu_is_wide())
-            (dialect->is_dense      ? take_dense
+            (dialect->is_dense      ? (dialect->omits_cycles ? take_joined : take_dense)
              : dialect->is_resolved ? take_resolved
                                     : take_sparse)(self, words, &now);
         if (now.at >= limit)
@@ -143,11 +188,13 @@ void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_diale
         place before = now;
         take_any(self, words, &now, measures_at(self, now.at));
         read_listed(self, words, before, now);
+        now.voids += dialect->omits_cycles && is_void(self->window.tails[now.at]);
     }
     for (size_t i = 0; self->origin && i < now.words; i++)
         words->ends[i] = (uint16_t)(words->ends[i] + self->origin);
     for (size_t i = 1; ~self->pc_mask && i <= now.words; i++)
         words->pcs[i] &= self->pc_mask;
+    self->omitted_count = now.voids;
     self->end = now.at;
     self->address_count = now.addresses;
     self->word_count = now.words;
@@ -155,15 +202,34 @@ void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_diale
     self->has_stopped = now.at < limit || now.at >= input->left;
 }
 
-void tl_etm4_tokens_history(const tl_etm4_tokens *self, size_t at, tl_etm4_history *history)
+/* An atom packet has that of a void one. */
+static size_t packet_shape(const tl_etm4_tokens *self, size_t at)
 {
-    const uint64_t *newest = &self->pcs[TL_ETM4_HISTORY - 1 + self->address_count];
-    while (at < self->end) {
-        size_t shape =
-            self->window.bytes[at] < TL_ETM4_FIRST_ATOM_HEADER ? self->window.shapes[at] : 1;
-        newest -= shape >= TL_FORM_EXACT << TL_FORM_SHIFT;
-        at += shape & TL_SHAPE_SIZE;
+    return self->window.bytes[at] < TL_ETM4_FIRST_ATOM_HEADER ? self->window.shapes[at] : 1;
+}
+
+size_t tl_etm4_tokens_word_start(const tl_etm4_tokens *self, const tl_words *words, size_t index,
+                                 uint64_t key)
+{
+    if (!self->omitted_count)
+        return tl_words_start(words, index, key);
+    size_t passed =
+        tl_word_packets(tl_key_word(words->keys[index])) - tl_word_packets(tl_key_word(key));
+    size_t at = index ? words->ends[index - 1] - self->origin : 0;
+    while (self->window.bytes[at] < TL_ETM4_FIRST_ATOM_HEADER || passed--)
+        at += packet_shape(self, at) & TL_SHAPE_SIZE;
+    return self->origin + at;
+}
+
+void tl_etm4_tokens_cut(tl_etm4_tokens *self, size_t end, tl_etm4_history *history)
+{
+    size_t voids = 0;
+    for (size_t at = end, shape; at < self->end; at += shape & TL_SHAPE_SIZE) {
+        shape = packet_shape(self, at);
+        self->address_count -= is_address(shape);
+        voids += is_void(shape) & (self->window.bytes[at] < TL_ETM4_FIRST_ATOM_HEADER);
     }
+    self->omitted_count -= self->omitted_count ? voids : 0;
     for (size_t i = 0; i < TL_ETM4_HISTORY; i++)
-        history->pcs[i] = *(newest - i);
+        history->pcs[i] = self->pcs[TL_ETM4_HISTORY - 1 + self->address_count - i];
 }

@@ -28,7 +28,8 @@ typedef struct tl_etm4_tokens {
     size_t word_count;
     size_t address_count;
     size_t time_count;
-    bool has_stopped; /* A packet that is no token came before the limit. */
+    size_t omitted_count; /* of cycle counts */
+    bool has_stopped;     /* A packet that is no token came before the limit. */
     tl_etm4_window window;
     tl_etm4_token addresses[TL_MOST_WORDS + 16];
     tl_etm4_token times[TL_MOST_WORDS + 16];
@@ -41,7 +42,12 @@ typedef struct tl_etm4_tokens {
 void tl_etm4_tokenize(tl_etm4_tokens *tokens, tl_words *words, const tl_etm4_dialect *dialect,
                       const tl_input *input, size_t limit);
 
-/* Gives a history the addresses that are the latest before a packet of the tokens. */
-void tl_etm4_tokens_history(const tl_etm4_tokens *tokens, size_t at, tl_etm4_history *history);
+/* As tl_words_start(), also for a word that has cycle counts among its packets. */
+size_t tl_etm4_tokens_word_start(const tl_etm4_tokens *tokens, const tl_words *words, size_t index,
+                                 uint64_t key);
+
+/* Drops the addresses and omitted counts from a packet on, and gives a history the latest before
+ * it. */
+void tl_etm4_tokens_cut(tl_etm4_tokens *tokens, size_t end, tl_etm4_history *history);
 
 #endif
