@@ -42,6 +42,9 @@ enum { TL_LANES = 8 };
 /* Hides where a value came from, so that the compiler keeps nothing else for it. */
 #define TL_OPAQUE(value) __asm__("" : "+r"(value))
 
+/* Keeps the load of a value ahead of the loads and stores that follow. */
+#define TL_LOAD_NOW(value) __asm__ volatile("" : "+r"(value) : : "memory")
+
 /* Returns `yes` if the first two are equal. This is for a test that cannot be predicted, of which
  * the compiler might make a branch. */
 TL_INLINE uint64_t tl_if_equal(uint64_t one, uint64_t other, uint64_t yes, uint64_t no)

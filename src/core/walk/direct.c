@@ -16,11 +16,17 @@ TL_INLINE unsigned take_ordinary(tl_walker *walker, tl_spelling word, unsigned m
     size_t at = walker->at;
     unsigned count = 0;
     for (; count < most && !(at & TL_LINK_KIND); count++) {
-        size_t edge = at + (word.atoms & 1) * TL_LINK_TAKEN;
-        const tl_range *range = (const void *)(ranges + edge * (sizeof *out / sizeof(tl_edge)));
+        /* Each link waits for the one before, so nothing is added to it, and it is loaded first. */
+        size_t side = (word.atoms & 1) * TL_LINK_TAKEN;
+        const char *sides = edges + side;
+        TL_OPAQUE(sides);
+        size_t next = ((const tl_edge *)(sides + at))->next;
+        TL_LOAD_NOW(next);
+        const tl_range *range =
+            (const void *)(ranges + (at + side) * (sizeof *out / sizeof(tl_edge)));
         if (call_flag && range->flags & call_flag)
             break;
-        at = ((const tl_edge *)(edges + edge))->next;
+        at = next;
         out[count].range = *range;
         out[count].offset = tl_input_offset(&from, packet);
         packet += word.packet_ends & 1;

@@ -154,6 +154,8 @@ static const tl_element *add_groups(tl_tally *tally, const tl_element *at, const
     const tl_element *first = at;
     for (; end - at >= GROUP; at += GROUP) {
         uint64_t heads = 0;
+        /* A large batch has left the first-level cache. */
+        __builtin_prefetch(at + 4 * GROUP);
         for (size_t i = 0; i < GROUP; i++)
             heads |= head_of(at + i);
         if (!are_ordinary(heads))

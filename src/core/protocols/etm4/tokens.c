@@ -25,7 +25,9 @@ typedef struct measures {
 TL_INLINE measures measures_at(const tl_etm4_tokens *self, size_t at)
 {
     measures token = {self->window.lengths[at], self->window.runs[at], self->window.tails[at]};
-    __asm__ volatile("" : "+r"(token.length), "+r"(token.run), "+r"(token.shape)::"memory");
+    TL_LOAD_NOW(token.length);
+    TL_LOAD_NOW(token.run);
+    TL_LOAD_NOW(token.shape);
     return token;
 }
 
