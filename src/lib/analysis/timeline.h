@@ -107,6 +107,10 @@ static inline tl_track_group tl_lane_group(const tl_lane *lane)
 /* `track` may be NULL, and the name 0, after a lack of memory. */
 void tl_timeline_add(tl_timeline *timeline, tl_track *track, tl_mark mark);
 
+/* The same for the marks of calls, which are so many that passing a struct would show. */
+void tl_timeline_add_call(tl_timeline *timeline, tl_track *track, uint64_t time, uint32_t name,
+                          tl_mark_kind kind);
+
 /* Adds an instant whose name is kept with it, and not in memory. */
 void tl_timeline_add_text(tl_timeline *timeline, tl_track *track, uint64_t time, const char *text);
 
