@@ -56,7 +56,7 @@ bool tl_counts_pack(tl_packed_counts *packed, tl_counts *counts)
     return true;
 }
 
-bool tl_counts_add_up(tl_count_totals *totals, tl_packed_counts *packed)
+bool tl_counts_add_up(tl_count_totals *totals, const tl_packed_counts *packed)
 {
     size_t limit = 0;
     for (size_t i = 0; i < packed->count; i++)
@@ -65,6 +65,5 @@ bool tl_counts_add_up(tl_count_totals *totals, tl_packed_counts *packed)
         return false;
     for (size_t i = 0; i < packed->count; i++)
         totals->items[packed->items[i].number] += packed->items[i].count;
-    tl_vector_release(packed);
     return true;
 }

@@ -27,8 +27,6 @@ bool tl_counts_add(tl_counts *counts, const uint32_t *numbers, size_t count, siz
 
 /* Moves the counts that are not 0 to `packed`. These two return false without memory. */
 bool tl_counts_pack(tl_packed_counts *packed, tl_counts *counts);
-
-/* It also releases the packed counts. */
-bool tl_counts_add_up(tl_count_totals *totals, tl_packed_counts *packed);
+bool tl_counts_add_up(tl_count_totals *totals, const tl_packed_counts *packed);
 
 #endif

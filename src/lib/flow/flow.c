@@ -321,16 +321,20 @@ static void take_readings(tl_flow *self, flow_source *source, tl_readings *readi
 /* No worker may be using the dictionary. */
 static void give_counts(tl_flow *self, tl_dictionary *dictionary)
 {
-    if (!tl_vector_extend(&dictionary->counts, dictionary->run_count)) {
-        self->catalog.pool.failed = true;
-        return;
-    }
-    for (const tl_run_index *index = dictionary->indexes; index; index = index->next)
+    tl_count_totals sums = {0};
+    bool has_memory = tl_vector_extend(&sums, dictionary->run_count);
+    for (tl_run_index *index = dictionary->indexes; has_memory && index; index = index->next) {
+        has_memory = tl_run_index_sum_counts(index);
+        for (size_t i = 0; i < TL_MIN(index->totals.count, sums.count); i++)
+            sums.items[i] += index->totals.items[i];
         for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
-            tl_transition_table_count_runs(&index->transitions[i], dictionary->counts.items);
-    for (uint32_t i = 0; i < dictionary->counts.count; i++)
-        if (dictionary->counts.items[i])
-            count_run(self, tl_dictionary_run(dictionary, i), dictionary->counts.items[i]);
+            tl_transition_table_count_runs(&index->transitions[i], sums.items);
+    }
+    for (uint32_t i = 0; has_memory && i < sums.count; i++)
+        if (sums.items[i])
+            count_run(self, tl_dictionary_run(dictionary, i), sums.items[i]);
+    self->catalog.pool.failed |= !has_memory;
+    tl_vector_release(&sums);
 }
 
 /* With `is_end` it takes all the dictionaries, and otherwise those that nothing else uses. */
@@ -351,18 +355,16 @@ static void close_dictionaries(tl_flow *self, bool is_end)
 static bool take_counts(tl_flow *self, tl_stretch *stretch)
 {
     tl_dictionary *dictionary = stretch->dictionary;
-    if (!stretch->index || !(dictionary->detail & TL_DETAIL_COUNTS))
+    if (!stretch->counts)
         return true;
     close_dictionaries(self, false);
     if (!dictionary->is_counted && !tl_vector_add(&self->counted, dictionary))
         return false;
     dictionary->users += !dictionary->is_counted;
     dictionary->is_counted = true;
-    for (size_t i = 0; i < TL_COUNT(stretch->transition_counts); i++)
-        if (!tl_counts_add_up(&stretch->index->transitions[i].totals,
-                              &stretch->transition_counts[i]))
-            return false;
-    return tl_counts_add_up(&dictionary->counts, &stretch->run_counts);
+    tl_run_index_take_counts(stretch->index, stretch->counts);
+    stretch->counts = NULL;
+    return true;
 }
 
 static int merge(void *user, void *state, const tl_source *from)

@@ -2,6 +2,8 @@
 
 #include "code/symbols.h"
 
+#include <stdatomic.h>
+
 enum {
     FIRST_SLOT_BITS = 8,
     FULL_EIGHTHS = 5,
@@ -51,6 +53,37 @@ static bool reserve(tl_run_slots *self)
     return true;
 }
 
+void tl_stretch_counts_free(tl_stretch_counts *counts)
+{
+    for (tl_stretch_counts *next; counts; counts = next) {
+        next = counts->next;
+        tl_vector_release(&counts->runs);
+        for (size_t i = 0; i < TL_COUNT(counts->transitions); i++)
+            tl_vector_release(&counts->transitions[i]);
+        free(counts);
+    }
+}
+
+void tl_run_index_take_counts(tl_run_index *self, tl_stretch_counts *counts)
+{
+    counts->next = self->merged;
+    while (!atomic_compare_exchange_weak(&self->merged, &counts->next, counts))
+        continue;
+}
+
+bool tl_run_index_sum_counts(tl_run_index *self)
+{
+    tl_stretch_counts *all = atomic_exchange(&self->merged, NULL);
+    for (const tl_stretch_counts *each = all; each; each = each->next) {
+        self->totals.failed |= !tl_counts_add_up(&self->totals, &each->runs);
+        for (size_t i = 0; i < TL_COUNT(each->transitions); i++)
+            self->totals.failed |=
+                !tl_counts_add_up(&self->transitions[i].totals, &each->transitions[i]);
+    }
+    tl_stretch_counts_free(all);
+    return !self->totals.failed;
+}
+
 void tl_dictionary_return(tl_dictionary *self)
 {
     if (!self || --self->users)
@@ -61,11 +94,12 @@ void tl_dictionary_return(tl_dictionary *self)
         for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
             tl_transition_table_release(&index->transitions[i]);
         tl_counts_release(&index->counts);
+        tl_stretch_counts_free(index->merged);
+        tl_vector_release(&index->totals);
         tl_table_release(&index->view_tags);
     }
     for (size_t i = 0; i < TL_MOST_RUN_PAGES && self->pages[i]; i++)
         free(self->pages[i]);
-    tl_vector_release(&self->counts);
     tl_table_release(&self->view_tags);
     free(self->slots);
     free(self);

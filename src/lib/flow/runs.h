@@ -99,12 +99,24 @@ typedef struct tl_run_slots {
     uint32_t count;
 } tl_run_slots;
 
+/* How often each run and each transition ran in one stretch. */
+typedef struct tl_stretch_counts {
+    tl_packed_counts runs;
+    tl_packed_counts transitions[2];
+    struct tl_stretch_counts *next;
+} tl_stretch_counts;
+
+void tl_stretch_counts_free(tl_stretch_counts *counts);
+
 /* The runs that one thread has looked up, which stay in its core's cache and need no lock. */
 typedef struct tl_run_index {
     tl_run_slots known;
     tl_transition_table transitions[2]; /* The second is for what passes the filters. */
     tl_counts counts; /* These are of the stretch that is being gathered, by the run's number. */
     bool is_counting;
+    /* The merge only hands the counts back, so that they are summed side by side. */
+    tl_stretch_counts *_Atomic merged;
+    tl_count_totals totals; /* These go by the run's number. */
     tl_table view_tags;
     size_t most_changes;
     struct tl_dictionary *dictionary;
@@ -138,9 +150,7 @@ typedef struct tl_dictionary {
     _Atomic uint32_t run_count;
     _Atomic size_t users;
     _Atomic bool is_large; /* New stretches should take another. */
-    /* Only the merge uses these two. */
-    tl_count_totals counts; /* The catalog does not have these yet. */
-    bool is_counted;
+    bool is_counted;       /* The merge knows that it has counts which the catalog lacks. */
     tl_tagged_run *pages[TL_MOST_RUN_PAGES]; /* Runs never move, so reading one needs no lock. */
 } tl_dictionary;
 
@@ -159,6 +169,12 @@ void tl_dictionary_cache_release(tl_dictionary_cache *cache);
 
 /* Returns the calling thread's index, or NULL without memory. */
 tl_run_index *tl_dictionary_index(tl_dictionary *dictionary);
+
+/* Takes the counts of a stretch that the index gathered. Any thread may call it. */
+void tl_run_index_take_counts(tl_run_index *index, tl_stretch_counts *counts);
+
+/* Adds those to the totals. Returns false without memory. */
+bool tl_run_index_sum_counts(tl_run_index *index);
 
 /* Returns the number that stands for a view in the tags of its runs, or 0 without memory. */
 uint64_t tl_run_index_tag(tl_run_index *index, tl_key view);

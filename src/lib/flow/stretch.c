@@ -5,9 +5,7 @@
 void tl_stretch_release(tl_stretch *self)
 {
     tl_dictionary_return(self->dictionary);
-    tl_vector_release(&self->run_counts);
-    for (size_t i = 0; i < TL_COUNT(self->transition_counts); i++)
-        tl_vector_release(&self->transition_counts[i]);
+    tl_stretch_counts_free(self->counts);
     tl_vector_release(&self->changes);
     tl_vector_release(&self->sides);
     tl_vector_release(&self->runners);
@@ -172,7 +170,7 @@ static bool start(tl_stretch *stretch)
         for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
             tl_counts_release(&index->transitions[i].counts);
     }
-    index->is_counting = true;
+    index->is_counting = stretch->dictionary->detail & TL_DETAIL_COUNTS;
     /* A stretch is likely to be as long as the last, and growing step by step costs copies. */
     return tl_vector_reserve(&stretch->changes, index->most_changes);
 }
@@ -183,11 +181,14 @@ bool tl_stretch_finish(tl_stretch *stretch)
     if (!index)
         return true;
     index->most_changes = TL_MAX(index->most_changes, stretch->changes.count + TL_SEGMENTS_MOST);
-    index->is_counting = !tl_counts_pack(&stretch->run_counts, &index->counts);
-    for (size_t i = 0; i < TL_COUNT(index->transitions); i++)
-        index->is_counting |=
-            !tl_counts_pack(&stretch->transition_counts[i], &index->transitions[i].counts);
-    return !index->is_counting;
+    if (!(stretch->dictionary->detail & TL_DETAIL_COUNTS))
+        return true;
+    tl_stretch_counts *counts = stretch->counts = calloc(1, sizeof *counts);
+    bool is_packed = counts && tl_counts_pack(&counts->runs, &index->counts);
+    for (size_t i = 0; is_packed && i < TL_COUNT(index->transitions); i++)
+        is_packed = tl_counts_pack(&counts->transitions[i], &index->transitions[i].counts);
+    index->is_counting = !is_packed;
+    return is_packed && tl_run_index_sum_counts(index);
 }
 
 bool tl_stretch_add(tl_stretch *stretch, const tl_origin *origin, const tl_element *elements,

@@ -47,8 +47,7 @@ typedef struct tl_stretch {
     tl_dictionary *dictionary;
     bool lists_times;    /* Timestamps within running code are side elements as well as readings. */
     tl_run_index *index; /* This is that of the thread that gathers it, which holds its counts. */
-    tl_packed_counts run_counts; /* tl_stretch_finish() moves them to these two. */
-    tl_packed_counts transition_counts[2];
+    tl_stretch_counts *counts; /* tl_stretch_finish() moves them here, with TL_DETAIL_COUNTS. */
     TL_VECTOR(tl_stack_change) changes;
     TL_VECTOR(tl_side_element) sides;
     TL_VECTOR(tl_runner) runners;

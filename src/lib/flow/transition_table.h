@@ -54,7 +54,7 @@ typedef struct tl_transition_table {
     TL_VECTOR(uint32_t) run_ends; /* Its runs come before this index, and after the last one's. */
     TL_VECTOR(uint32_t) runs;
     tl_counts counts;       /* These are of the stretch that is being gathered. */
-    tl_count_totals totals; /* Only the merge uses these. */
+    tl_count_totals totals; /* These are of the stretches that have been merged. */
 } tl_transition_table;
 
 void tl_transition_table_release(tl_transition_table *table);
@@ -73,7 +73,7 @@ static inline size_t tl_transition_home(size_t mask, uint32_t segment, uint64_t 
  * to where the search begins. */
 tl_transition *tl_transition_find(tl_transition_table *table, uint64_t key, uint64_t next);
 
-/* Adds the merge's totals to those of the runs, of which there must be enough. */
+/* Adds the totals to those of the runs, of which there must be enough. */
 void tl_transition_table_count_runs(const tl_transition_table *table, uint64_t *run_totals);
 
 #endif

@@ -13,17 +13,19 @@ enum {
     TRIAL_BUDGET = 24 << 20,    /* for all the states that a job holds */
 };
 
-typedef struct stretch {
-    struct stretch *next;
+typedef struct tl_job_stretch {
+    struct tl_job_stretch *next;
     max_align_t state[];
 } stretch;
 
 typedef struct tl_trial {
     const tl_source_entry *source;
     tl_source_decoder *decoder; /* NULL if there was no trial */
+    bool is_settled;            /* This and the next do not change once it has settled. */
     tl_feed start;              /* where the fingerprint was taken */
     tl_feed end;
     stretch *stretches;
+    tl_head next_head;
     size_t fingerprint_size;
     uint8_t fingerprint[FINGERPRINT_SIZE];
 } trial;
@@ -202,8 +204,10 @@ static bool settle(runner *self, trial *result)
 static void drop_trial(tl_visit *visit, trial *dropped)
 {
     free_stretches(&visit->visitor, dropped->stretches);
+    free_stretches(&visit->visitor, dropped->next_head.stretches);
     put_spare(visit, dropped->decoder);
     dropped->stretches = NULL;
+    dropped->next_head = (tl_head){0};
     dropped->decoder = NULL;
 }
 
@@ -215,10 +219,10 @@ static bool is_wanted(const runner *self)
             tl_source_has_trait(&self->source->source, TL_PROTOCOL_INSTRUCTIONS));
 }
 
-static void try_source(runner *self, trial *result)
+static void settle_source(runner *self, trial *result)
 {
     const tl_source_entry *source = self->source;
-    if (!is_wanted(self) || !source->options.protocol->fingerprint || !*self->budget ||
+    if (!is_wanted(self) || !source->options.protocol->fingerprint ||
         (!(self->visit->decode_flags & TL_DECODE_OUTLINE) &&
          tl_filter_counts(&source->capture->filter)) ||
         !has_bytes(self->chunk, source))
@@ -227,38 +231,74 @@ static void try_source(runner *self, trial *result)
     if (!self->decoder)
         return;
     tl_source_decoder_enter(self->decoder, self->chunk->extent);
-    bool settled = settle(self, result);
+    result->is_settled = settle(self, result);
     result->start = self->feed;
     tl_source_decoder_report(self->decoder, NULL);
-    if (!settled || run(self, NULL))
+    if (!result->is_settled)
         drop_trial(self->visit, result);
-    result->end = self->feed;
 }
 
-void tl_job_try(tl_job *job, tl_visit *visit, tl_code_cache *cache)
+void tl_job_settle(tl_job *job, tl_visit *visit, tl_code_cache *cache)
 {
     const tl_sources *sources = &job->chunk.buffer->sources;
     if (!tl_vector_reserve(&job->trials, sources->count))
         return;
-    trial *trials = job->trials.items;
     job->trials.count = sources->count;
-
-    size_t budget = TRIAL_BUDGET;
+    job->budget = TRIAL_BUDGET;
     for (size_t i = 0; i < sources->count; i++) {
-        trials[i].source = sources->items[i];
-        trials[i].decoder = NULL;
-        trials[i].stretches = NULL;
-        runner self = {visit,
-                       &job->chunk,
-                       sources->items[i],
-                       cache,
-                       .kept = &trials[i].stretches,
-                       .budget = &budget};
-        try_source(&self, &trials[i]);
+        trial *each = &job->trials.items[i];
+        memset(each, 0, offsetof(trial, fingerprint));
+        each->source = sources->items[i];
+        settle_source(&(runner){visit, &job->chunk, each->source, .cache = cache}, each);
     }
 }
 
-static int adopt_trial(runner *self, trial *tried)
+void tl_job_try(tl_job *job, tl_visit *visit, tl_code_cache *cache)
+{
+    for (size_t i = 0; i < job->trials.count; i++) {
+        trial *each = &job->trials.items[i];
+        runner self = {visit,
+                       &job->chunk,
+                       each->source,
+                       cache,
+                       each->decoder,
+                       each->start,
+                       .kept = &each->stretches,
+                       .budget = &job->budget};
+        if (each->decoder && run(&self, NULL))
+            drop_trial(visit, each);
+        each->end = self.feed;
+    }
+}
+
+void tl_job_try_heads(tl_job *job, const tl_job *next, tl_visit *visit, tl_code_cache *cache)
+{
+    /* A source that appears late would move the pieces of the next chunk. */
+    const tl_buffer_entry *buffer = job->chunk.buffer;
+    if (next->chunk.buffer != buffer || buffer->find_source)
+        return;
+    /* Where the budget is spent, a trial may not have reached the end of its own chunk. */
+    for (size_t i = 0; i < TL_MIN(job->trials.count, next->trials.count) && job->budget; i++) {
+        trial *each = &job->trials.items[i];
+        const trial *later = &next->trials.items[i];
+        if (!each->decoder || !later->is_settled)
+            continue;
+        runner self = {visit,
+                       &next->chunk,
+                       each->source,
+                       cache,
+                       each->decoder,
+                       .kept = &each->next_head.stretches,
+                       .budget = &job->budget};
+        tl_source_decoder_enter(self.decoder, next->chunk.extent);
+        each->next_head.is_decoded = true;
+        if (run(&self, &later->start))
+            drop_trial(visit, each);
+        each->next_head.end = self.feed;
+    }
+}
+
+static int adopt_trial(runner *self, tl_decoder_pool *pool, trial *tried)
 {
     uint8_t fingerprint[FINGERPRINT_SIZE];
     int status = run(self, &tried->start);
@@ -269,7 +309,9 @@ static int adopt_trial(runner *self, trial *tried)
 
     tl_source_decoder *old = self->decoder;
     tl_source_decoder_report(old, (tl_source_entry *)self->source);
-    self->visit->pools.items[self->source->source.index].current = self->decoder = tried->decoder;
+    pool->current = self->decoder = tried->decoder;
+    pool->head = tried->next_head;
+    tried->next_head = (tl_head){0};
     self->feed = tried->end;
     tried->decoder = old;
     stretch *stretches = tried->stretches;
@@ -287,8 +329,14 @@ static int join_source(runner *self, trial *tried)
         return TL_ERROR_MEMORY;
     self->decoder = pool->current;
     tl_source_decoder_enter(self->decoder, self->chunk->extent);
-    int status = tried && tried->decoder ? adopt_trial(self, tried) : 0;
-    status = status ? status : run(self, NULL);
+    tl_head head = pool->head;
+    pool->head = (tl_head){0};
+    self->feed = head.end;
+    int status = merge_stretches(self, head.stretches);
+    if (!status && tried && tried->decoder)
+        status = adopt_trial(self, pool, tried);
+    if (!status && !pool->head.is_decoded)
+        status = run(self, NULL);
     tl_source_decoder_report(self->decoder, (tl_source_entry *)self->source);
     return status;
 }
@@ -330,4 +378,17 @@ void tl_job_release(tl_job *job, tl_visit *visit)
     drop_trials(job, visit);
     tl_vector_release(&job->trials);
     tl_chunk_release(&job->chunk);
+}
+
+void tl_visit_release(tl_visit *visit)
+{
+    for (size_t i = 0; i < visit->pools.count; i++) {
+        tl_decoder_pool *pool = &visit->pools.items[i];
+        free_stretches(&visit->visitor, pool->head.stretches);
+        tl_source_decoder_free(pool->current);
+        for (tl_source_decoder *spare; (spare = pool->spares); tl_source_decoder_free(spare))
+            pool->spares = spare->spare;
+    }
+    tl_vector_release(&visit->pools);
+    pthread_mutex_destroy(&visit->spares_lock);
 }

@@ -14,6 +14,7 @@ typedef struct slot {
     tl_job job;
     const void *owner; /* This worker filled it last. */
     bool is_busy;
+    bool is_settled;
     bool ready;
     int status;
     tl_error error;
@@ -86,7 +87,7 @@ static void join_next(scheduler *self, slot *next, tl_code_cache *cache)
         options->progress(options->user, TL_MIN(self->bytes_joined, self->bytes_in_all),
                           self->bytes_in_all);
     pthread_mutex_lock(&self->lock);
-    next->ready = next->is_busy = false;
+    next->ready = next->is_settled = next->is_busy = false;
     self->status = status;
     self->joining = false;
     self->joined++;
@@ -120,6 +121,29 @@ static slot *choose_slot(scheduler *self, const worker *own)
     return chosen;
 }
 
+static void try_job(scheduler *self, uint64_t number, tl_code_cache *cache)
+{
+    slot *own = self->in_order[number % self->slot_count];
+    while (self->adds_sources)
+        pthread_cond_wait(&self->changed, &self->lock);
+    self->trying++;
+    pthread_mutex_unlock(&self->lock);
+    tl_job_settle(&own->job, &self->visit, cache);
+    pthread_mutex_lock(&self->lock);
+    own->is_settled = true;
+    pthread_mutex_unlock(&self->lock);
+    tl_job_try(&own->job, &self->visit, cache);
+
+    pthread_mutex_lock(&self->lock);
+    const slot *next = self->in_order[(number + 1) % self->slot_count];
+    if (number + 1 < self->taken && next->is_settled) {
+        pthread_mutex_unlock(&self->lock);
+        tl_job_try_heads(&own->job, &next->job, &self->visit, cache);
+        pthread_mutex_lock(&self->lock);
+    }
+    self->trying--;
+}
+
 static void prepare_next(scheduler *self, const worker *own)
 {
     uint64_t number = self->taken;
@@ -140,15 +164,8 @@ static void prepare_next(scheduler *self, const worker *own)
     self->identified++;
     pthread_cond_broadcast(&self->changed);
 
-    if (self->parallel && !next->status) {
-        while (self->adds_sources)
-            pthread_cond_wait(&self->changed, &self->lock);
-        self->trying++;
-        pthread_mutex_unlock(&self->lock);
-        tl_job_try(&next->job, &self->visit, own->cache);
-        pthread_mutex_lock(&self->lock);
-        self->trying--;
-    }
+    if (self->parallel && !next->status)
+        try_job(self, number, own->cache);
     next->ready = true;
 }
 
@@ -217,18 +234,11 @@ static void release(scheduler *self)
 {
     for (size_t i = 0; self->slots && i < self->slot_count; i++)
         tl_job_release(&self->slots[i].job, &self->visit);
-    for (size_t i = 0; i < self->visit.pools.count; i++) {
-        tl_decoder_pool *pool = &self->visit.pools.items[i];
-        tl_source_decoder_free(pool->current);
-        for (tl_source_decoder *spare; (spare = pool->spares); tl_source_decoder_free(spare))
-            pool->spares = spare->spare;
-    }
+    tl_visit_release(&self->visit);
     tl_chunk_iterator_release(&self->iterator);
     free(self->slots);
-    tl_vector_release(&self->visit.pools);
     pthread_cond_destroy(&self->changed);
     pthread_mutex_destroy(&self->lock);
-    pthread_mutex_destroy(&self->visit.spares_lock);
 }
 
 static uint64_t length_to_read(const tl_buffer_entry *buffer, bool is_limited)
