@@ -27,6 +27,14 @@
         }                                                         \
     } while (0)
 
+/* Returns the items at their new place, or without memory at their old one. */
+static inline void *tl_array_trim(void *items, size_t *capacity, size_t count, size_t item_size)
+{
+    void *moved = count ? realloc(items, count * item_size) : NULL;
+    *capacity = moved ? count : *capacity;
+    return moved ? moved : items;
+}
+
 /* qsort(), which also takes an empty array that is NULL, and is quick for a sorted one. */
 static inline void tl_sort(void *items, size_t count, size_t item_size,
                            int (*compare)(const void *, const void *))

@@ -66,6 +66,11 @@ static inline void *tl_vector_grow(void *items, size_t *capacity, bool *failed, 
         (vector)->count = (index) + vector_kept;                                      \
     } while (0)
 
+/* Gives back the room past the count, unless it is empty. */
+#define tl_vector_trim(vector)                                                              \
+    ((vector)->items = tl_array_trim((vector)->items, &(vector)->capacity, (vector)->count, \
+                                     sizeof *(vector)->items))
+
 /* The address of the last item, or NULL. */
 #define tl_vector_last(vector) ((vector)->count ? &(vector)->items[(vector)->count - 1] : NULL)
 

@@ -69,17 +69,21 @@ static size_t fill_rows(tl_row_maker *self, const tl_branch_node *nodes, size_t 
 
 bool tl_rows_make(tl_row_maker *self, size_t function_count, tl_branches *branches)
 {
-    if (!tl_vector_extend(&self->functions, function_count + 1))
+    size_t most_rows = 0;
+    for (size_t i = 0; i < branches->list.count; i++)
+        most_rows += TL_MIN(branches->list.items[i].node_count, function_count);
+    if (!tl_vector_extend(&self->functions, function_count + 1) ||
+        !tl_vector_reserve(&branches->rows, most_rows))
         return false;
     for (size_t i = 0; i < branches->list.count; i++) {
         tl_branch *branch = &branches->list.items[i];
-        if (!tl_vector_extend(&self->nodes, branch->node_count) ||
-            !tl_vector_reserve(&branches->rows, TL_MIN(branch->node_count, function_count)))
+        if (!tl_vector_extend(&self->nodes, branch->node_count))
             return false;
         branch->first_row = branches->rows.count;
         branch->row_count = fill_rows(self, &branches->nodes.items[branch->first_node],
                                       branch->node_count, &branches->rows.items[branch->first_row]);
         branches->rows.count += branch->row_count;
     }
+    tl_vector_trim(&branches->rows);
     return true;
 }

@@ -24,7 +24,8 @@ typedef struct tl_summarizer {
     tl_steps steps;
     tl_row_maker rows;
     struct tl_summarizer *next;
-    pthread_t thread; /* This used it last. */
+    pthread_t thread;  /* This used it last. */
+    size_t most_nodes; /* No stretch has had more. */
     uint32_t node_count;
     uint16_t slots[1 << SLOT_BITS];
     node nodes[TL_MOST_BRANCH_NODES];
@@ -208,7 +209,11 @@ static bool summarize(work *self, const tl_stretch *stretch)
     branches->spenders = malloc(self->count * sizeof *branches->spenders);
     if (!branches->spenders || !tl_steps_prepare(&self->own->steps, stretch->dictionary))
         return false;
+    /* Growing step by step would copy them several times. */
+    tl_vector_reserve(&branches->nodes, self->own->most_nodes);
     add_branches(self, stretch->first.instructions);
+    self->own->most_nodes = TL_MAX(self->own->most_nodes, branches->nodes.count);
+    tl_vector_trim(&branches->nodes);
     if (branches->list.failed || branches->nodes.failed || branches->frames.failed)
         return false;
     tl_shares_add(branches, stretch);

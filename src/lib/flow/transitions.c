@@ -263,10 +263,12 @@ static bool make_room(const tl_stretch_batch *batch, const tl_segments *segments
     tl_numbering numbering = {capture, capture->visit_count, segments->cache, segments->epoch};
     if (TL_MAX(table->used, table->run_ends.count) > MANY_TRANSITIONS)
         stretch->dictionary->is_large = true;
+    tl_detail detail = stretch->dictionary->detail;
     return tl_transition_table_prepare(table, numbering, segments->count) &&
-           tl_vector_reserve(&stretch->changes, 1 + segments->ranges + TL_CHANGES_AT_ONCE) &&
-           (!(stretch->dictionary->detail & TL_DETAIL_COUNTS) ||
-            tl_vector_reserve(&table->run_ends, segments->count));
+           tl_vector_reserve(&stretch->changes, detail & TL_DETAIL_CHANGES
+                                                    ? 1 + segments->ranges + TL_CHANGES_AT_ONCE
+                                                    : 1) &&
+           (!(detail & TL_DETAIL_COUNTS) || tl_vector_reserve(&table->run_ends, segments->count));
 }
 
 /* Gives the stretch the run that is open after a range, if there is one. */
