@@ -113,8 +113,9 @@ static inline const tl_range *tl_graph_range(const tl_graph *graph, tl_link link
 
 static inline size_t tl_graph_home(const tl_graph *graph, uint64_t key, uint32_t tag)
 {
-    return (size_t)(((key + ((uint64_t)tag << 32)) * UINT64_C(0x9e3779b97f4a7c15)) >>
-                    graph->slot_shift);
+    /* Neighbours in the code are often met together, and then share a cache line or two. */
+    uint64_t group = (key / 128 + ((uint64_t)tag << 32)) * UINT64_C(0x9e3779b97f4a7c15);
+    return (size_t)(group >> graph->slot_shift ^ key / 16 % 8);
 }
 
 /* One probe for the block at `pc`, which succeeds if tl_graph_enter() has lately been asked for it.

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Joining costs about one sync period for each source, which should stay a small share. */
-enum { LEAST_SIZE = 128 << 10, SIZE_PER_SOURCE = 32 << 10, LONG_FACTOR = 4 };
+enum { LEAST_SIZE = 128 << 10, SIZE_PER_SOURCE = 32 << 10, LONG_FACTOR = 3 };
 /* With fewer long chunks than this, touching their memory costs more than they save. */
 enum { LEAST_LONG_CHUNKS = 48 };
 enum { FRAME = TL_FRAME_BYTES, LEAST_PROBED = 8 << 10 };
