@@ -102,15 +102,17 @@ bool tl_segment_cache_rests(tl_segment_cache *cache);
 /* What a look-up needs of the cache, for a loop to keep in registers. */
 typedef struct tl_segment_probe {
     const tl_cached_segment *slots;
-    uint64_t mask; /* of a slot's offset */
+    uint64_t mask; /* of a slot's offset in 64-bit numbers, which a load scales for free */
 } tl_segment_probe;
 
 static inline tl_segment_probe tl_segment_probe_of(const tl_segment_cache *cache)
 {
-    return (tl_segment_probe){cache->slots, (cache->capacity - UINT64_C(1)) * 8};
+    const uint64_t per_slot = sizeof *cache->slots / sizeof(uint64_t);
+    return (tl_segment_probe){cache->slots, (cache->capacity - 1) * per_slot};
 }
 
-/* A look-up may have to wait for its pc, so little is done to that. Its low bits vary enough. */
+/* A look-up may have to wait for its pc, so little is done to that. Its low bits vary enough, and
+ * so do the high bits of a key. */
 static inline const tl_cached_segment *tl_segment_home(tl_segment_probe probe, uint64_t pc,
                                                        uint64_t key)
 {

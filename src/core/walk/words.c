@@ -151,6 +151,7 @@ TL_INLINE void follow_with_returns(pass *self)
         room -= tl_segment_room(segment);
         uint64_t rest = segment->rest;
         uint64_t target = words->pcs[at + 1];
+        /* This is 0 if an address comes next. Only its last step waits for the segment. */
         uint64_t goes_on = target == TL_PC_GOES_ON;
         TL_OPAQUE(goes_on);
         goes_on |= rest;

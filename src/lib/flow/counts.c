@@ -2,6 +2,17 @@
 
 enum { GROUP = 8, MOST_LISTED = 4096 };
 
+void tl_stretch_counts_free(tl_stretch_counts *counts)
+{
+    for (tl_stretch_counts *next; counts; counts = next) {
+        next = counts->next;
+        tl_vector_release(&counts->runs);
+        for (size_t i = 0; i < TL_COUNT(counts->transitions); i++)
+            tl_vector_release(&counts->transitions[i]);
+        free(counts);
+    }
+}
+
 void tl_counts_release(tl_counts *self)
 {
     tl_vector_release(&self->listed);

@@ -20,6 +20,15 @@ typedef TL_VECTOR(uint64_t) tl_count_totals; /* These go by the number. */
 
 typedef TL_VECTOR(tl_numbered_count) tl_packed_counts;
 
+/* How often each run and each transition ran in one stretch. */
+typedef struct tl_stretch_counts {
+    tl_packed_counts runs;
+    tl_packed_counts transitions[2];
+    struct tl_stretch_counts *next;
+} tl_stretch_counts;
+
+void tl_stretch_counts_free(tl_stretch_counts *counts);
+
 void tl_counts_release(tl_counts *counts);
 
 /* Adds 1 for each number, all of which are below `limit`. Returns false without memory. */

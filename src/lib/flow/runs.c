@@ -53,17 +53,6 @@ static bool reserve(tl_run_slots *self)
     return true;
 }
 
-void tl_stretch_counts_free(tl_stretch_counts *counts)
-{
-    for (tl_stretch_counts *next; counts; counts = next) {
-        next = counts->next;
-        tl_vector_release(&counts->runs);
-        for (size_t i = 0; i < TL_COUNT(counts->transitions); i++)
-            tl_vector_release(&counts->transitions[i]);
-        free(counts);
-    }
-}
-
 void tl_run_index_take_counts(tl_run_index *self, tl_stretch_counts *counts)
 {
     counts->next = self->merged;

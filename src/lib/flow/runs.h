@@ -99,15 +99,6 @@ typedef struct tl_run_slots {
     uint32_t count;
 } tl_run_slots;
 
-/* How often each run and each transition ran in one stretch. */
-typedef struct tl_stretch_counts {
-    tl_packed_counts runs;
-    tl_packed_counts transitions[2];
-    struct tl_stretch_counts *next;
-} tl_stretch_counts;
-
-void tl_stretch_counts_free(tl_stretch_counts *counts);
-
 /* The runs that one thread has looked up, which stay in its core's cache and need no lock. */
 typedef struct tl_run_index {
     tl_run_slots known;

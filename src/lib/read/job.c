@@ -6,17 +6,10 @@
 #include <string.h>
 
 enum {
-    BATCH = 2048,
     FINGERPRINT_SIZE = 2048,
-    SETTLING_STEP = 128,        /* bytes between looks at a cold decoder */
-    STRETCH_BUDGET = 256 << 10, /* for a state that grows */
-    TRIAL_BUDGET = 24 << 20,    /* for all the states that a job holds */
+    SETTLING_STEP = 128,     /* bytes between looks at a cold decoder */
+    TRIAL_BUDGET = 24 << 20, /* for all the states that a job holds */
 };
-
-typedef struct tl_job_stretch {
-    struct tl_job_stretch *next;
-    max_align_t state[];
-} stretch;
 
 typedef struct tl_trial {
     const tl_source_entry *source;
@@ -24,128 +17,11 @@ typedef struct tl_trial {
     bool is_settled;            /* This and the next do not change once it has settled. */
     tl_feed start;              /* where the fingerprint was taken */
     tl_feed end;
-    stretch *stretches;
+    tl_visited *stretches;
     tl_head next_head;
     size_t fingerprint_size;
     uint8_t fingerprint[FINGERPRINT_SIZE];
 } trial;
-
-/* Takes one source's elements from a decoder to the visitor. */
-typedef struct runner {
-    tl_visit *visit;
-    const tl_chunk *chunk;
-    const tl_source_entry *source;
-    tl_code_cache *cache;
-    tl_source_decoder *decoder;
-    tl_feed feed;
-    stretch *open;
-    size_t cost;    /* of the open stretch */
-    stretch **kept; /* where a trial links finished stretches; NULL merges them at once */
-    size_t *budget; /* what a trial may still keep */
-} runner;
-
-static void free_stretches(const tl_visitor *visitor, stretch *list)
-{
-    while (list) {
-        stretch *next = list->next;
-        if (visitor->release)
-            visitor->release(visitor->user, list->state);
-        free(list);
-        list = next;
-    }
-}
-
-/* Also frees them. */
-static int merge_stretches(const runner *self, stretch *list)
-{
-    const tl_visitor *visitor = &self->visit->visitor;
-    int status = 0;
-    for (stretch *at = list; at && !status; at = at->next)
-        status = visitor->merge(visitor->user, at->state, &self->source->source);
-    free_stretches(visitor, list);
-    return status;
-}
-
-static int end_stretch(runner *self)
-{
-    const tl_visitor *visitor = &self->visit->visitor;
-    stretch *ended = self->open;
-    self->open = NULL;
-    int status = ended && visitor->finish
-                     ? visitor->finish(visitor->user, ended->state, &self->source->source)
-                     : 0;
-    if (status) {
-        free_stretches(visitor, ended);
-        return status;
-    }
-    if (!ended || !self->kept)
-        return merge_stretches(self, ended);
-    *self->kept = ended;
-    self->kept = &ended->next;
-    *self->budget -= self->cost < *self->budget ? self->cost : *self->budget;
-    return 0;
-}
-
-static int visit_batch(runner *self, const tl_element *elements, size_t count)
-{
-    const tl_visitor *visitor = &self->visit->visitor;
-    if (!self->open) {
-        self->open = calloc(1, sizeof *self->open + visitor->state_size);
-        self->cost = 0;
-    }
-    if (!self->open)
-        return TL_ERROR_MEMORY;
-    self->cost += count * visitor->element_cost;
-    int status =
-        visitor->visit(visitor->user, self->open->state, &self->decoder->origin, elements, count);
-    return status || self->cost < STRETCH_BUDGET ? status : end_stretch(self);
-}
-
-/* Segments that a decoder holds would not outlast its use of this thread's cache. */
-static bool is_spent(const runner *self)
-{
-    return self->kept && !*self->budget && !tl_turn_cursor_holds(&self->decoder->turns);
-}
-
-/* Decodes the current piece until `left` bytes of it remain. */
-static int run_piece(runner *self, size_t left, bool visiting)
-{
-    _Alignas(64) tl_element batch[BATCH];
-    tl_input *input = &self->feed.input;
-    bool last = input->last;
-    ptrdiff_t count = 0;
-    int status = 0;
-    tl_source_decoder_share(self->decoder, self->cache);
-    input->left -= left;
-    input->last = last && !left;
-    while (!status && !is_spent(self) &&
-           (count = tl_source_decoder_read(self->decoder, input, batch, BATCH)) > 0)
-        status = visiting ? visit_batch(self, batch, (size_t)count) : 0;
-    input->left += left;
-    input->last = last;
-    return count < 0 ? (int)count : status;
-}
-
-static bool next_piece(runner *self)
-{
-    return tl_feed_advance(&self->feed, self->chunk, self->source->source.id);
-}
-
-/* Visits up to `stop`, or with NULL to the end of the chunk. */
-static int run(runner *self, const tl_feed *stop)
-{
-    int status;
-    bool arrived;
-    do {
-        arrived = stop && self->feed.next_piece == stop->next_piece;
-        status = run_piece(self, arrived ? stop->input.left : 0, true);
-    } while (!status && !arrived && !is_spent(self) && next_piece(self));
-    if (status) {
-        free_stretches(&self->visit->visitor, self->open);
-        return status;
-    }
-    return end_stretch(self);
-}
 
 static bool has_bytes(const tl_chunk *chunk, const tl_source_entry *source)
 {
@@ -182,12 +58,12 @@ static void put_spare(tl_visit *visit, tl_source_decoder *decoder)
 
 /* Runs a cold decoder until one step after it has found sync, by when the packets that follow a
  * sync point have restored its time and context. Returns whether it got there. */
-static bool settle(runner *self, trial *result)
+static bool settle(tl_feeder *self, trial *result)
 {
     bool synced = false;
-    while (next_piece(self)) {
+    while (tl_feeder_next_piece(self)) {
         while (self->feed.input.left > SETTLING_STEP) {
-            if (run_piece(self, self->feed.input.left - SETTLING_STEP, false))
+            if (tl_feeder_take_piece(self, self->feed.input.left - SETTLING_STEP, false))
                 return false;
             result->fingerprint_size = tl_source_decoder_fingerprint(
                 self->decoder, result->fingerprint, sizeof result->fingerprint);
@@ -195,7 +71,7 @@ static bool settle(runner *self, trial *result)
                 return true;
             synced = result->fingerprint_size;
         }
-        if (run_piece(self, 0, false))
+        if (tl_feeder_take_piece(self, 0, false))
             return false;
     }
     return false;
@@ -203,31 +79,31 @@ static bool settle(runner *self, trial *result)
 
 static void drop_trial(tl_visit *visit, trial *dropped)
 {
-    free_stretches(&visit->visitor, dropped->stretches);
-    free_stretches(&visit->visitor, dropped->next_head.stretches);
+    tl_visited_free(&visit->visitor, dropped->stretches);
+    tl_visited_free(&visit->visitor, dropped->next_head.stretches);
     put_spare(visit, dropped->decoder);
     dropped->stretches = NULL;
     dropped->next_head = (tl_head){0};
     dropped->decoder = NULL;
 }
 
-static bool is_wanted(const runner *self)
+static bool is_wanted(const tl_visit *visit, const tl_feeder *self)
 {
     return self->source->decodes &&
-           (!self->visit->is_limited || tl_chunk_is_in_reach(self->chunk, self->source)) &&
-           (!(self->visit->decode_flags & TL_DECODE_OUTLINE) ||
+           (!visit->is_limited || tl_chunk_is_in_reach(self->chunk, self->source)) &&
+           (!(visit->decode_flags & TL_DECODE_OUTLINE) ||
             tl_source_has_trait(&self->source->source, TL_PROTOCOL_INSTRUCTIONS));
 }
 
-static void settle_source(runner *self, trial *result)
+static void settle_source(tl_visit *visit, tl_feeder *self, trial *result)
 {
     const tl_source_entry *source = self->source;
-    if (!is_wanted(self) || !source->options.protocol->fingerprint ||
-        (!(self->visit->decode_flags & TL_DECODE_OUTLINE) &&
+    if (!is_wanted(visit, self) || !source->options.protocol->fingerprint ||
+        (!(visit->decode_flags & TL_DECODE_OUTLINE) &&
          tl_filter_counts(&source->capture->filter)) ||
         !has_bytes(self->chunk, source))
         return;
-    self->decoder = result->decoder = take_spare(self->visit, source);
+    self->decoder = result->decoder = take_spare(visit, source);
     if (!self->decoder)
         return;
     tl_source_decoder_enter(self->decoder, self->chunk->extent);
@@ -235,7 +111,7 @@ static void settle_source(runner *self, trial *result)
     result->start = self->feed;
     tl_source_decoder_report(self->decoder, NULL);
     if (!result->is_settled)
-        drop_trial(self->visit, result);
+        drop_trial(visit, result);
 }
 
 void tl_job_settle(tl_job *job, tl_visit *visit, tl_code_cache *cache)
@@ -249,7 +125,8 @@ void tl_job_settle(tl_job *job, tl_visit *visit, tl_code_cache *cache)
         trial *each = &job->trials.items[i];
         memset(each, 0, offsetof(trial, fingerprint));
         each->source = sources->items[i];
-        settle_source(&(runner){visit, &job->chunk, each->source, .cache = cache}, each);
+        settle_source(
+            visit, &(tl_feeder){&visit->visitor, &job->chunk, each->source, .cache = cache}, each);
     }
 }
 
@@ -257,15 +134,15 @@ void tl_job_try(tl_job *job, tl_visit *visit, tl_code_cache *cache)
 {
     for (size_t i = 0; i < job->trials.count; i++) {
         trial *each = &job->trials.items[i];
-        runner self = {visit,
-                       &job->chunk,
-                       each->source,
-                       cache,
-                       each->decoder,
-                       each->start,
-                       .kept = &each->stretches,
-                       .budget = &job->budget};
-        if (each->decoder && run(&self, NULL))
+        tl_feeder self = {&visit->visitor,
+                          &job->chunk,
+                          each->source,
+                          cache,
+                          each->decoder,
+                          each->start,
+                          .kept = &each->stretches,
+                          .budget = &job->budget};
+        if (each->decoder && tl_feeder_run(&self, NULL))
             drop_trial(visit, each);
         each->end = self.feed;
     }
@@ -283,25 +160,22 @@ void tl_job_try_heads(tl_job *job, const tl_job *next, tl_visit *visit, tl_code_
         const trial *later = &next->trials.items[i];
         if (!each->decoder || !later->is_settled)
             continue;
-        runner self = {visit,
-                       &next->chunk,
-                       each->source,
-                       cache,
-                       each->decoder,
-                       .kept = &each->next_head.stretches,
-                       .budget = &job->budget};
+        tl_feeder self = {&visit->visitor,       &next->chunk,
+                          each->source,          cache,
+                          each->decoder,         .kept = &each->next_head.stretches,
+                          .budget = &job->budget};
         tl_source_decoder_enter(self.decoder, next->chunk.extent);
         each->next_head.is_decoded = true;
-        if (run(&self, &later->start))
+        if (tl_feeder_run(&self, &later->start))
             drop_trial(visit, each);
         each->next_head.end = self.feed;
     }
 }
 
-static int adopt_trial(runner *self, tl_decoder_pool *pool, trial *tried)
+static int adopt_trial(tl_feeder *self, tl_decoder_pool *pool, trial *tried)
 {
     uint8_t fingerprint[FINGERPRINT_SIZE];
-    int status = run(self, &tried->start);
+    int status = tl_feeder_run(self, &tried->start);
     size_t size = tl_source_decoder_fingerprint(self->decoder, fingerprint, sizeof fingerprint);
     if (status || size != tried->fingerprint_size ||
         memcmp(fingerprint, tried->fingerprint, size) != 0)
@@ -314,29 +188,29 @@ static int adopt_trial(runner *self, tl_decoder_pool *pool, trial *tried)
     tried->next_head = (tl_head){0};
     self->feed = tried->end;
     tried->decoder = old;
-    stretch *stretches = tried->stretches;
+    tl_visited *stretches = tried->stretches;
     tried->stretches = NULL;
-    return merge_stretches(self, stretches);
+    return tl_feeder_merge(self, stretches);
 }
 
-static int join_source(runner *self, trial *tried)
+static int join_source(tl_visit *visit, tl_feeder *self, trial *tried)
 {
-    tl_decoder_pool *pool = &self->visit->pools.items[self->source->source.index];
-    if (!is_wanted(self) || (!pool->current && !has_bytes(self->chunk, self->source)))
+    tl_decoder_pool *pool = &visit->pools.items[self->source->source.index];
+    if (!is_wanted(visit, self) || (!pool->current && !has_bytes(self->chunk, self->source)))
         return 0;
     if (!pool->current &&
-        !(pool->current = tl_source_decoder_new(self->source, self->visit->decode_flags)))
+        !(pool->current = tl_source_decoder_new(self->source, visit->decode_flags)))
         return TL_ERROR_MEMORY;
     self->decoder = pool->current;
     tl_source_decoder_enter(self->decoder, self->chunk->extent);
     tl_head head = pool->head;
     pool->head = (tl_head){0};
     self->feed = head.end;
-    int status = merge_stretches(self, head.stretches);
+    int status = tl_feeder_merge(self, head.stretches);
     if (!status && tried && tried->decoder)
         status = adopt_trial(self, pool, tried);
     if (!status && !pool->head.is_decoded)
-        status = run(self, NULL);
+        status = tl_feeder_run(self, NULL);
     tl_source_decoder_report(self->decoder, (tl_source_entry *)self->source);
     return status;
 }
@@ -364,10 +238,10 @@ int tl_job_join(tl_job *job, tl_visit *visit, tl_code_cache *cache)
     const tl_sources *sources = &job->chunk.buffer->sources;
     int status = 0;
     for (size_t i = 0, next = 0; i < sources->count && !status; i++) {
-        runner self = {visit, &job->chunk, sources->items[i], .cache = cache};
+        tl_feeder self = {&visit->visitor, &job->chunk, sources->items[i], .cache = cache};
         /* A source that was added since the trial has none. */
         bool is_tried = next < job->trials.count && job->trials.items[next].source == self.source;
-        status = join_source(&self, is_tried ? &job->trials.items[next++] : NULL);
+        status = join_source(visit, &self, is_tried ? &job->trials.items[next++] : NULL);
     }
     drop_trials(job, visit);
     return status;
@@ -384,7 +258,7 @@ void tl_visit_release(tl_visit *visit)
 {
     for (size_t i = 0; i < visit->pools.count; i++) {
         tl_decoder_pool *pool = &visit->pools.items[i];
-        free_stretches(&visit->visitor, pool->head.stretches);
+        tl_visited_free(&visit->visitor, pool->head.stretches);
         tl_source_decoder_free(pool->current);
         for (tl_source_decoder *spare; (spare = pool->spares); tl_source_decoder_free(spare))
             pool->spares = spare->spare;

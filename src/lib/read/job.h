@@ -15,8 +15,7 @@
 #ifndef TRACELOOM_READ_JOB_H
 #define TRACELOOM_READ_JOB_H
 
-#include "read/chunk.h"
-#include "read/source_decoder.h"
+#include "read/feeder.h"
 
 #include <pthread.h>
 
@@ -24,7 +23,7 @@
 typedef struct tl_head {
     bool is_decoded;
     tl_feed end;
-    struct tl_job_stretch *stretches;
+    tl_visited *stretches;
 } tl_head;
 
 /* A source's decoders. */

@@ -142,7 +142,6 @@ VECTOR_CODE void find_shapes(tl_etm4_window *window, const times *known,
 {
     const bool is_resolved = dialect->is_resolved;
     const int8_t marker = dialect->has_markers ? TIME : 0;
-
     for (size_t at = 0; at < end; at += sizeof(vector)) {
         const uint8_t *bytes = window->bytes + at;
         vector low = load(bytes) & (ROW - 1);

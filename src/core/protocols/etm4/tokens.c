@@ -20,7 +20,7 @@ typedef struct measures {
     size_t shape;
 } measures;
 
-/* The loops read these one token ahead. Work that waits for a load fills the processor's queues,
+/* Most loops read these one token ahead. Work that waits for a load fills the processor's queues,
  * and then holds up the chain of lengths. */
 TL_INLINE measures measures_at(const tl_etm4_tokens *self, size_t at)
 {
@@ -118,6 +118,7 @@ TL_WIDE static void take_joined(tl_etm4_tokens *self, tl_words *words, place *st
     size_t filled = TL_WORD_PACKETS;
     for (measures token; TL_NEARLY_ALWAYS((token = measures_at(self, now.at)).length);
          now.at += token.length) {
+        /* This has all bits set if the atoms fit the open word, and none if they start the next. */
         uint64_t kept = (uint64_t)((int64_t)(filled + token.run - TL_WORD_PACKETS - 1) >> 63);
         filled &= kept;
         word = (word & kept) | packets_at(self, now.at, token.run) << 8 * filled;
@@ -204,7 +205,7 @@ void tl_etm4_tokenize(tl_etm4_tokens *self, tl_words *words, const tl_etm4_diale
     self->has_stopped = now.at < limit || now.at >= input->left;
 }
 
-/* An atom packet has that of a void one. */
+/* An atom packet has no shape of its own, and gets that of one void byte. */
 static size_t packet_shape(const tl_etm4_tokens *self, size_t at)
 {
     return self->window.bytes[at] < TL_ETM4_FIRST_ATOM_HEADER ? self->window.shapes[at] : 1;
