@@ -3,6 +3,7 @@
 import hashlib
 import random
 import re
+import unittest
 
 from captures import DEMO_ELF, FORMATS, copy_demo, random_snapshot, reported, totals
 from support import DEMO, SANITIZED, TestCase, json_object, main, run, traceloom
@@ -13,6 +14,8 @@ SETTINGS = [Settings(return_stack=True, timestamps=True), Settings(speculation=8
             Settings(context_id=9, return_stack=True, speculation=4, sync_period=300)]
 # A sanitizer is slow, so it gets each kind of threaded work once, and no plain twins.
 WAYS = [["--threads=2"], ["--threads=5"]] + ([] if SANITIZED else [["--threads=1", "--plain"]])
+CHUNK = 128 << 10  # of a short buffer
+PADDING = b"\x01" + bytes(15)
 REPEATS = 12  # makes several chunks
 
 
@@ -50,6 +53,23 @@ class Threads(TestCase):
         self.assert_same_for_any_threads("stats", folder)
         if not SANITIZED:
             self.assert_same_for_any_threads("decode", "--json", folder)
+
+    def test_a_break_at_the_end_of_every_chunk(self):
+        folder = self.scratch()
+        runs = random_snapshot(folder, 4, SETTINGS[:1], 20000)
+        piece = (folder / "trace.bin").read_bytes()
+        piece += PADDING * ((CHUNK - len(piece)) // len(PADDING) - 1) + BARRIER
+        self.assertEqual(len(piece), CHUNK)
+        (folder / "trace.bin").write_bytes(piece * REPEATS)
+        self.assertEqual(reported(json_object("stats", folder, "--threads=3")),
+                         {0x10: totals(runs[0x10] * REPEATS)})
+        self.assert_same_for_any_threads("stats", folder)
+
+    @unittest.skipIf(SANITIZED, "it lists millions of elements")
+    def test_a_listing_too_long_for_a_worker_to_keep(self):
+        folder = copy_demo(self.scratch())
+        (folder / "trace.bin").write_bytes((folder / "trace.bin").read_bytes() * 45)
+        self.assert_same_for_any_threads("decode", "--json", folder)
 
     def test_every_export(self):
         folder = copy_demo(self.scratch())

@@ -36,6 +36,13 @@ class Rtos(TestCase):
         return sorted((name, *(each[key] for key in keys))
                       for name, each in self.truth["tasks"].items())
 
+    def test_counts_with_stacks_lose_nothing_after_an_exception(self):
+        total = json_object("stats", RTOS / "etm")["sources"][0]["instructions"]
+        for threads in (1, 2):
+            text = traceloom("export", RTOS / "etm", *ELF, "--format=callgrind", "-o", "-",
+                             "--threads", threads).stdout
+            self.assertIn(f"\nsummary: {total}\n", text)
+
     def test_tasks_with_a_watch_and_memory(self):
         profile = json_object("profile", RTOS / "etm-itm", *ELF, *MEMORY)
         self.assertEqual(tasks(profile, "function", "instructions", "cycles", "turns"),

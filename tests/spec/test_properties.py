@@ -7,7 +7,7 @@ import unittest
 from listing import SpecCase
 from support import EMULATOR, SANITIZED, assemble, main, needs_cross
 from tracegen.a64 import RandomProgram
-from tracegen.etm4 import ASYNC
+from tracegen.etm4 import ASYNC, encode
 from tracegen.older import OlderUnit, a32_code
 from tracegen.unit import Unit, random_settings
 
@@ -100,6 +100,18 @@ class Properties(SpecCase):
                     (chance.choice((0, 1 << 29)) if depth else 1 << 29))
                 ranges += len(path_of(elements))
         self.assertGreater(ranges, 200 * SEEDS)
+
+    def test_a_cycle_count_that_is_too_long_is_damage_among_many_others(self):
+        """Where only totals are wanted, the others are passed over unread."""
+        counted = b"\xf7\x11\xf7\x0c\x05\xf7\x0e\x81\x81\x01" * 60
+        for extra, reasons in ((b"", []), (b"\x81", ["bad_packet"]), (b"\x81\x81", ["bad_packet"])):
+            trace = (encode("sync; address 1000 a64") + counted + b"\xf7\x0e\x81\x81" + extra +
+                     b"\x01" + counted + b"\xf7")
+            elements = self.elements(trace, code=assemble("top: b top"), TRCCONFIGR=0x11,
+                                     TRCIDR0=0x28000ea1, TRCIDR2=0x488)
+            self.assertEqual([each["reason"] for each in elements if each["kind"] == "gap"],
+                             reasons)
+            self.assertEqual(len(path_of(elements)), 181 if extra else 362)
 
     def test_runs_of_etmv3_headers_decode_the_same_in_every_way(self):
         code = assemble(".thumb; top: nop; nop; bne top; nop; beq top; nop; bx lr", "armv7a")
