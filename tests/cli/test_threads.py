@@ -3,11 +3,12 @@
 import hashlib
 import random
 import re
-import unittest
 
 from captures import DEMO_ELF, FORMATS, copy_demo, random_snapshot, reported, totals
-from support import DEMO, SANITIZED, TestCase, json_object, main, run, traceloom
-from tracegen.frames import BARRIER
+from support import DEMO, SANITIZED, TestCase, assemble, json_object, main, run, traceloom
+from tracegen import snapshot
+from tracegen.etm4 import encode
+from tracegen.frames import BARRIER, frame
 from tracegen.unit import Settings
 
 SETTINGS = [Settings(return_stack=True, timestamps=True), Settings(speculation=8, cycles=True),
@@ -65,11 +66,15 @@ class Threads(TestCase):
                          {0x10: totals(runs[0x10] * REPEATS)})
         self.assert_same_for_any_threads("stats", folder)
 
-    @unittest.skipIf(SANITIZED, "it lists millions of elements")
     def test_a_listing_too_long_for_a_worker_to_keep(self):
-        folder = copy_demo(self.scratch())
-        (folder / "trace.bin").write_bytes((folder / "trace.bin").read_bytes() * 45)
-        self.assert_same_for_any_threads("decode", "--json", folder)
+        folder = self.scratch()
+        period = encode("sync; address 1000 a64") + encode("atoms EE") * 2000
+        snapshot.write(folder, frame([(0x10, period)]) * 130,
+                       [snapshot.Source(Settings().registers(0x10))],
+                       [snapshot.Dump("code.bin", 0, 0x1000, 4)])
+        (folder / "code.bin").write_bytes(assemble("top: b top"))
+        listing = traceloom("decode", "--json", folder, "--threads=3").stdout
+        self.assertEqual(listing.count('"range"'), 130 * 4000)
 
     def test_every_export(self):
         folder = copy_demo(self.scratch())
