@@ -28,7 +28,7 @@ if(TRACELOOM_SANITIZE)
     add_link_options(-fsanitize=${TRACELOOM_SANITIZE})
 endif()
 
-# For everything above the core, which itself keeps to ISO C.
+# For everything above the core, which itself needs only ISO C.
 set(TRACELOOM_POSIX _POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64)
 
 # Makes lib<output>.a (target <target>_static) and lib<output>.so (<target>_shared) from one set of
