@@ -322,7 +322,8 @@ static void take_readings(tl_flow *self, flow_source *source, tl_readings *readi
 static void give_counts(tl_flow *self, tl_dictionary *dictionary)
 {
     tl_count_totals sums = {0};
-    bool has_memory = tl_vector_extend(&sums, dictionary->run_count);
+    size_t run_count = dictionary->run_count;
+    bool has_memory = tl_vector_extend(&sums, run_count);
     for (tl_run_index *index = dictionary->indexes; has_memory && index; index = index->next) {
         has_memory = tl_run_index_sum_counts(index);
         for (size_t i = 0; i < TL_MIN(index->totals.count, sums.count); i++)

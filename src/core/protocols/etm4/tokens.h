@@ -19,6 +19,8 @@ typedef struct tl_etm4_token {
 
 /* It need not start zeroed. */
 typedef struct tl_etm4_tokens {
+    tl_etm4_window window;
+
     /* The caller sets these three, and the history in `pcs`. */
     size_t origin;    /* The words' ends count from so many bytes before the input. */
     uint64_t view;    /* These are the bits that each word has. */
@@ -30,7 +32,6 @@ typedef struct tl_etm4_tokens {
     size_t time_count;
     size_t omitted_count; /* of cycle counts */
     bool has_stopped;     /* A packet that is no token came before the limit. */
-    tl_etm4_window window;
     tl_etm4_token addresses[TL_MOST_WORDS + 16];
     tl_etm4_token times[TL_MOST_WORDS + 16];
     /* This has the history, the oldest first, and then each address. */
