@@ -78,8 +78,10 @@ void tl_graph_release(tl_graph *graph)
 
 void tl_graph_clear(tl_graph *graph)
 {
-    /* Going back to a small table keeps frequent clearing cheap. */
-    set_capacity(graph, TL_MIN(graph->capacity, FIRST_CAPACITY));
+    /* A table that was hardly used goes back to being small, which keeps frequent clearing cheap.
+     */
+    if (graph->count < graph->capacity / TL_HARDLY_USED)
+        set_capacity(graph, TL_MIN(graph->capacity, FIRST_CAPACITY));
     memset(graph->slots, 0, slot_count(graph) * sizeof *graph->slots);
     graph->count = 1;
     graph->views = 0;

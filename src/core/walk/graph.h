@@ -11,6 +11,9 @@
 
 enum { TL_MOST_BLOCKS = 1 << 18 };
 
+/* With more slots than this for each entry, emptying a table costs more than growing it again. */
+enum { TL_HARDLY_USED = 32 };
+
 /* The byte offset of a block's first edge, with the kind of link in the low bits. 0 is no link. */
 typedef uint32_t tl_link;
 

@@ -116,9 +116,11 @@ bool tl_segment_cache_prepare(tl_segment_cache *cache, const tl_graph *graph)
         grow(cache);
     if (cache->capacity && is_current && (!is_full(cache) || grow(cache)))
         return true;
-    /* Going back to a small table keeps frequent changes of the code cheap. */
+    /* A table that was hardly used goes back to being small, which keeps frequent changes of the
+     * code cheap. */
     uint32_t capacity = cache->most < FIRST_CAPACITY ? cache->most : FIRST_CAPACITY;
-    bool keeps_size = is_current ? cache->capacity : cache->capacity == capacity;
+    bool keeps_size =
+        cache->capacity == capacity || cache->count > cache->capacity / TL_HARDLY_USED;
     cache->count = 0;
     cache->step_count = 1;
     cache->graph_epoch = graph->epoch;
