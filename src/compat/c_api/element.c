@@ -1,6 +1,8 @@
 /* Generic elements to and from OpenCSD's struct. */
 #include "c_api/api.h"
 
+#define LOWEST_BIT(field) ((ocsd_generic_trace_elem){.field = 1}.flag_bits)
+
 static void set_range(ocsd_generic_trace_elem *to, const tl_range *range, bool has_cycles)
 {
     to->isa = range->isa;
@@ -10,13 +12,11 @@ static void set_range(ocsd_generic_trace_elem *to, const tl_range *range, bool h
     to->last_i_type = range->waypoint;
     to->last_i_subtype = api_subtype(range->flags, range->isa);
     /* One store, since the client's next load of the word would wait for several. */
-    ocsd_generic_trace_elem bits;
-    bits.flag_bits = 0;
-    bits.has_cc = has_cycles;
-    bits.last_instr_exec = (range->flags & TL_RANGE_TAKEN) != 0;
-    bits.last_instr_sz = (4U - (range->flags & TL_INSTRUCTION_NARROW) / 2U) & 7U;
-    bits.last_instr_cond = (range->flags & TL_INSTRUCTION_CONDITIONAL) != 0;
-    to->flag_bits = bits.flag_bits;
+    to->flag_bits =
+        LOWEST_BIT(has_cc) * has_cycles |
+        LOWEST_BIT(last_instr_exec) * ((range->flags & TL_RANGE_TAKEN) != 0) |
+        LOWEST_BIT(last_instr_sz) * (4U - (range->flags & TL_INSTRUCTION_NARROW) / 2U) |
+        LOWEST_BIT(last_instr_cond) * ((range->flags & TL_INSTRUCTION_CONDITIONAL) != 0);
 }
 
 static void set_context(ocsd_generic_trace_elem *to, const tl_context *context)
