@@ -155,7 +155,10 @@ static tl_link build(tl_graph *graph, uint32_t index, tl_position position)
     *tl_graph_edge(graph, link, true) =
         (tl_edge){taken, .distance = (int32_t)(span.target - span.range.end)};
     tl_element *ranges = &graph->ranges[2 * (size_t)index];
-    ranges[0] = ranges[1] = (tl_element){.range = span.range};
+    for (size_t i = 0; i < 2; i++) {
+        memcpy(&ranges[i], &span.range, sizeof span.range);
+        ranges[i].offset = 0;
+    }
     ranges[0].range.flags |=
         span.undefined || tl_code_must_branch(graph->code, &span) ? TL_RANGE_DOUBTFUL : 0;
     ranges[1].range.flags |= span.undefined ? TL_RANGE_DOUBTFUL | TL_RANGE_TAKEN : TL_RANGE_TAKEN;
@@ -168,16 +171,14 @@ static tl_link find(tl_graph *graph, tl_position position)
     uint64_t key = position.pc & tl_code_pc_mask(graph->code);
     uint32_t tag = graph->view + position.it_left;
     tl_slot *slot = locate(graph, key, tag);
-    if (!slot->tag)
-        *slot = (tl_slot){key, tag, build(graph, graph->count++, position)};
+    tl_link link = slot->tag ? slot->value : build(graph, graph->count++, position);
 
     /* Move it to where a single probe looks. The slot that it displaces stays in its own cluster.
      */
-    tl_slot found = *slot;
     tl_slot *home = &graph->slots[tl_graph_home(graph, key, tag)];
     *slot = *home;
-    *home = found;
-    return found.value;
+    *home = (tl_slot){key, tag, link};
+    return link;
 }
 
 tl_link tl_graph_enter(tl_graph *graph, tl_link link, tl_position position)
