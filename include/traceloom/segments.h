@@ -14,7 +14,7 @@ TL_BEGIN_DECLS
 enum {
     TL_SEGMENT_RANGES = 48,  /* the most that one segment has */
     TL_SEGMENTS_MOST = 4096, /* the most segments that one element stands for */
-    TL_SEGMENT_NO_START = 2, /* No code starts here. */
+    TL_SEGMENT_NO_START = 2, /* No segment's start has this value. */
 };
 
 /* Only a decoder makes these. */

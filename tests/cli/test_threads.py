@@ -76,6 +76,22 @@ class Threads(TestCase):
         listing = traceloom("decode", "--json", folder, "--threads=3").stdout
         self.assertEqual(listing.count('"range"'), 130 * 4000)
 
+    def test_thumb_code_that_starts_or_ends_at_address_2(self):
+        """A list of segments marks its end with that number."""
+        folder = self.scratch()
+        chance = random.Random(5)
+        paths = ["address 0 t32; atoms NE", "address 0 t32; atoms EENE",
+                 "address 2 t32; atoms E"]
+        periods = [f"sync; address 2 t32 a32; atoms E; {'; '.join(chance.choices(paths, k=80))}; "
+                   "address 0 t32; atoms EEN" for _ in range(20)]
+        code = assemble("top: beq out; nop; bx r0; out: b top", "thumbv7a")
+        trace = encode("; ".join(periods))
+        snapshot.write(folder, frame([(0x10, trace)]),
+                       [snapshot.Source(Settings().registers(0x10))],
+                       [snapshot.Dump("code.bin", 0, 0, len(code))])
+        (folder / "code.bin").write_bytes(code)
+        self.assert_same_for_any_threads("export", folder, "--format=counts", "-o", "-")
+
     def test_every_export(self):
         folder = copy_demo(self.scratch())
         (folder / "trace.bin").write_bytes((folder / "trace.bin").read_bytes() * 45)

@@ -6,6 +6,9 @@ enum { MANY_TRANSITIONS = 1 << 18, OPEN_LENGTH_SHIFT = 16 };
 /* Beyond about so many, those in use no longer stay in the processor's cache. */
 enum { CACHED_TRANSITIONS = 1 << 14 };
 
+/* This is where the last segment of a list leads, and no range starts or ends there. */
+#define NOT_YET_KNOWN UINT64_MAX
+
 static tl_transition_table *transitions_of(const tl_stretch_batch *batch)
 {
     return &batch->index->transitions[batch->origin->is_selected];
@@ -92,8 +95,7 @@ static bool end_run(making *self, const tl_range *last, uint64_t next)
     return true;
 }
 
-/* Where the last segment of a list leads is not yet known, so its last run stays open. Returns
- * false without memory. */
+/* The last run stays open if it is not yet known where it leads. Returns false without memory. */
 static bool add_runs(making *self, const tl_range *const *ranges, size_t count, uint64_t after)
 {
     /* Where a run ends cannot be predicted, so the ends are listed first. */
@@ -110,7 +112,7 @@ static bool add_runs(making *self, const tl_range *const *ranges, size_t count, 
                               ranges[i]->end, next);
     }
     uint64_t ended = 0;
-    for (size_t i = 0; i + (after == TL_SEGMENT_NO_START) < run_count; i++) {
+    for (size_t i = 0; i + (after == NOT_YET_KNOWN) < run_count; i++) {
         self->instructions = sums[i] - ended;
         if (!end_run(self, ranges[ends[i]], nexts[i]))
             return false;
@@ -134,7 +136,7 @@ __attribute__((noinline)) static const tl_transition *make(const tl_stretch_batc
     size_t count = tl_segments_ranges(segments, index, ranges);
     size_t first_change = table->changes.count;
     size_t first_run = table->runs.count;
-    uint64_t after = next & ~UINT64_C(1);
+    uint64_t after = next == TL_SEGMENT_NO_START ? NOT_YET_KNOWN : next & ~UINT64_C(1);
     making self = {batch, table, batch->stretch->dictionary->detail,
                    ranges[0]->start - length_of(open), .instructions = instructions_of(open)};
     bool is_made = tl_vector_reserve(&table->changes, TL_SEGMENT_RANGES + TL_CHANGES_AT_ONCE) &&
@@ -195,7 +197,7 @@ static void prefetch_homes(const tl_transition_table *table, const tl_segments *
 }
 
 /* Takes the segments from `first` on, and returns the first that it leaves. `left_open` has the run
- * that is open before the one, and gets that before the other. */
+ * that is open before `first`, and gets the one that is open at the end. */
 static inline __attribute__((always_inline)) size_t
 take_known(const tl_stretch_batch *batch, const tl_segments *segments, size_t first,
            uint64_t *positions, tl_open_run *left_open, const tl_detail detail)
