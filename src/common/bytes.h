@@ -20,6 +20,12 @@ static inline uint64_t tl_load64(const uint8_t *bytes)
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(value) : value;
 }
 
+static inline void tl_store64(void *bytes, uint64_t value)
+{
+    value = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(value) : value;
+    memcpy(bytes, &value, sizeof value);
+}
+
 /* The lowest `count` bits, from 0 to 64. */
 static inline uint64_t tl_low_bits(unsigned count)
 {

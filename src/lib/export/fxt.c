@@ -1,4 +1,5 @@
 /* The timeline in the Fuchsia trace format, which is the smallest that Perfetto reads. */
+#include "bytes.h"
 #include "export/exporter.h"
 
 enum { CLOCK = 1, STRING = 2, THREAD = 3, EVENT = 4, OBJECT = 7 };
@@ -22,8 +23,7 @@ typedef struct fxt {
 static void put(const tl_export *to, uint64_t word)
 {
     uint8_t bytes[WORD];
-    for (size_t i = 0; i < WORD; i++)
-        bytes[i] = (uint8_t)(word >> 8 * i);
+    tl_store64(bytes, word);
     tl_text_add_bytes(to->text, bytes, WORD);
 }
 
@@ -58,9 +58,11 @@ static void write_fxt_mark(void *user, const tl_track *track, const tl_mark *mar
         put_string(to, name, text);
     }
     uint64_t counter = mark->kind == TL_MARK_COUNTER;
-    put(to, EVENT | (2 + 3 * counter) << 4 | kinds[mark->kind] << 16 | counter << 20 |
-                thread << 24 | name << 48);
-    put(to, mark->time);
+    uint8_t event[2 * WORD];
+    tl_store64(event, EVENT | (2 + 3 * counter) << 4 | kinds[mark->kind] << 16 | counter << 20 |
+                          thread << 24 | name << 48);
+    tl_store64(event + WORD, mark->time);
+    tl_text_add_bytes(to->text, event, sizeof event);
     if (counter) {
         uint64_t bits;
         memcpy(&bits, &mark->value, sizeof bits);

@@ -392,12 +392,6 @@ static int merge(void *user, void *state, const tl_source *from)
     return tl_flow_failed(self) ? TL_ERROR_MEMORY : 0;
 }
 
-/* Moves need no timestamps among the runs, so segments can give them, and more quickly. */
-static bool needs_elements(const tl_flow_options *options)
-{
-    return options->observer.event;
-}
-
 static int visit(void *user, void *state, const tl_origin *origin, const tl_element *elements,
                  size_t count)
 {
@@ -405,7 +399,7 @@ static int visit(void *user, void *state, const tl_origin *origin, const tl_elem
     tl_stretch *stretch = &((reduced *)state)->stretch;
     /* Counting every run is the plain twin of passing over those that stay in their function. */
     bool is_plain = origin->source->options->flags & TL_DECODE_PLAIN;
-    stretch->lists_times = needs_elements(&self->options);
+    stretch->lists_times = self->options.observer.event;
     if (!stretch->dictionary)
         stretch->dictionary = tl_dictionary_borrow(
             &self->dictionaries,
@@ -442,18 +436,18 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
     self->summarizers =
         (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    self->visitor = (tl_visitor){
-        sizeof self->visitor,
-        self,
-        sizeof(reduced),
-        0,
-        visit,
-        merge,
-        release,
-        TL_VISIT_UNSELECTED | (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : TL_VISIT_TOTALS) |
-            (needs_elements(&options) ? 0 : TL_VISIT_SEGMENTS),
-        finish,
-        NULL};
+    self->visitor =
+        (tl_visitor){sizeof self->visitor,
+                     self,
+                     sizeof(reduced),
+                     0,
+                     visit,
+                     merge,
+                     release,
+                     TL_VISIT_UNSELECTED | TL_VISIT_SEGMENTS |
+                         (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : TL_VISIT_TOTALS),
+                     finish,
+                     NULL};
     return tl_tree_init(&self->tree);
 }
 

@@ -2,6 +2,8 @@
 
 #include "flow/transitions.h"
 
+enum { WRITTEN_AT_ONCE = 256 };
+
 void tl_stretch_release(tl_stretch *self)
 {
     tl_dictionary_return(self->dictionary);
@@ -142,9 +144,33 @@ static void add_readings(const tl_stretch_batch *self, const tl_segments *segmen
     readings[TL_TIME].list.count = (size_t)(stamps - readings[TL_TIME].list.items);
 }
 
+/* None of the elements stands for segments. */
+static void add_elements(const tl_stretch_batch *self, const tl_element *at, const tl_element *end)
+{
+    while (at < end) {
+        if (at->kind == TL_ELEMENT_RANGE) {
+            start_running(self, at);
+            at = tl_stretch_add_ranges(self, at, end);
+        } else {
+            add_other(self, at++);
+        }
+    }
+}
+
+static void add_written_out(const tl_stretch_batch *self, const tl_segments *segments)
+{
+    tl_element elements[WRITTEN_AT_ONCE];
+    for (size_t count; (count = tl_segments_read(segments, elements, WRITTEN_AT_ONCE));)
+        add_elements(self, elements, elements + count);
+}
+
 static void add_segments(const tl_stretch_batch *self, const tl_segments *segments)
 {
     uint64_t positions[TL_SEGMENTS_MOST + 1];
+    if (segments->time_count && self->stretch->lists_times) {
+        add_written_out(self, segments);
+        return;
+    }
     start_running(self, &segments->first);
     tl_transitions_add(self, segments, positions);
     if (segments->time_count && self->stretch->dictionary->detail & TL_DETAIL_CHANGES &&
@@ -210,16 +236,10 @@ bool tl_stretch_add(tl_stretch *stretch, const tl_origin *origin, const tl_eleme
         add_runner(&self, first_offset(elements));
     }
 
-    for (const tl_element *at = elements, *end = elements + count; at < end;) {
-        if (at->kind == TL_ELEMENT_RANGE) {
-            start_running(&self, at);
-            at = tl_stretch_add_ranges(&self, at, end);
-        } else if (at->kind == TL_ELEMENT_SEGMENTS) {
-            add_segments(&self, at++->segments.list);
-        } else {
-            add_other(&self, at++);
-        }
-    }
+    bool has_segments = count && elements[count - 1].kind == TL_ELEMENT_SEGMENTS;
+    add_elements(&self, elements, elements + count - has_segments);
+    if (has_segments)
+        add_segments(&self, elements[count - 1].segments.list);
     return !stretch->lacked_memory && !stretch->changes.failed && !stretch->sides.failed &&
            !stretch->runners.failed;
 }
