@@ -67,6 +67,11 @@ static void take_part(void *user, tl_core_state *core, const tl_run *run, size_t
     tl_sites_add_part(&((tl_analysis *)user)->sites, core, run, part, cost);
 }
 
+static void take_runs(void *user, tl_core_state *core, const tl_run_tree *tree)
+{
+    tl_sites_add_runs(&((tl_analysis *)user)->sites, core->stack, tree);
+}
+
 tl_analysis *tl_analysis_start(const tl_analysis_options *options, unsigned needs)
 {
     needs |= options->flow ? TL_NEEDS_STACKS : 0;
@@ -79,7 +84,8 @@ tl_analysis *tl_analysis_start(const tl_analysis_options *options, unsigned need
     tl_flow_options flow = {detail,
                             {self, take_side, take_turn,
                              has_timeline || options->flow ? take_event : NULL,
-                             .part = needs & TL_NEEDS_SITES ? take_part : NULL},
+                             .part = needs & TL_NEEDS_SITES ? take_part : NULL,
+                             .runs = needs & TL_NEEDS_SITES ? take_runs : NULL},
                             .omits_tree = options->format ? needs & TL_NEEDS_ONLY_SUMS
                                                           : options->gathers & TL_GATHER_NO_TREE};
     if (!self || !tl_flow_init(&self->flow, flow)) {

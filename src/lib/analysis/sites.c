@@ -3,8 +3,11 @@
 /* The other keys start with a site's kind and parent. */
 enum { KEY_STACK = TL_SITE_THREAD + 1, KIND_BITS = 8 };
 
-typedef struct site_frame {
+typedef struct tl_site_frame {
+    tl_function_entry *function;
+    uint32_t node;    /* This is in the call tree. */
     uint32_t parent;  /* What runs in the frame hangs below this site. */
+    uint32_t caller;  /* This is the site for its address, or 0 until one is needed. */
     uint64_t address; /* This is the frame's latest instruction, or TL_NO_ADDRESS. */
 } site_frame;
 
@@ -19,6 +22,7 @@ void tl_sites_release(tl_sites *self)
 {
     tl_vector_release(&self->all);
     tl_table_release(&self->index);
+    tl_vector_release(&self->run_frames);
 }
 
 static tl_key key_of(const tl_site *site, uintptr_t what, uint64_t more)
@@ -81,24 +85,24 @@ static uint32_t caller_site(tl_sites *self, uint32_t parent, tl_function_entry *
 
 /* The stacks are those of the call tree, but a firmware handler's starts anew, since it is no
  * work of the code that it interrupted. */
-static uint32_t parent_for(tl_sites *self, const site_stack *own, size_t depth)
+static uint32_t parent_for(tl_sites *self, const tl_thread_total *thread, site_frame *below,
+                           uint32_t number)
 {
-    const tl_stack *stack = own->stack;
-    const tl_frame *frame = &stack->frames.items[depth];
     const tl_node *nodes = self->flow->tree.nodes.items;
-    const tl_node *node = &nodes[frame->node];
-    if (depth && !node->is_handler && node->parent == frame[-1].node) {
-        const site_frame *below = &own->frames.items[depth - 1];
-        return caller_site(self, below->parent, frame[-1].function, below->address);
+    const tl_node *node = &nodes[number];
+    if (below && !node->is_handler && node->parent == below->node) {
+        if (!below->caller)
+            below->caller = caller_site(self, below->parent, below->function, below->address);
+        return below->caller;
     }
-    uint32_t root = thread_site(self, own->thread);
+    uint32_t root = thread_site(self, thread);
     tl_function_entry *outer = node->is_handler ? NULL : nodes[node->parent].function;
     return outer && outer->role != TL_ROLE_PROCESS ? caller_site(self, root, outer, TL_NO_ADDRESS)
                                                    : root;
 }
 
-/* Returns the stack's top frame, or NULL without memory. */
-static site_frame *follow(tl_sites *self, tl_stack *stack)
+/* Returns what stands for the stack's first `depth` frames, or NULL without memory. */
+static site_stack *follow(tl_sites *self, tl_stack *stack, size_t depth)
 {
     tl_pool *pool = &self->flow->catalog.pool;
     site_stack *own = self->latest;
@@ -109,30 +113,33 @@ static site_frame *follow(tl_sites *self, tl_stack *stack)
             return NULL;
         own = self->latest = slot->pointer;
     }
-    own->frames.count = own->thread == stack->thread ? TL_MIN(own->frames.count, stack->lowest) : 0;
+    size_t kept = own->thread == stack->thread ? TL_MIN(stack->lowest, depth) : 0;
+    own->frames.count = TL_MIN(own->frames.count, kept);
     own->stack = stack;
     own->thread = stack->thread;
-    stack->lowest = stack->frames.count;
-    while (own->frames.count < stack->frames.count) {
-        site_frame added = {parent_for(self, own, own->frames.count), TL_NO_ADDRESS};
+    stack->lowest = depth;
+    while (own->frames.count < depth) {
+        const tl_frame *frame = &stack->frames.items[own->frames.count];
+        site_frame added = {
+            frame->function, frame->node,
+            parent_for(self, own->thread, tl_vector_last(&own->frames), frame->node),
+            .address = TL_NO_ADDRESS};
         if (!tl_pool_add(pool, &own->frames, added))
             return NULL;
     }
-    return tl_vector_last(&own->frames);
+    return own;
 }
 
-void tl_sites_add_part(tl_sites *self, tl_core_state *core, const tl_run *run, size_t index,
-                       tl_cost cost)
+static void add_to_frame(tl_sites *self, site_frame *frame, const tl_run *run, size_t index,
+                         tl_cost cost)
 {
     const tl_run_part *part = &run->total->parts[index];
-    site_frame *top = follow(self, core->stack);
-    if (!top)
-        return;
     bool has_lines = tl_lines_of(part->function->binary->binary)->rows.count;
-    top->address = has_lines ? part->last : TL_NO_ADDRESS;
+    frame->address = has_lines ? part->last : TL_NO_ADDRESS;
+    frame->caller = 0;
     if (!run->start.is_selected)
         return;
-    tl_site site = {top->parent,
+    tl_site site = {frame->parent,
                     TL_SITE_PART,
                     run->isa,
                     part->function,
@@ -142,6 +149,38 @@ void tl_sites_add_part(tl_sites *self, tl_core_state *core, const tl_run *run, s
         intern(self, key_of(&site, (uintptr_t)site.function, (uintptr_t)site.part), &site);
     if (number)
         tl_cost_add(&self->all.items[number].cost, cost);
+}
+
+void tl_sites_add_part(tl_sites *self, tl_core_state *core, const tl_run *run, size_t index,
+                       tl_cost cost)
+{
+    site_stack *own = follow(self, core->stack, core->stack->frames.count);
+    site_frame *top = own ? tl_vector_last(&own->frames) : NULL;
+    if (top)
+        add_to_frame(self, top, run, index, cost);
+}
+
+void tl_sites_add_runs(tl_sites *self, tl_stack *stack, const tl_run_tree *tree)
+{
+    tl_pool *pool = &self->flow->catalog.pool;
+    site_stack *own = follow(self, stack, stack->frames.count - 1);
+    pool->failed |= !tl_vector_reserve(&self->run_frames, tree->count);
+    if (!own || tl_flow_failed(self->flow))
+        return;
+    site_frame *frames = self->run_frames.items;
+    for (size_t i = 1; i < tree->count; i++) {
+        const tl_branch_node *node = &tree->nodes[i];
+        if (!tree->runs[i])
+            continue;
+        site_frame *below = node->parent ? &frames[node->parent] : tl_vector_last(&own->frames);
+        frames[i] =
+            (site_frame){node->function->entry, tree->tree_nodes[i],
+                         .parent = parent_for(self, own->thread, below, tree->tree_nodes[i])};
+        add_to_frame(self, &frames[i], tree->runs[i], 0, node->own);
+    }
+    for (size_t i = 0; i < tree->frame_count && tree->runs[tree->frames[i].node]; i++)
+        tl_pool_add(pool, &own->frames, frames[tree->frames[i].node]);
+    stack->lowest = own->frames.count;
 }
 
 void tl_sites_add_sample(tl_sites *self, const tl_thread_total *thread, tl_function_entry *function,

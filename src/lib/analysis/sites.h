@@ -44,6 +44,7 @@ typedef struct tl_sites {
     TL_VECTOR(tl_site) all; /* A site comes after its parent. */
     tl_table index;
     struct tl_site_stack *latest;
+    TL_VECTOR(struct tl_site_frame) run_frames; /* These go by the node of a tl_run_tree. */
 } tl_sites;
 
 void tl_sites_release(tl_sites *sites);
@@ -51,6 +52,9 @@ void tl_sites_release(tl_sites *sites);
 /* Takes a part that has run in the core's top frame. */
 void tl_sites_add_part(tl_sites *sites, tl_core_state *core, const tl_run *run, size_t part,
                        tl_cost cost);
+
+/* Does the same for all the runs of a tree that starts in the stack's top frame. */
+void tl_sites_add_runs(tl_sites *sites, tl_stack *stack, const tl_run_tree *tree);
 
 /* Takes a sample in sides[0], whose callers are the others. `event` is as in its site. */
 void tl_sites_add_sample(tl_sites *sites, const tl_thread_total *thread,

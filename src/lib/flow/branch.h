@@ -3,7 +3,10 @@
  * A worker does not know the stack that its stretch starts with. But a row of plain calls, jumps,
  * and returns from those calls has the same effect on any stack, so it becomes a *branch*: a small
  * call tree, and the frames that are still open at its end. The merge grafts the branches, and
- * takes the changes between them one by one. The plain twin takes all of them so. */
+ * takes the changes between them one by one. The plain twin takes all of them so.
+ *
+ * For an observer of parts, the tree is finer. A node is then a run, and its parent is the run that
+ * called its function. */
 #ifndef TRACELOOM_FLOW_BRANCH_H
 #define TRACELOOM_FLOW_BRANCH_H
 
@@ -22,7 +25,7 @@ typedef struct tl_branch_node {
 
 typedef struct tl_branch_frame {
     uint64_t resumes_at;
-    tl_step_function *function;
+    uint32_t node;
 } tl_branch_frame;
 
 /* The sums of one function's nodes in a branch. */
@@ -58,6 +61,9 @@ typedef struct tl_branch {
 typedef struct tl_branches {
     TL_VECTOR(tl_branch) list;
     TL_VECTOR(tl_branch_node) nodes;
+    /* In the finer tree, each node has a run. This is NULL for a frame that has only been entered.
+     */
+    TL_VECTOR(tl_run *) runs;
     TL_VECTOR(tl_branch_frame) frames;
     TL_VECTOR(tl_branch_row) rows;
     uint16_t *spenders; /* This has the node that each change ran in, or 0 if it is not selected. */
@@ -67,6 +73,7 @@ static inline void tl_branches_release(tl_branches *branches)
 {
     tl_vector_release(&branches->list);
     tl_vector_release(&branches->nodes);
+    tl_vector_release(&branches->runs);
     tl_vector_release(&branches->frames);
     tl_vector_release(&branches->rows);
     free(branches->spenders);

@@ -152,6 +152,12 @@ tl_function_entry *tl_catalog_sleep(tl_catalog *catalog);
 tl_function_entry *tl_catalog_unknown_callers(tl_catalog *catalog);
 tl_run_total *tl_catalog_run(tl_catalog *catalog, const tl_run *run);
 
+/* A run gets its total at its first use, since one that only a dropped trial met must not show. */
+static inline bool tl_catalog_give_total(tl_catalog *catalog, tl_run *run)
+{
+    return run->total || (run->total = tl_catalog_run(catalog, run));
+}
+
 /* Returns the function that a recording's signal handlers return to, or one that stands for it. */
 tl_function_entry *tl_catalog_signal_return(tl_catalog *catalog, const tl_capture *capture,
                                             bool is_64_bit);

@@ -64,15 +64,9 @@ static bool follows_stacks(const tl_flow *self)
     return self->options.detail & TL_DETAIL_CHANGES;
 }
 
-/* A run gets its total at its first use, since one that only a dropped trial met must not show. */
-static bool give_total(tl_flow *self, tl_run *run)
-{
-    return run->total || (run->total = tl_catalog_run(&self->catalog, run));
-}
-
 static void count_run(tl_flow *self, tl_run *run, uint64_t count)
 {
-    if (!give_total(self, run))
+    if (!tl_catalog_give_total(&self->catalog, run))
         return;
     run->total->count += run->start.is_selected ? count : 0;
     run->total->arrivals += run->next.is_selected ? count : 0;
@@ -191,7 +185,7 @@ static bool take_side(tl_flow *self, flow_source *source, const tl_stretch *stre
 /* Returns whether a branch began at the next change, and has been taken. */
 static bool graft_next(tl_core_state *core, waiting *next)
 {
-    const tl_branches *branches = &next->own.branches;
+    tl_branches *branches = &next->own.branches;
     if (next->branches_taken == branches->list.count ||
         branches->list.items[next->branches_taken].changes.first != next->taken)
         return false;
@@ -230,7 +224,7 @@ static bool take_changes(tl_flow *self, flow_source *source, waiting *next)
                 return false;
         } else if (core->stack) {
             tl_run *run = tl_dictionary_run(stretch->dictionary, at->run);
-            if (give_total(self, run))
+            if (tl_catalog_give_total(&self->catalog, run))
                 tl_core_run(core, run, at->instructions);
         }
         next->taken++;
@@ -422,7 +416,7 @@ static int finish(void *user, void *state, const tl_source *source)
         if (!tl_readings_finish(&own->stretch.readings[i], i, source))
             return TL_ERROR_MEMORY;
     const tl_observer *observer = &self->options.observer;
-    if (!follows_stacks(self) || observer->event || observer->move || observer->part ||
+    if (!follows_stacks(self) || observer->event || observer->move ||
         source->options->flags & TL_DECODE_PLAIN)
         return 0;
     return tl_summarize(&self->summarizers, &own->stretch, &own->branches) ? 0 : TL_ERROR_MEMORY;
@@ -433,8 +427,8 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
     self->options = options;
     self->dictionaries = (tl_dictionary_cache){
         .lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.sought || options.observer.part};
-    self->summarizers =
-        (tl_summarizers){&self->catalog, options.omits_tree, .lock = PTHREAD_MUTEX_INITIALIZER};
+    self->summarizers = (tl_summarizers){&self->catalog, options.omits_tree, options.observer.runs,
+                                         .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     self->visitor =
         (tl_visitor){sizeof self->visitor,

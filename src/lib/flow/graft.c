@@ -8,7 +8,7 @@ typedef struct graft {
     tl_core_state *core;
     const tl_branches *all;
     const tl_branch *branch;
-    const tl_branch_node *nodes;
+    tl_branch_node *nodes;
     const tl_stack_change *changes;
     uint32_t anchor;   /* This is the tree's node for the branch's node 0. */
     uint32_t *numbers; /* This has the tree's node for each of the others, or 0. */
@@ -143,8 +143,22 @@ static void share_out(const graft *self, tl_quantity quantity, tl_meter *meter, 
         uint32_t number =
             self->numbers[spender] ? self->numbers[spender] : number_of(self, spender);
         *tl_cost_share(&self->core->tree->nodes.items[number].own, quantity) += share;
+        *tl_cost_share(&self->nodes[spender].own, quantity) += share;
         *tl_cost_share(&self->core->spent, quantity) += share;
     }
+}
+
+static void tell_runs(const graft *self)
+{
+    tl_core_state *core = self->core;
+    const tl_branch *branch = self->branch;
+    tl_run_tree tree = {
+        self->nodes,        &self->all->runs.items[branch->first_node],    self->numbers,
+        branch->node_count, &self->all->frames.items[branch->first_frame], branch->frame_count};
+    for (size_t i = 0; i < tree.count; i++)
+        if (tree.runs[i] && !tl_catalog_give_total(core->catalog, tree.runs[i]))
+            return;
+    core->observer.runs(core->observer.user, core, &tree);
 }
 
 static void add_frames(const graft *self)
@@ -159,7 +173,7 @@ static void add_frames(const graft *self)
     }
     tl_frame *first = &frames->items[frames->count - 1];
     for (size_t i = 0; i < count; i++) {
-        tl_function_entry *function = entry_of(core->catalog, open[i].function);
+        tl_function_entry *function = entry_of(core->catalog, self->nodes[open[i].node].function);
         if (!function)
             return;
         if (i)
@@ -172,7 +186,7 @@ static void add_frames(const graft *self)
     frames->count += count - 1;
 }
 
-bool tl_core_graft(tl_core_state *core, const tl_branches *branches, const tl_branch *branch,
+bool tl_core_graft(tl_core_state *core, tl_branches *branches, const tl_branch *branch,
                    const tl_stack_change *changes)
 {
     tl_stack *stack = core->stack;
@@ -196,6 +210,8 @@ bool tl_core_graft(tl_core_state *core, const tl_branches *branches, const tl_br
     tl_meter cycles = core->cycles;
     share_out(&self, TL_TIME, &core->time, &cycles);
     share_out(&self, TL_CYCLES, &core->cycles, NULL);
+    if (core->observer.runs)
+        tell_runs(&self);
     add_frames(&self);
     core->position += branch->changes.end_position - branch->changes.start_position;
     return true;

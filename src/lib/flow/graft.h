@@ -7,7 +7,7 @@
 
 /* Does what tl_core_run() would for each of the branch's changes, for an observer that takes no
  * single calls. Returns false, with nothing done, if the stack might become too deep. */
-bool tl_core_graft(tl_core_state *core, const tl_branches *branches, const tl_branch *branch,
+bool tl_core_graft(tl_core_state *core, tl_branches *branches, const tl_branch *branch,
                    const tl_stack_change *changes);
 
 /* Completes the inclusive costs that branches with rows have given the functions. */

@@ -1,5 +1,5 @@
 /* Observing the flow. Each callback may be NULL, and the flow does only the work that the others
- * need: `event`, `move` and `part` cost its fast paths, since they see every call. */
+ * need: `event` and `move` cost its fast paths, since they see every call. */
 #ifndef TRACELOOM_FLOW_OBSERVER_H
 #define TRACELOOM_FLOW_OBSERVER_H
 
@@ -21,6 +21,16 @@ typedef struct tl_join {
     uint64_t cycles; /* Where a window counts cycles, this sums all the counts before it. */
 } tl_join;
 
+/* A branch with the finer tree, whose costs are complete and whose runs have their totals. */
+typedef struct tl_run_tree {
+    const tl_branch_node *nodes;
+    tl_run *const *runs;
+    const uint32_t *tree_nodes; /* These three go by the branch's node. */
+    size_t count;
+    const tl_branch_frame *frames; /* These will take the place of the core's top frame. */
+    size_t frame_count;
+} tl_run_tree;
+
 typedef struct tl_observer {
     void *user;
     /* Takes a side element, which `count - 1` more follow in its stretch. */
@@ -38,6 +48,8 @@ typedef struct tl_observer {
      * TL_DETAIL_BOTH. */
     void (*part)(void *user, struct tl_core_state *core, const tl_run *run, size_t part,
                  tl_cost cost);
+    /* It comes with `part`, and takes many runs of one part each in its place. */
+    void (*runs)(void *user, struct tl_core_state *core, const tl_run_tree *tree);
 
     /* The rest give what a later replay of a part needs. The core is about to take a stretch. */
     void (*join)(void *user, struct tl_core_state *core, const tl_join *join,

@@ -5,6 +5,9 @@
 
 enum { SLOT_BITS = 16 };
 
+/* In a node's key, this marks a run's number in place of a function's. */
+#define IS_RUN (UINT32_C(1) << 31)
+
 typedef struct node {
     uint64_t key; /* This has the parent above the function. */
     uint64_t instructions;
@@ -39,6 +42,7 @@ typedef struct work {
     const tl_stack_change *changes;
     size_t count;
     tl_branches *branches;
+    bool tells_runs_apart;
     size_t at;
     uint64_t position;
 } work;
@@ -77,6 +81,35 @@ __attribute__((noinline)) static uint32_t find_node(summarizer *self, uint64_t k
     return found;
 }
 
+static inline uint32_t look_up(summarizer *self, frame *top, uint32_t what)
+{
+    uint32_t hash = top->path_hash = hash_path(top[-1].path_hash, what);
+    uint64_t key = (uint64_t)top[-1].node << 32 | what;
+    uint32_t found = self->slots[hash >> (32 - SLOT_BITS)];
+    return top->node = __builtin_expect(self->nodes[found].key == key, 1)
+                           ? found
+                           : find_node(self, key, hash);
+}
+
+static uint32_t function_number(const summarizer *self, size_t index)
+{
+    uint32_t what = (uint32_t)self->nodes[index].key;
+    return what & IS_RUN ? self->steps.list.items[what - IS_RUN].function : what;
+}
+
+/* Returns whether a run is plain, lies in the function, and if it returns, does so to its call. */
+static inline bool fits(const tl_step *step, uint32_t function, const frame *top)
+{
+    return !((step->function ^ function) |
+             ((top->resumes_at ^ step->resumes_at) & (uint64_t)((int64_t)step->move >> 1)));
+}
+
+/* A change may make one node, and the frame that it leads to another. */
+static bool has_room(const summarizer *self)
+{
+    return self->node_count + 2 <= TL_MOST_BRANCH_NODES;
+}
+
 /* Takes changes for as long as they are plain and described, and returns the new top frame. No
  * branch depends on whether a change is a call, a return or a jump. */
 __attribute__((noinline)) static frame *follow(work *self, frame *top)
@@ -92,7 +125,7 @@ __attribute__((noinline)) static frame *follow(work *self, frame *top)
         const tl_step *step = &steps[change->run];
         int64_t move = step->move;
         uint64_t resumes_at = step->resumes_at;
-        if ((step->function ^ function) | ((top->resumes_at ^ resumes_at) & (uint64_t)(move >> 1)))
+        if (!fits(step, function, top))
             break;
         current &= step->selected;
         *spender++ = (uint16_t)current;
@@ -114,6 +147,36 @@ __attribute__((noinline)) static frame *follow(work *self, frame *top)
     return top;
 }
 
+/* Does the same for the finer tree. A frame's node is then its latest run. */
+__attribute__((noinline)) static frame *follow_runs(work *self, frame *top)
+{
+    summarizer *own = self->own;
+    const tl_step *steps = own->steps.list.items;
+    const tl_stack_change *change = self->changes + self->at;
+    const tl_stack_change *end = self->changes + self->count;
+    uint16_t *spender = self->branches->spenders + self->at;
+    uint32_t function = function_number(own, top->node);
+    uint32_t calls = 0;
+    for (; change < end && change->run < TL_CHANGE_SIDE && has_room(own); change++) {
+        const tl_step *step = &steps[change->run];
+        if (!fits(step, function, top))
+            break;
+        uint32_t current = look_up(own, top, change->run | IS_RUN);
+        own->nodes[current].calls += calls;
+        current &= step->selected;
+        *spender++ = (uint16_t)current;
+        own->nodes[current].instructions += change->instructions;
+        top[1] = (frame){.resumes_at = step->resumes_at};
+        top += step->move;
+        function = step->next_function;
+        calls = step->calls;
+    }
+    if (function_number(own, top->node) != function)
+        own->nodes[look_up(own, top, function)].calls += calls;
+    self->at = (size_t)(change - self->changes);
+    return top;
+}
+
 /* Returns the step of the next change, or NULL if that is no run. */
 static const tl_step *next_step(work *self)
 {
@@ -130,14 +193,23 @@ static bool can_go_on(work *self, const frame *top)
 {
     const summarizer *own = self->own;
     const tl_step *step = next_step(self);
-    return step && own->node_count < TL_MOST_BRANCH_NODES &&
-           step->function == (uint32_t)own->nodes[top->node].key &&
-           (step->move >= 0 || step->resumes_at == top->resumes_at);
+    return step && has_room(own) && fits(step, function_number(own, top->node), top);
 }
 
 static tl_step_function *function_of(const summarizer *self, size_t index)
 {
-    return self->steps.functions.items[(uint32_t)self->nodes[index].key - 1];
+    return self->steps.functions.items[function_number(self, index) - 1];
+}
+
+static void keep_runs(work *self)
+{
+    const summarizer *own = self->own;
+    for (size_t i = 0; i < own->node_count; i++) {
+        uint32_t what = (uint32_t)own->nodes[i].key;
+        tl_vector_add(&self->branches->runs,
+                      what & IS_RUN ? tl_dictionary_run(own->steps.dictionary, what - IS_RUN)
+                                    : NULL);
+    }
 }
 
 /* Moves the nodes to the branches, and leaves the slots empty. */
@@ -145,12 +217,12 @@ static void keep_nodes(work *self)
 {
     summarizer *own = self->own;
     tl_branches *branches = self->branches;
-    bool has_room = tl_vector_reserve(&branches->nodes, own->node_count);
+    bool has_memory = tl_vector_reserve(&branches->nodes, own->node_count);
     for (size_t i = 0; i < own->node_count; i++) {
         const node *each = &own->nodes[i];
         own->slots[each->slot] = 0;
         self->position += each->instructions;
-        if (has_room)
+        if (has_memory)
             branches->nodes.items[branches->nodes.count++] =
                 (tl_branch_node){i ? function_of(own, i) : NULL, (uint32_t)(each->key >> 32),
                                  each->calls, .own.instructions = each->instructions};
@@ -168,15 +240,16 @@ static void add_branch(work *self, uint32_t function)
     own->node_count = 1;
     /* No plain return leads to the address 0, so none leaves the first frame. */
     frame *top = &own->frames[1];
-    uint32_t hash = hash_path(0, function);
-    *top = (frame){0, hash, find_node(own, function, hash)};
+    top->resumes_at = 0;
+    look_up(own, top, function);
     do
-        top = follow(self, top);
+        top = (self->tells_runs_apart ? follow_runs : follow)(self, top);
     while (can_go_on(self, top));
     keep_nodes(self);
+    if (self->tells_runs_apart)
+        keep_runs(self);
     for (const frame *open = &own->frames[1]; open <= top; open++)
-        tl_vector_add(&branches->frames,
-                      (tl_branch_frame){open->resumes_at, function_of(own, open->node)});
+        tl_vector_add(&branches->frames, (tl_branch_frame){open->resumes_at, open->node});
     branch.changes.end = self->at;
     branch.changes.end_position = self->position;
     branch.node_count = own->node_count;
@@ -214,7 +287,8 @@ static bool summarize(work *self, const tl_stretch *stretch)
     add_branches(self, stretch->first.instructions);
     self->own->most_nodes = TL_MAX(self->own->most_nodes, branches->nodes.count);
     tl_vector_trim(&branches->nodes);
-    if (branches->list.failed || branches->nodes.failed || branches->frames.failed)
+    if (branches->list.failed || branches->nodes.failed || branches->runs.failed ||
+        branches->frames.failed)
         return false;
     tl_shares_add(branches, stretch);
     return !self->own->steps.pool.failed;
@@ -243,8 +317,12 @@ bool tl_summarize(tl_summarizers *summarizers, const tl_stretch *stretch, tl_bra
     if (!own)
         return false;
 
-    work self = {own, summarizers->catalog, stretch->changes.items, stretch->changes.count,
-                 .branches = branches};
+    work self = {own,
+                 summarizers->catalog,
+                 stretch->changes.items,
+                 stretch->changes.count,
+                 branches,
+                 .tells_runs_apart = summarizers->tells_runs_apart};
     bool succeeded = summarize(&self, stretch) &&
                      (!summarizers->makes_rows ||
                       tl_rows_make(&own->rows, own->steps.functions.count, branches));

@@ -9,6 +9,7 @@
 typedef struct tl_summarizers {
     const tl_catalog *catalog;
     _Atomic bool makes_rows;
+    bool tells_runs_apart; /* The branches get the finer tree. */
     pthread_mutex_t lock;
     struct tl_summarizer *idle;
 } tl_summarizers;
