@@ -114,6 +114,13 @@ static inline tl_table_slot *tl_table_slot_for(tl_table *table, tl_key key)
     return slot;
 }
 
+/* Starts to load the slot that a search for the key will read first. */
+static inline void tl_table_prefetch(const tl_table *table, tl_key key)
+{
+    if (table->slots)
+        __builtin_prefetch(&table->slots[tl_key_hash(&key) & (table->capacity - 1)]);
+}
+
 /* These give NULL or 0 for a key that is not there. */
 static inline tl_table_slot *tl_table_find(const tl_table *table, tl_key key)
 {

@@ -130,23 +130,42 @@ static site_stack *follow(tl_sites *self, tl_stack *stack, size_t depth)
     return own;
 }
 
-static void add_to_frame(tl_sites *self, site_frame *frame, const tl_run *run, size_t index,
-                         tl_cost cost)
+static bool has_lines(tl_run_total *run)
 {
-    const tl_run_part *part = &run->total->parts[index];
-    bool has_lines = tl_lines_of(part->function->binary->binary)->rows.count;
-    frame->address = has_lines ? part->last : TL_NO_ADDRESS;
+    const tl_run_part *first = run->parts;
+    if (!run->knows_lines)
+        run->has_lines =
+            tl_has_lines(tl_lines_of(first->function->binary->binary), first->start, run->end);
+    run->knows_lines = true;
+    return run->has_lines;
+}
+
+static void move_frame(site_frame *frame, tl_run_total *run, size_t index)
+{
+    frame->address = has_lines(run) ? run->parts[index].last : TL_NO_ADDRESS;
     frame->caller = 0;
-    if (!run->start.is_selected)
-        return;
-    tl_site site = {frame->parent,
-                    TL_SITE_PART,
-                    run->isa,
-                    part->function,
-                    has_lines ? part->start : TL_NO_ADDRESS,
-                    .part = has_lines ? part : NULL};
-    uint32_t number =
-        intern(self, key_of(&site, (uintptr_t)site.function, (uintptr_t)site.part), &site);
+}
+
+/* The frame has been moved to the part. */
+static inline tl_site part_site(const site_frame *frame, const tl_run_total *run, size_t index)
+{
+    const tl_run_part *part = &run->parts[index];
+    return (tl_site){frame->parent,
+                     TL_SITE_PART,
+                     run->isa,
+                     part->function,
+                     run->has_lines ? part->start : TL_NO_ADDRESS,
+                     .part = run->has_lines ? part : NULL};
+}
+
+static inline tl_key part_key(const tl_site *site)
+{
+    return key_of(site, (uintptr_t)site->function, (uintptr_t)site->part);
+}
+
+static void add_cost(tl_sites *self, tl_site site, tl_cost cost)
+{
+    uint32_t number = intern(self, part_key(&site), &site);
     if (number)
         tl_cost_add(&self->all.items[number].cost, cost);
 }
@@ -156,8 +175,25 @@ void tl_sites_add_part(tl_sites *self, tl_core_state *core, const tl_run *run, s
 {
     site_stack *own = follow(self, core->stack, core->stack->frames.count);
     site_frame *top = own ? tl_vector_last(&own->frames) : NULL;
-    if (top)
-        add_to_frame(self, top, run, index, cost);
+    if (!top)
+        return;
+    move_frame(top, run->total, index);
+    if (run->start.is_selected)
+        add_cost(self, part_site(top, run->total, index), cost);
+}
+
+static void add_costs(tl_sites *self, const tl_run_tree *tree)
+{
+    enum { AHEAD = 8 };
+    const site_frame *frames = self->run_frames.items;
+    for (size_t i = 1; i < tree->count; i++) {
+        if (i + AHEAD < tree->count && tree->runs[i + AHEAD]) {
+            tl_site later = part_site(&frames[i + AHEAD], tree->runs[i + AHEAD]->total, 0);
+            tl_table_prefetch(&self->index, part_key(&later));
+        }
+        if (tree->nodes[i].own.instructions)
+            add_cost(self, part_site(&frames[i], tree->runs[i]->total, 0), tree->nodes[i].own);
+    }
 }
 
 void tl_sites_add_runs(tl_sites *self, tl_stack *stack, const tl_run_tree *tree)
@@ -176,8 +212,9 @@ void tl_sites_add_runs(tl_sites *self, tl_stack *stack, const tl_run_tree *tree)
         frames[i] =
             (site_frame){node->function->entry, tree->tree_nodes[i],
                          .parent = parent_for(self, own->thread, below, tree->tree_nodes[i])};
-        add_to_frame(self, &frames[i], tree->runs[i], 0, node->own);
+        move_frame(&frames[i], tree->runs[i]->total, 0);
     }
+    add_costs(self, tree);
     for (size_t i = 0; i < tree->frame_count && tree->runs[tree->frames[i].node]; i++)
         tl_pool_add(pool, &own->frames, frames[tree->frames[i].node]);
     stack->lowest = own->frames.count;

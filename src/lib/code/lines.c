@@ -256,6 +256,16 @@ const tl_row *tl_row_at(const tl_symbols *symbols, uint64_t address)
     return count && rows[count - 1].file ? &rows[count - 1] : NULL;
 }
 
+bool tl_has_lines(const tl_symbols *symbols, uint64_t start, uint64_t end)
+{
+    size_t count;
+    const tl_row *rows = symbols->rows.items;
+    TL_COUNT_WHILE(count, symbols->rows.count, i, rows[i].start < end);
+    while (count && !rows[count - 1].file && rows[count - 1].start > start)
+        count--;
+    return count && rows[count - 1].file;
+}
+
 const tl_inlined *tl_inlined_at(const tl_symbols *symbols, uint64_t address,
                                 const tl_inlined *inner)
 {

@@ -70,6 +70,9 @@ const char *tl_symbol_name(tl_binary *binary, const tl_symbol *symbol);
 /* Returns NULL if the address has no line. */
 const tl_row *tl_row_at(const tl_symbols *symbols, uint64_t address);
 
+/* Returns whether any address from `start` up to `end` has a line. */
+bool tl_has_lines(const tl_symbols *symbols, uint64_t start, uint64_t end);
+
 /* Returns the inlined function at an address that lies next outside `inner`, or NULL. With NULL for
  * `inner` it is the innermost. */
 const tl_inlined *tl_inlined_at(const tl_symbols *symbols, uint64_t address,

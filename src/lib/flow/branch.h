@@ -6,7 +6,7 @@
  * takes the changes between them one by one. The plain twin takes all of them so.
  *
  * For an observer of parts, the tree is finer. A node is then a run, and its parent is the run that
- * called its function. */
+ * called its function. A function's runs that have no lines are still one node. */
 #ifndef TRACELOOM_FLOW_BRANCH_H
 #define TRACELOOM_FLOW_BRANCH_H
 

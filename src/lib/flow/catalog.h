@@ -61,6 +61,8 @@ typedef struct tl_run_total {
     uint8_t flags; /* Those that change the stack are set only if it branches. */
     uint8_t waypoint;
     bool branches;
+    bool knows_lines; /* The next field has been filled in, which only an observer of parts does. */
+    bool has_lines;
     size_t part_count;
     tl_run_part parts[];
 } tl_run_total;

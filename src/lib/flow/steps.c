@@ -73,6 +73,9 @@ void tl_steps_describe(tl_steps *self, const tl_catalog *catalog, uint32_t numbe
         /* A jump into the middle of another function may unwind the stack. */
         is_plain &= next.function == start.function || enters_at_start;
     }
+    step->has_lines = self->seeks_lines &&
+                      tl_has_lines(tl_lines_of(tl_catalog_naming_binary(catalog, run->start)),
+                                   start.linked, start.linked + (run->end - run->start.address));
     step->function = is_plain ? start.function : 0;
     step->next_function = next.function;
 }

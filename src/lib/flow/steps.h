@@ -21,12 +21,14 @@ typedef struct tl_step {
     uint16_t selected; /* All bits are set if it passed the filters. */
     bool calls;        /* It counts as a call of the next function. */
     bool is_described;
-    bool has_next; /* It is known where the run led. */
+    bool has_next;  /* It is known where the run led. */
+    bool has_lines; /* This is set only if lines are sought. */
 } tl_step;
 
 /* It starts zeroed, and one thread uses it at a time. */
 typedef struct tl_steps {
     tl_dictionary *dictionary;
+    bool seeks_lines;
     TL_VECTOR(tl_step) list;                 /* These go by the run's number. */
     TL_VECTOR(tl_step_function *) functions; /* These go by their number less 1. */
     tl_table function_numbers;

@@ -32,6 +32,8 @@ typedef struct tl_summarizer {
     uint32_t node_count;
     uint16_t slots[1 << SLOT_BITS];
     node nodes[TL_MOST_BRANCH_NODES];
+    uint32_t
+        runs[TL_MOST_BRANCH_NODES]; /* In the finer tree, 1 more than each one's latest, or 0. */
     frame frames[TL_MOST_BRANCH_NODES + 1]; /* Each frame has a node of its own. */
 } summarizer;
 
@@ -42,7 +44,6 @@ typedef struct work {
     const tl_stack_change *changes;
     size_t count;
     tl_branches *branches;
-    bool tells_runs_apart;
     size_t at;
     uint64_t position;
 } work;
@@ -161,7 +162,8 @@ __attribute__((noinline)) static frame *follow_runs(work *self, frame *top)
         const tl_step *step = &steps[change->run];
         if (!fits(step, function, top))
             break;
-        uint32_t current = look_up(own, top, change->run | IS_RUN);
+        uint32_t current = look_up(own, top, step->has_lines ? change->run | IS_RUN : function);
+        own->runs[current] = change->run + 1;
         own->nodes[current].calls += calls;
         current &= step->selected;
         *spender++ = (uint16_t)current;
@@ -203,13 +205,10 @@ static tl_step_function *function_of(const summarizer *self, size_t index)
 
 static void keep_runs(work *self)
 {
-    const summarizer *own = self->own;
-    for (size_t i = 0; i < own->node_count; i++) {
-        uint32_t what = (uint32_t)own->nodes[i].key;
+    summarizer *own = self->own;
+    for (uint32_t *run = own->runs; run < own->runs + own->node_count; *run++ = 0)
         tl_vector_add(&self->branches->runs,
-                      what & IS_RUN ? tl_dictionary_run(own->steps.dictionary, what - IS_RUN)
-                                    : NULL);
-    }
+                      *run ? tl_dictionary_run(own->steps.dictionary, *run - 1) : NULL);
 }
 
 /* Moves the nodes to the branches, and leaves the slots empty. */
@@ -243,10 +242,10 @@ static void add_branch(work *self, uint32_t function)
     top->resumes_at = 0;
     look_up(own, top, function);
     do
-        top = (self->tells_runs_apart ? follow_runs : follow)(self, top);
+        top = (own->steps.seeks_lines ? follow_runs : follow)(self, top);
     while (can_go_on(self, top));
     keep_nodes(self);
-    if (self->tells_runs_apart)
+    if (own->steps.seeks_lines)
         keep_runs(self);
     for (const frame *open = &own->frames[1]; open <= top; open++)
         tl_vector_add(&branches->frames, (tl_branch_frame){open->resumes_at, open->node});
@@ -317,12 +316,9 @@ bool tl_summarize(tl_summarizers *summarizers, const tl_stretch *stretch, tl_bra
     if (!own)
         return false;
 
-    work self = {own,
-                 summarizers->catalog,
-                 stretch->changes.items,
-                 stretch->changes.count,
-                 branches,
-                 .tells_runs_apart = summarizers->tells_runs_apart};
+    own->steps.seeks_lines = summarizers->tells_runs_apart;
+    work self = {own, summarizers->catalog, stretch->changes.items, stretch->changes.count,
+                 .branches = branches};
     bool succeeded = summarize(&self, stretch) &&
                      (!summarizers->makes_rows ||
                       tl_rows_make(&own->rows, own->steps.functions.count, branches));

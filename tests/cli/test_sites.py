@@ -1,0 +1,67 @@
+"""The workers' trees of runs give the pprof profile that taking each run by itself gives."""
+
+from captures import traced
+from support import DEMO, TestCase, main, needs_cross, traceloom
+from tracegen.frames import BARRIER
+from tracegen.unit import Settings
+
+# `twice` has no lines, and ends in a jump. `quiet` has more stacks than one branch holds.
+SOURCE = r"""#include <setjmp.h>
+__asm__(".pushsection .text.twice, \"ax\"; .type twice, %function; twice:"
+        "stp x0, x30, [sp, -16]!; mov x1, x0; mov x0, 3; blr x1;"
+        "ldp x1, x30, [sp], 16; mov x0, 2; br x1; .size twice, . - twice; .popsection");
+void twice(int (*call)(int));
+volatile int sink;
+jmp_buf back;
+__attribute__((noinline)) int spread(int n) {
+    if (n < 2)
+        return sink;
+    int one = spread(n - 1);
+    if (n == 9)
+        __asm__ volatile("mov x8, 172; svc 0" ::: "x0", "x8");
+    return sink = one + spread(n - 2);
+}
+__attribute__((noinline)) int quiet(int n) {
+    return n < 2 ? sink : (sink = quiet(n - 1) + quiet(n - 2));
+}
+__attribute__((noinline)) int leave(int n) {
+    if (!n)
+        longjmp(back, 1);
+    return sink = leave(n - 1);
+}
+int main(void) {
+    spread(12);
+    quiet(20);
+    for (int i = 0; i < 20; i++) {
+        twice(spread);
+        if (!setjmp(back))
+            twice(leave);
+    }
+    return 0;
+}
+"""
+
+
+class Sites(TestCase):
+    def assert_same_as_plain(self, *words):
+        fast, *others = (
+            traceloom("export", *words, "--format=pprof", "-o", "-", *way, text=False).stdout
+            for way in (["--threads=1"], ["--threads=3"], ["--threads=1", "--plain"]))
+        self.assertEqual(others, [fast, fast])
+        return fast
+
+    def test_the_demo(self):
+        self.assertNotEqual(self.assert_same_as_plain(DEMO),
+                            self.assert_same_as_plain(DEMO, "--from=36745", "--to=42110"))
+
+    @needs_cross
+    def test_recursion_jumps_and_code_with_no_lines(self):
+        folder = traced(self.scratch(), SOURCE, "-O1", "-g", "-static",
+                        settings=Settings(timestamps=True, cycles=True))
+        once = (folder / "trace.bin").read_bytes() + BARRIER
+        (folder / "trace.bin").write_bytes(once * ((1 << 19) // len(once) + 1))
+        self.assert_same_as_plain(folder)
+
+
+if __name__ == "__main__":
+    main()
