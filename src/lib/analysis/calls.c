@@ -85,7 +85,7 @@ void tl_call_marker_add(tl_call_marker *self, tl_core_state *core, const tl_flow
         kind = TL_MARK_INSTANT;
         name = tl_timeline_name(self->timeline, tl_exception_type_name(event->exception));
     } else {
-        tl_function_entry *function = core->stack->frames.items[event->depth - 1].function;
+        tl_function_entry *function = (tl_function_entry *)tl_function_entry_of(event->function);
         if (!function->timeline_name)
             function->timeline_name = tl_timeline_name(self->timeline, function->function.name);
         name = function->timeline_name;

@@ -416,7 +416,7 @@ static int finish(void *user, void *state, const tl_source *source)
         if (!tl_readings_finish(&own->stretch.readings[i], i, source))
             return TL_ERROR_MEMORY;
     const tl_observer *observer = &self->options.observer;
-    if (!follows_stacks(self) || observer->event || observer->move ||
+    if (!follows_stacks(self) || observer->move || (observer->event && observer->part) ||
         source->options->flags & TL_DECODE_PLAIN)
         return 0;
     return tl_summarize(&self->summarizers, &own->stretch, &own->branches) ? 0 : TL_ERROR_MEMORY;
@@ -428,7 +428,7 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
     self->dictionaries = (tl_dictionary_cache){
         .lock = PTHREAD_MUTEX_INITIALIZER, .lists_all = options.sought || options.observer.part};
     self->summarizers = (tl_summarizers){&self->catalog, options.omits_tree, options.observer.runs,
-                                         .lock = PTHREAD_MUTEX_INITIALIZER};
+                                         options.observer.event, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     self->visitor =
         (tl_visitor){sizeof self->visitor,

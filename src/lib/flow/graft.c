@@ -1,5 +1,7 @@
 #include "flow/graft.h"
 
+#include "flow/branch_events.h"
+
 /* Marking a deeper stack at each change of thread could take longer than grafting the nodes. */
 enum { MOST_MARKED_FRAMES = 4096 };
 
@@ -199,11 +201,16 @@ bool tl_core_graft(tl_core_state *core, tl_branches *branches, const tl_branch *
                   branch,  &branches->nodes.items[branch->first_node],
                   changes, tl_tree_base(core->tree, stack->frames.items[depth - 1].node),
                   numbers};
+    if (core->observer.event &&
+        !tl_core_can_tell_branch(core, entry_of(core->catalog, self.nodes[1].function)))
+        return false;
     if (branch->row_count && depth <= MOST_MARKED_FRAMES &&
         !core->tree->nodes.items[self.anchor].is_in_handler)
         add_rows(&self);
     else
         add_nodes(&self);
+    if (core->observer.event && !core->catalog->pool.failed)
+        tl_core_tell_branch(core, branches, branch, changes);
     if (core->observer.graft)
         core->observer.graft(core->observer.user, core, branches, branch, changes);
     /* The time follows the cycles, whose meter cannot go back. */

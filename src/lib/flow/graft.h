@@ -6,7 +6,7 @@
 #include "flow/stack.h"
 
 /* Does what tl_core_run() would for each of the branch's changes, for an observer that takes no
- * single calls. Returns false, with nothing done, if the stack might become too deep. */
+ * moves. Returns false, with nothing done, if the changes have to be taken one by one. */
 bool tl_core_graft(tl_core_state *core, tl_branches *branches, const tl_branch *branch,
                    const tl_stack_change *changes);
 

@@ -1,5 +1,5 @@
 /* Observing the flow. Each callback may be NULL, and the flow does only the work that the others
- * need: `event` and `move` cost its fast paths, since they see every call. */
+ * need: `move` costs its fast paths, since it sees every change by itself. */
 #ifndef TRACELOOM_FLOW_OBSERVER_H
 #define TRACELOOM_FLOW_OBSERVER_H
 
@@ -40,7 +40,8 @@ typedef struct tl_observer {
     void (*turn)(void *user, struct tl_core_state *core, const tl_scheduled_turn *next,
                  bool is_selected);
 
-    /* Takes the frames that the filters select, as they are entered and left. */
+    /* Takes the frames that the filters select, as they are entered and left. The stack's frames
+     * keep up with the events only in a replay. */
     void (*event)(void *user, struct tl_core_state *core, const tl_flow_event *event);
     /* Takes every change of a stack with its reason. See moves.h. */
     void (*move)(void *user, struct tl_core_state *core, const struct tl_move *move);

@@ -61,6 +61,7 @@ void tl_steps_describe(tl_steps *self, const tl_catalog *catalog, uint32_t numbe
     bool enters_at_start = next.symbol && next.symbol->start == next.linked;
     bool is_plain =
         !self->pool.failed && run->end - run->start.address <= start.function_end - start.linked;
+    is_plain &= !self->needs_selected || (run->start.is_selected && run->next.is_selected);
     if (flags & TL_INSTRUCTION_CALL) {
         is_plain &= tl_symbol_role(next.symbol) != TL_ROLE_SETS_JUMP;
         step->move = 1;

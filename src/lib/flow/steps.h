@@ -29,7 +29,8 @@ typedef struct tl_step {
 typedef struct tl_steps {
     tl_dictionary *dictionary;
     bool seeks_lines;
-    TL_VECTOR(tl_step) list;                 /* These go by the run's number. */
+    bool needs_selected;     /* A run is plain only if both of its ends pass the filters. */
+    TL_VECTOR(tl_step) list; /* These go by the run's number. */
     TL_VECTOR(tl_step_function *) functions; /* These go by their number less 1. */
     tl_table function_numbers;
     tl_pool pool;

@@ -317,6 +317,7 @@ bool tl_summarize(tl_summarizers *summarizers, const tl_stretch *stretch, tl_bra
         return false;
 
     own->steps.seeks_lines = summarizers->tells_runs_apart;
+    own->steps.needs_selected = summarizers->needs_selected;
     work self = {own, summarizers->catalog, stretch->changes.items, stretch->changes.count,
                  .branches = branches};
     bool succeeded = summarize(&self, stretch) &&

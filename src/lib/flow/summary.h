@@ -10,6 +10,7 @@ typedef struct tl_summarizers {
     const tl_catalog *catalog;
     _Atomic bool makes_rows;
     bool tells_runs_apart; /* The branches get the finer tree. */
+    bool needs_selected;   /* They get no run that starts or ends outside the filters. */
     pthread_mutex_t lock;
     struct tl_summarizer *idle;
 } tl_summarizers;

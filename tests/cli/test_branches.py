@@ -1,4 +1,7 @@
-"""The workers' trees of runs give the pprof profile that taking each run by itself gives."""
+"""The workers' branches give the call sites and the timeline that taking each run by itself gives.
+"""
+
+import hashlib
 
 from captures import traced
 from support import DEMO, TestCase, main, needs_cross, traceloom
@@ -42,10 +45,11 @@ int main(void) {
 """
 
 
-class Sites(TestCase):
+class Branches(TestCase):
     def assert_same_as_plain(self, *words):
         fast, *others = (
-            traceloom("export", *words, "--format=pprof", "-o", "-", *way, text=False).stdout
+            [hashlib.sha256(traceloom("export", *words, "--format", name, "-o", "-", *way,
+                                      text=False).stdout).digest() for name in ("pprof", "fxt")]
             for way in (["--threads=1"], ["--threads=3"], ["--threads=1", "--plain"]))
         self.assertEqual(others, [fast, fast])
         return fast
@@ -61,6 +65,10 @@ class Sites(TestCase):
         once = (folder / "trace.bin").read_bytes() + BARRIER
         (folder / "trace.bin").write_bytes(once * ((1 << 19) // len(once) + 1))
         self.assert_same_as_plain(folder)
+
+    @needs_cross
+    def test_with_no_time(self):
+        self.assert_same_as_plain(traced(self.scratch(), SOURCE, "-O2", "-g", "-static"))
 
 
 if __name__ == "__main__":
