@@ -5,6 +5,7 @@ import struct
 from tracegen.a64 import kind_of
 
 NOT_EQUAL = 1
+LINK_REGISTER = 14
 
 
 def _signed(value: int, bits: int) -> int:
@@ -18,10 +19,15 @@ def _distance(opcode: int) -> int:
     return 4 * _signed(opcode >> 5, 14 if opcode & 0x7e000000 == 0x36000000 else 19)
 
 
+def _branch_register(opcode: int) -> int:
+    """Only a branch to the link register is a return."""
+    return LINK_REGISTER if opcode & 0xfffffc1f == 0xd65f0000 else 0
+
+
 def _a32(opcode: int) -> bytes:
     kind, call, conditional = kind_of(opcode)
-    word = {"indirect": 0xe12fff10 | call << 5, "isb": 0xf57ff06f, "svc": 0xef000000}.get(
-        kind, 0xe1a00000)
+    word = {"indirect": 0xe12fff10 | call << 5 | _branch_register(opcode), "isb": 0xf57ff06f,
+            "svc": 0xef000000}.get(kind, 0xe1a00000)
     if kind == "direct":
         top = NOT_EQUAL << 4 | 0xa if conditional else 0xea + call
         word = top << 24 | (_distance(opcode) - 8) // 4 & 0xffffff
@@ -42,8 +48,8 @@ def _t32_branch(distance: int, call: bool, conditional: bool) -> tuple[int, int]
 def _t32(opcode: int) -> bytes:
     """An instruction that has only a narrow form follows a narrow NOP."""
     kind, call, conditional = kind_of(opcode)
-    halves = {"indirect": (0xbf00, 0x4700 | call << 7), "isb": (0xf3bf, 0x8f6f),
-              "svc": (0xbf00, 0xdf00)}.get(kind, (0xf3af, 0x8000))
+    halves = {"indirect": (0xbf00, 0x4700 | call << 7 | _branch_register(opcode) << 3),
+              "isb": (0xf3bf, 0x8f6f), "svc": (0xbf00, 0xdf00)}.get(kind, (0xf3af, 0x8000))
     if kind == "direct":
         halves = _t32_branch(_distance(opcode) - 4, call, conditional)
     return struct.pack("<HH", *halves)

@@ -3,7 +3,7 @@
 #include "array.h"
 
 /* Windows of one buffer differ a little in size. */
-enum { GROWTH = 4, SLACK = 1024 };
+enum { GROWTH = 2, SLACK = 1024 };
 
 void tl_lanes_release(tl_lanes *lanes)
 {
@@ -28,7 +28,7 @@ void tl_lanes_rewind(tl_lanes *lanes)
     lanes->cut_count = 0;
 }
 
-/* A lane that has outgrown its room once will do so again, and each move touches new memory. */
+/* Larger steps would save moves, but a huge page holds the room that stays unused too. */
 static bool grow(tl_lane *lane, size_t needed, size_t most)
 {
     if (needed <= lane->capacity)
