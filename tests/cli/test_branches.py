@@ -2,10 +2,14 @@
 """
 
 import hashlib
+import random
 
-from captures import traced
+from captures import functions, traced
 from support import DEMO, TestCase, main, needs_cross, traceloom
+from tracegen import snapshot
+from tracegen.a64 import RandomProgram
 from tracegen.frames import BARRIER
+from tracegen.older import OlderUnit, a32_code
 from tracegen.unit import Settings
 
 # `twice` has no lines, and ends in a jump. `quiet` has more stacks than one branch holds.
@@ -57,6 +61,23 @@ class Branches(TestCase):
     def test_the_demo(self):
         self.assertNotEqual(self.assert_same_as_plain(DEMO),
                             self.assert_same_as_plain(DEMO, "--from=36745", "--to=42110"))
+
+    def test_cycle_counts_between_all_the_ranges(self):
+        for ptm in (False, True):
+            chance = random.Random(ptm)
+            program = RandomProgram(chance, 0x8000, 300)
+            unit = OlderUnit(ptm, cycles=True)
+            code = a32_code(program)
+            source = snapshot.Source({"ETMCR": unit.control, "ETMTRACEIDR": 0x10, "ETMCCER": 0,
+                                      "ETMIDR": 0x411cf312 if ptm else 0x410cf250},
+                                     "PTM1.1" if ptm else "ETM3.5", "Cortex-A15")
+            folder = snapshot.write(self.scratch(), unit.run(program.run(chance, 3000)), [source],
+                                    [snapshot.Dump("code.bin", 0, 0x8000, len(code))], False)
+            (folder / "code.bin").write_bytes(code)
+            self.assert_same_as_plain(folder)
+            timed = functions(folder)
+            self.assertEqual(timed, functions(folder, "--plain"))
+            self.assertGreater(timed["[code.bin]"]["cycles"], 3000)
 
     @needs_cross
     def test_recursion_jumps_and_code_with_no_lines(self):

@@ -2,7 +2,7 @@
 
 #include "flow/transitions.h"
 
-enum { WRITTEN_AT_ONCE = 256 };
+enum { ELEMENTS_AT_ONCE = 512 };
 
 void tl_stretch_release(tl_stretch *self)
 {
@@ -40,13 +40,18 @@ static void add_side(const tl_stretch_batch *self, tl_side_element side)
     tl_vector_add(&stretch->sides, side);
 }
 
+/* Logs and samples have timestamps too, but no instructions to share them over. */
+static bool takes_readings(const tl_stretch_batch *self)
+{
+    return self->stretch->dictionary->detail & TL_DETAIL_CHANGES &&
+           tl_source_has_trait(self->origin->source, TL_PROTOCOL_INSTRUCTIONS);
+}
+
 static void add_other(const tl_stretch_batch *self, const tl_element *element)
 {
     const tl_stretch *stretch = self->stretch;
     tl_side_element side = {.element = *element};
-    /* Logs and samples have timestamps too, but no instructions to share them over. */
-    if (stretch->dictionary->detail & TL_DETAIL_CHANGES &&
-        tl_source_has_trait(self->origin->source, TL_PROTOCOL_INSTRUCTIONS))
+    if (takes_readings(self))
         tl_readings_take(self->stretch->readings, stretch->instructions, element);
     switch (element->kind) {
     case TL_ELEMENT_TIMESTAMP:
@@ -144,13 +149,46 @@ static void add_readings(const tl_stretch_batch *self, const tl_segments *segmen
     readings[TL_TIME].list.count = (size_t)(stamps - readings[TL_TIME].list.items);
 }
 
+/* Cycle counts would leave each range in a row of its own, which is far slower to take. So the two
+ * are first parted, with no branch on which comes next. Returns the first element that it leaves.
+ */
+static const tl_element *add_timed_ranges(const tl_stretch_batch *self, const tl_element *at,
+                                          const tl_element *end)
+{
+    tl_stretch *stretch = self->stretch;
+    tl_readings *cycles = &stretch->readings[TL_CYCLES];
+    tl_element ranges[ELEMENTS_AT_ONCE];
+    end = at + TL_MIN(end - at, ELEMENTS_AT_ONCE);
+    if (!tl_vector_reserve(&cycles->list, ELEMENTS_AT_ONCE))
+        return end;
+    tl_reading *reading = cycles->list.items + cycles->list.count;
+    tl_element *range = ranges;
+    for (uint64_t position = stretch->instructions; at < end; at++) {
+        size_t is_range = at->kind == TL_ELEMENT_RANGE;
+        if ((is_range - 1) & (at->kind ^ (size_t)TL_ELEMENT_CYCLES))
+            break;
+        *range = *at;
+        *reading = (tl_reading){position, at->cycles.count, 0};
+        range += is_range;
+        reading += 1 - is_range;
+        position += at->range.instructions & -is_range;
+    }
+    if (takes_readings(self))
+        cycles->list.count = (size_t)(reading - cycles->list.items);
+    for (const tl_element *next = ranges; next < range;)
+        next = tl_stretch_add_ranges(self, next, range);
+    return at;
+}
+
 /* None of the elements stands for segments. */
 static void add_elements(const tl_stretch_batch *self, const tl_element *at, const tl_element *end)
 {
+    bool is_plain = self->origin->source->options->flags & TL_DECODE_PLAIN;
     while (at < end) {
         if (at->kind == TL_ELEMENT_RANGE) {
             start_running(self, at);
-            at = tl_stretch_add_ranges(self, at, end);
+            bool is_timed = !is_plain && at + 1 < end && at[1].kind == TL_ELEMENT_CYCLES;
+            at = (is_timed ? add_timed_ranges : tl_stretch_add_ranges)(self, at, end);
         } else {
             add_other(self, at++);
         }
@@ -159,15 +197,17 @@ static void add_elements(const tl_stretch_batch *self, const tl_element *at, con
 
 static void add_written_out(const tl_stretch_batch *self, const tl_segments *segments)
 {
-    tl_element elements[WRITTEN_AT_ONCE];
-    for (size_t count; (count = tl_segments_read(segments, elements, WRITTEN_AT_ONCE));)
+    tl_element elements[ELEMENTS_AT_ONCE];
+    for (size_t count; (count = tl_segments_read(segments, elements, ELEMENTS_AT_ONCE));)
         add_elements(self, elements, elements + count);
 }
 
 static void add_segments(const tl_stretch_batch *self, const tl_segments *segments)
 {
     uint64_t positions[TL_SEGMENTS_MOST + 1];
-    if (segments->time_count && self->stretch->lists_times) {
+    /* A transition holds counts or changes, and has no place for a time. */
+    if (!self->stretch->dictionary->detail ||
+        (segments->time_count && self->stretch->lists_times)) {
         add_written_out(self, segments);
         return;
     }

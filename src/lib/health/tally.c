@@ -198,7 +198,7 @@ static const tl_element *add_timed(tl_tally *tally, const tl_element *at, const 
     }
     uint64_t digest = tally->path_digest;
     uint64_t instructions = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; tally->has_totals && i < count; i++) {
         digest = tl_digest_add(digest, ranges[i]->start, ranges[i]->end);
         instructions += ranges[i]->instructions;
     }
