@@ -2,6 +2,7 @@
 
 #include "bytes.h"
 #include "flow/stack.h"
+#include "radix.h"
 
 /* From its address on, the count of executions differs by so much. */
 typedef struct change {
@@ -24,11 +25,6 @@ typedef struct sweep {
     tl_coverage_rows *rows;
 } sweep;
 
-static int by_address(const void *one, const void *other)
-{
-    return TL_COMPARE(((const change *)one)->address, ((const change *)other)->address);
-}
-
 static void prepare(sweep *self)
 {
     uint64_t ran[UINT8_MAX + 1] = {0};
@@ -43,10 +39,10 @@ static void prepare(sweep *self)
             slot->number += run->count;
         ran[run->isa] += run->count;
     }
+    tl_vector_sort_by(&self->changes, change, address);
     self->rows->failed |= self->changes.failed;
     for (unsigned isa = 0; isa < TL_COUNT(ran); isa++)
         self->isa = ran[isa] > ran[self->isa] ? isa : self->isa;
-    tl_vector_sort(&self->changes, by_address);
     const char *core = tl_binary_core(self->binary->binary);
     if (core)
         tl_core_find(core, &self->core);

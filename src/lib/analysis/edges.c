@@ -1,5 +1,7 @@
 #include "analysis/edges.h"
 
+#include "radix.h"
+
 static int by_addresses(const void *one, const void *other)
 {
     const tl_edge *a = one;
@@ -28,11 +30,24 @@ static void add_edge(tl_edges *edges, const tl_run_total *run)
                                        last->last, run->next, count, run->flags & TL_STACK_FLAGS});
 }
 
+/* Unless one branch has led to several binaries, this leaves the last sort only a check to do. */
+static void add_in_order(tl_edges *edges, const tl_binary_entry *binary)
+{
+    tl_edges own = {0};
+    for (size_t i = 0; i < binary->runs.count; i++)
+        add_edge(&own, binary->runs.items[i]);
+    tl_vector_sort_by(&own, tl_edge, to_address);
+    tl_vector_sort_by(&own, tl_edge, from_address);
+    for (size_t i = 0; i < own.count; i++)
+        tl_vector_add(edges, own.items[i]);
+    edges->failed |= own.failed;
+    tl_vector_release(&own);
+}
+
 void tl_edges_find(tl_catalog *catalog, tl_edges *edges)
 {
     for (size_t i = 0; i < catalog->binaries.count; i++)
-        for (size_t k = 0; k < catalog->binaries.items[i]->runs.count; k++)
-            add_edge(edges, catalog->binaries.items[i]->runs.items[k]);
+        add_in_order(edges, catalog->binaries.items[i]);
     catalog->pool.failed |= edges->failed;
     tl_vector_sort(edges, by_addresses);
     size_t kept = 0;

@@ -1,19 +1,16 @@
 #include "export/compiler.h"
 
-static int by_addresses(const void *one, const void *other)
-{
-    const tl_address_pair *a = one;
-    const tl_address_pair *b = other;
-    return a->from != b->from ? TL_COMPARE(a->from, b->from) : TL_COMPARE(a->to, b->to);
-}
+#include "radix.h"
 
 static tl_address_pairs join_equal(const tl_export *to, tl_address_pairs pairs)
 {
     size_t kept = 0;
-    tl_vector_sort(&pairs, by_addresses);
+    tl_vector_sort_by(&pairs, tl_address_pair, to);
+    tl_vector_sort_by(&pairs, tl_address_pair, from);
     for (size_t i = 0; pairs.items && i < pairs.count; i++) {
-        if (kept && !by_addresses(&pairs.items[kept - 1], &pairs.items[i]))
-            pairs.items[kept - 1].count += pairs.items[i].count;
+        tl_address_pair *last = kept ? &pairs.items[kept - 1] : NULL;
+        if (last && last->from == pairs.items[i].from && last->to == pairs.items[i].to)
+            last->count += pairs.items[i].count;
         else
             pairs.items[kept++] = pairs.items[i];
     }
