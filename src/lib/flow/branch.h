@@ -61,8 +61,7 @@ typedef struct tl_branch {
 typedef struct tl_branches {
     TL_VECTOR(tl_branch) list;
     TL_VECTOR(tl_branch_node) nodes;
-    /* In the finer tree, each node has a run. This is NULL for a frame that has only been entered.
-     */
+    /* In the finer tree these go by the node. A frame that has only been entered has NULL. */
     TL_VECTOR(tl_run *) runs;
     TL_VECTOR(tl_branch_frame) frames;
     TL_VECTOR(tl_branch_row) rows;

@@ -150,8 +150,7 @@ static void add_readings(const tl_stretch_batch *self, const tl_segments *segmen
 }
 
 /* Cycle counts would leave each range in a row of its own, which is far slower to take. So the two
- * are first parted, with no branch on which comes next. Returns the first element that it leaves.
- */
+ * are first parted. Returns the first element that it leaves. */
 static const tl_element *add_timed_ranges(const tl_stretch_batch *self, const tl_element *at,
                                           const tl_element *end)
 {

@@ -32,8 +32,8 @@ typedef struct tl_summarizer {
     uint32_t node_count;
     uint16_t slots[1 << SLOT_BITS];
     node nodes[TL_MOST_BRANCH_NODES];
-    uint32_t
-        runs[TL_MOST_BRANCH_NODES]; /* In the finer tree, 1 more than each one's latest, or 0. */
+    /* In the finer tree, this is 1 more than the number of each node's latest run, or 0. */
+    uint32_t runs[TL_MOST_BRANCH_NODES];
     frame frames[TL_MOST_BRANCH_NODES + 1]; /* Each frame has a node of its own. */
 } summarizer;
 
