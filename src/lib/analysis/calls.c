@@ -90,5 +90,5 @@ void tl_call_marker_add(tl_call_marker *self, tl_core_state *core, const tl_flow
             function->timeline_name = tl_timeline_name(self->timeline, function->function.name);
         name = function->timeline_name;
     }
-    tl_timeline_add_call(self->timeline, track, (uint64_t)event->time, name, kind);
+    tl_timeline_add(self->timeline, track, (tl_mark){(uint64_t)event->time, 0, name, kind});
 }

@@ -33,15 +33,15 @@ static void add_edge(tl_edges *edges, const tl_run_total *run)
 /* Unless one branch has led to several binaries, this leaves the last sort only a check to do. */
 static void add_in_order(tl_edges *edges, const tl_binary_entry *binary)
 {
-    tl_edges own = {0};
+    size_t first = edges->count;
     for (size_t i = 0; i < binary->runs.count; i++)
-        add_edge(&own, binary->runs.items[i]);
+        add_edge(edges, binary->runs.items[i]);
+    if (edges->count == first)
+        return;
+    tl_edges own = {edges->items + first, .count = edges->count - first};
     tl_vector_sort_by(&own, tl_edge, to_address);
     tl_vector_sort_by(&own, tl_edge, from_address);
-    for (size_t i = 0; i < own.count; i++)
-        tl_vector_add(edges, own.items[i]);
     edges->failed |= own.failed;
-    tl_vector_release(&own);
 }
 
 void tl_edges_find(tl_catalog *catalog, tl_edges *edges)

@@ -97,21 +97,13 @@ static void store_if_full(tl_timeline *self, tl_track *track)
     track->marks.count = 0;
 }
 
-void tl_timeline_add_call(tl_timeline *self, tl_track *track, uint64_t time, uint32_t name,
-                          tl_mark_kind kind)
+void tl_timeline_add_fields(tl_timeline *self, tl_track *track, uint64_t time, double value,
+                            uint32_t name, uint32_t kind)
 {
     if (!track || !name)
         return;
-    append(self, track, (tl_mark){time, 0, name, kind});
-    store_if_full(self, track);
-}
-
-void tl_timeline_add(tl_timeline *self, tl_track *track, tl_mark mark)
-{
-    if (!track || !mark.name)
-        return;
-    track->has_counters |= mark.kind == TL_MARK_COUNTER;
-    append(self, track, mark);
+    track->has_counters |= kind == TL_MARK_COUNTER;
+    append(self, track, (tl_mark){time, value, name, kind});
     store_if_full(self, track);
 }
 

@@ -104,12 +104,15 @@ static inline tl_track_group tl_lane_group(const tl_lane *lane)
     return (tl_track_group){lane->label, (uint64_t)lane->index << TL_LANE_ORDER_SHIFT};
 }
 
-/* `track` may be NULL, and the name 0, after a lack of memory. */
-void tl_timeline_add(tl_timeline *timeline, tl_track *track, tl_mark mark);
+/* Marks are so many that passing each through memory would show. */
+void tl_timeline_add_fields(tl_timeline *timeline, tl_track *track, uint64_t time, double value,
+                            uint32_t name, uint32_t kind);
 
-/* The same for the marks of calls, which are so many that passing a struct would show. */
-void tl_timeline_add_call(tl_timeline *timeline, tl_track *track, uint64_t time, uint32_t name,
-                          tl_mark_kind kind);
+/* `track` may be NULL, and the name 0, after a lack of memory. */
+static inline void tl_timeline_add(tl_timeline *timeline, tl_track *track, tl_mark mark)
+{
+    tl_timeline_add_fields(timeline, track, mark.time, mark.value, mark.name, mark.kind);
+}
 
 /* Adds an instant whose name is kept with it, and not in memory. */
 void tl_timeline_add_text(tl_timeline *timeline, tl_track *track, uint64_t time, const char *text);

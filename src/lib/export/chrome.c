@@ -52,9 +52,11 @@ static void add_track(writer *self, const tl_track *track)
 static void open_event(writer *self, char phase, uint32_t number, const char *name,
                        const tl_track *track)
 {
-    tl_json_open(&self->json, NULL, "\n{\"ph\":\"");
-    tl_text_add_bytes(self->to->text, &phase, 1);
-    tl_json_close(&self->json, "\",\"name\":");
+    tl_text *text = self->to->text;
+    tl_json_key(&self->json, NULL);
+    tl_text_add(text, "\n{\"ph\":\"");
+    tl_text_add_bytes(text, &phase, 1);
+    tl_text_add(text, "\",\"name\":");
     add_name(self, number, name);
     add_track(self, track);
 }
@@ -79,8 +81,8 @@ static void write_mark(void *user, const tl_track *track, const tl_mark *mark, c
     if (mark->kind >= TL_COUNT(phases) || !isfinite(mark->value))
         return;
     open_event(self, phases[mark->kind], mark->name, name, track);
-    tl_json_open(json, NULL, "\"ts\":");
-    tl_json_thousandths(json, NULL, mark->time);
+    tl_text_add(json->text, ",\"ts\":");
+    tl_json_thousandths(&(tl_json){.text = json->text}, NULL, mark->time);
     if (mark->kind == TL_MARK_COUNTER) {
         tl_json_open(json, "args", "{");
         tl_json_real(json, "value", mark->value, EXACT_DIGITS);

@@ -430,6 +430,8 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
     self->summarizers = (tl_summarizers){&self->catalog, options.omits_tree, options.observer.runs,
                                          options.observer.event, .lock = PTHREAD_MUTEX_INITIALIZER};
     self->capture_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    /* Segments become transitions, which hold nothing but counts and changes. */
+    unsigned segments = options.detail ? TL_VISIT_SEGMENTS : 0;
     self->visitor =
         (tl_visitor){sizeof self->visitor,
                      self,
@@ -438,7 +440,7 @@ bool tl_flow_init(tl_flow *self, tl_flow_options options)
                      visit,
                      merge,
                      release,
-                     TL_VISIT_UNSELECTED | TL_VISIT_SEGMENTS |
+                     TL_VISIT_UNSELECTED | segments |
                          (follows_stacks(self) ? TL_VISIT_THREAD_ORDER : TL_VISIT_TOTALS),
                      finish,
                      NULL};

@@ -204,9 +204,8 @@ static void add_written_out(const tl_stretch_batch *self, const tl_segments *seg
 static void add_segments(const tl_stretch_batch *self, const tl_segments *segments)
 {
     uint64_t positions[TL_SEGMENTS_MOST + 1];
-    /* A transition holds counts or changes, and has no place for a time. */
-    if (!self->stretch->dictionary->detail ||
-        (segments->time_count && self->stretch->lists_times)) {
+    /* A transition has no place for a time. */
+    if (segments->time_count && self->stretch->lists_times) {
         add_written_out(self, segments);
         return;
     }

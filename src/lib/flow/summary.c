@@ -121,27 +121,18 @@ __attribute__((noinline)) static frame *follow(work *self, frame *top)
     const tl_stack_change *end = self->changes + self->count;
     uint16_t *spender = self->branches->spenders + self->at;
     uint32_t current = top->node;
-    uint32_t function = (uint32_t)own->nodes[current].key;
-    while (change < end && change->run < TL_CHANGE_SIDE) {
+    uint32_t function = function_number(own, current);
+    for (; change < end && change->run < TL_CHANGE_SIDE && has_room(own); change++) {
         const tl_step *step = &steps[change->run];
-        int64_t move = step->move;
-        uint64_t resumes_at = step->resumes_at;
         if (!fits(step, function, top))
             break;
         current &= step->selected;
         *spender++ = (uint16_t)current;
-        own->nodes[current].instructions += change++->instructions;
-        top[1].resumes_at = resumes_at;
-        top += move;
+        own->nodes[current].instructions += change->instructions;
+        top[1].resumes_at = step->resumes_at;
+        top += step->move;
         function = step->next_function;
-        uint32_t hash = top->path_hash = hash_path(top[-1].path_hash, function);
-        uint64_t key = (uint64_t)top[-1].node << 32 | function;
-        current = own->slots[hash >> (32 - SLOT_BITS)];
-        if (__builtin_expect(own->nodes[current].key != key, 0)) {
-            current = find_node(own, key, hash);
-            end = own->node_count < TL_MOST_BRANCH_NODES ? end : change;
-        }
-        top->node = current;
+        current = look_up(own, top, function);
         own->nodes[current].calls += step->calls;
     }
     self->at = (size_t)(change - self->changes);
